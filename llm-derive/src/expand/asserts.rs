@@ -1,0 +1,119 @@
+//! Rules that need to know types. Each becomes a constant that fails at the offending token.
+
+use super::facts::record_class;
+use super::generics::is_generic;
+use super::output;
+use super::shape::{bounds, number};
+use crate::ast::{Body, Field, Item, Tagging};
+use crate::attr::{Attrs, Bounds, Constraints};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Type;
+use syn::spanned::Spanned;
+
+/// The assertions that can run now, and those that wait for generic parameters to be known.
+pub fn expand(item: &Item, this: &Type) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    let mut asserts = Asserts(Vec::new());
+    asserts.typed(&item.attrs.constraints, this);
+    for slot in item.body.slots() {
+        asserts.typed(&slot.attrs.constraints, &slot.described);
+    }
+    asserts.body(&item.body);
+    asserts.opted_in(&item.attrs, this);
+    asserts.0.into_iter().partition(|assert| !is_generic(assert, &item.generics))
+}
+
+struct Asserts(Vec<TokenStream>);
+
+impl Asserts {
+    /// `check` is a call into `checks` that gives a verdict.
+    fn add(&mut self, span: Span, check: TokenStream) {
+        self.0.push(quote_spanned! {span=>
+            if let ::core::option::Option::Some(fault) = ::llm_runtime::__private::checks::#check {
+                ::core::panic!("{}", fault.as_str())
+            }
+        });
+    }
+
+    fn typed(&mut self, constraints: &Constraints, ty: &Type) {
+        let ty = output(ty);
+        let (class, item_class) = (quote!(#ty::CLASS), quote!(#ty::ITEM_CLASS));
+        self.constraints(constraints, &class, &item_class);
+        if let Some((span, items)) = &constraints.items {
+            self.add(*span, quote!(takes_items(#class)));
+            self.constraints(items, &item_class, &quote!(__llm::Class::Other));
+        }
+    }
+
+    fn constraints(&mut self, constraints: &Constraints, class: &TokenStream, item_class: &TokenStream) {
+        if let Some((span, range)) = &constraints.range {
+            self.add(*span, quote!(takes_range(#class)));
+            self.bounds(range, class);
+        }
+        if let Some((span, length)) = &constraints.length {
+            self.add(*span, quote!(takes_length(#class)));
+            self.bounds(length, &quote!(__llm::Class::COUNT));
+        }
+        if let Some((span, _)) = constraints.pattern {
+            self.add(span, quote!(takes_pattern(#class)));
+        }
+        if let Some(span) = constraints.verbatim {
+            self.add(span, quote!(takes_verbatim(#class, #item_class)));
+        }
+    }
+
+    fn bounds(&mut self, limits: &Bounds, class: &TokenStream) {
+        for bound in limits.min.iter().chain(&limits.max) {
+            let value = number(&bound.value);
+            self.add(bound.value.span(), quote!(holds(#class, #value)));
+        }
+        if let (Some(min), Some(_)) = (&limits.min, &limits.max) {
+            let pair = bounds(limits);
+            self.add(min.value.span(), quote!(ordered(#pair)));
+        }
+    }
+
+    fn body(&mut self, body: &Body) {
+        match body {
+            Body::Record { fields, .. } => self.flattened(fields),
+            Body::Enum { tagging, variants } => {
+                for variant in variants {
+                    self.body(&variant.body);
+                    if let (Tagging::Internal(tag), Body::Like(slot), false) =
+                        (tagging, &variant.body, variant.untagged)
+                    {
+                        let payload = output(&slot.described);
+                        let tag = quote!(__llm::Class::Record(&[#tag], &[]));
+                        self.add(slot.described.span(), quote!(merges(#payload::CLASS, #tag)));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn flattened(&mut self, fields: &[Field]) {
+        for (position, field) in fields.iter().enumerate().filter(|(_, field)| field.flatten) {
+            let others = fields.iter().enumerate().filter(|(at, other)| !other.flatten || *at < position);
+            let (part, others) =
+                (output(&field.slot.described), record_class(others.map(|(_, other)| other)));
+            self.add(field.slot.described.span(), quote!(merges(#part::CLASS, #others)));
+        }
+    }
+
+    fn opted_in(&mut self, attrs: &Attrs, this: &Type) {
+        let facts = quote!(__llm::all_facts::<#this>());
+        if let Some(max) = &attrs.max_depth {
+            self.add(max.span(), quote!(max_depth(#facts, #max)));
+        }
+        if let Some(max) = &attrs.max_size {
+            self.add(max.span(), quote!(max_size(#facts, #max)));
+        }
+        if let Some(span) = attrs.require_docs {
+            self.add(span, quote!(require_docs(#facts)));
+        }
+        for target in &attrs.targets {
+            self.add(target.span(), quote!(#target(#facts)));
+        }
+    }
+}

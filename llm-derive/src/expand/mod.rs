@@ -1,0 +1,70 @@
+mod asserts;
+mod facts;
+mod generics;
+mod shape;
+
+use crate::ast::Item;
+use crate::attr::Errors;
+use crate::valid;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Type};
+
+/// The impl is built from whatever was valid and stands beside any errors, so none follow from them.
+pub fn derive(input: DeriveInput) -> TokenStream {
+    let mut errors = Errors::default();
+    let item = Item::read(input, &mut errors);
+    valid::check(&item, &mut errors);
+    let errors = errors.into_tokens();
+
+    let ident = &item.ident;
+    let generics = generics::bounded(&item);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let mut fuelled = generics.clone();
+    fuelled.params.push(syn::parse_quote!(__F: __llm::Fuel));
+    let (fuelled, _, _) = fuelled.split_for_impl();
+
+    let this = syn::parse_quote!(#ident #arguments);
+    let (now, once_instantiated) = asserts::expand(&item, &this);
+    let shape = shape::expand(&item);
+    let (class, item_class) = facts::classes(&item.body);
+    let facts = facts::expand(&item);
+    quote! {
+        #errors
+        const _: () = {
+            use ::llm_runtime::__private as __llm;
+            #(const _: () = #now;)*
+
+            #[automatically_derived]
+            impl #parameters ::llm_runtime::LlmOutput for #this #bounds {
+                const CLASS: __llm::Class = #class;
+                #item_class
+
+                fn shape() -> __llm::Shape {
+                    #(const { #once_instantiated };)*
+                    #shape
+                }
+
+                fn outline<__F: __llm::Fuel>() -> ::core::option::Option<impl __llm::Outline<__F>> {
+                    ::core::option::Option::None::<__llm::Derived<Self>>
+                }
+            }
+
+            #[automatically_derived]
+            impl #fuelled __llm::Outline<__F> for #this #bounds {
+                const FACTS: __llm::Facts = #facts;
+            }
+        };
+    }
+}
+
+/// `<Type as LlmOutput>`. Spelled alike everywhere, so that rustc reports a missing impl once.
+fn output(ty: &Type) -> TokenStream {
+    quote_spanned!(ty.span()=> <#ty as ::llm_runtime::LlmOutput>)
+}
+
+/// Generated code that reports its errors at `span`.
+fn located(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}

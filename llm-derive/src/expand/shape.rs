@@ -1,0 +1,135 @@
+//! The body of `LlmOutput::shape`.
+
+use super::{located, output};
+use crate::ast::{Body, Field, Item, Name, Slot, Tagging, Variant};
+use crate::attr::{Attrs, Bound, Bounds, Constraints};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, ExprPath, Lit};
+
+pub fn expand(item: &Item) -> TokenStream {
+    let (name, body, attrs) = (&item.name, body(&item.body), attrs(&item.attrs));
+    let validator = validator(&quote!(Self), None, item.attrs.validate.as_ref(), item.fallible);
+    let version = item.attrs.version.iter();
+    quote!(__llm::Shape::named::<Self>(#name, || #body #attrs #validator) #(.version(#version))*)
+}
+
+fn body(body: &Body) -> TokenStream {
+    match body {
+        Body::Unit => quote!(<() as ::llm_runtime::LlmOutput>::shape()),
+        Body::Like(inner) => slot(inner),
+        Body::Tuple(slots) => {
+            let slots = slots.iter().map(slot);
+            quote!(__llm::Shape::tuple([#(#slots),*]))
+        }
+        Body::Record { fields, deny_unknown } => {
+            let own = fields.iter().filter(|field| !field.flatten).map(field);
+            let flattened = fields.iter().filter(|field| field.flatten).map(|field| slot(&field.slot));
+            let deny = deny_unknown.then(|| quote!(.deny_unknown_fields()));
+            quote!(__llm::Shape::record([#(#own),*]) #(.flatten(#flattened))* #deny)
+        }
+        Body::Enum { tagging, variants } => {
+            let tagging = match tagging {
+                Tagging::External => quote!(External),
+                Tagging::Internal(tag) => quote!(Internal(#tag)),
+                Tagging::Adjacent(tag, content) => quote!(Adjacent(#tag, #content)),
+                Tagging::Untagged => quote!(Untagged),
+            };
+            let variants = variants.iter().map(variant);
+            quote!(__llm::Shape::choice(__llm::Tagging::#tagging, [#(#variants),*]))
+        }
+    }
+}
+
+fn field(field: &Field) -> TokenStream {
+    let (name, shape, aliases) = (&field.name.text, slot(&field.slot), aliases(&field.aliases));
+    let presence = match (field.default, &field.slot.with) {
+        (true, _) => quote!(.with_default()),
+        // serde gives a missing `Option` no default once a function reads it.
+        (false, Some(_)) => quote!(.required()),
+        (false, None) => quote!(),
+    };
+    quote!(__llm::Field::new(#name, #shape) #aliases #presence)
+}
+
+fn variant(variant: &Variant) -> TokenStream {
+    let (name, aliases) = (&variant.name.text, aliases(&variant.aliases));
+    let description = variant.attrs.description.iter();
+    let payload = (!matches!(variant.body, Body::Unit)).then(|| body(&variant.body)).into_iter();
+    let other = variant.other.then(|| quote!(.other()));
+    let untagged = variant.untagged.then(|| quote!(.untagged()));
+    quote!(__llm::Variant::new(#name) #aliases #(.description(#description))* #(.payload(#payload))* #other #untagged)
+}
+
+fn aliases(aliases: &[Name]) -> Option<TokenStream> {
+    let texts = aliases.iter().map(|alias| &alias.text);
+    (!aliases.is_empty()).then(|| quote!(.aliases(&[#(#texts),*])))
+}
+
+fn slot(slot: &Slot) -> TokenStream {
+    let (described, real, attrs) = (output(&slot.described), &slot.real, attrs(&slot.attrs));
+    let fallible = slot.attrs.described_as.is_some();
+    let validator = validator(&quote!(#real), slot.with.as_ref(), slot.attrs.validate.as_ref(), fallible);
+    quote!(#described::shape() #attrs #validator)
+}
+
+fn attrs(attrs: &Attrs) -> TokenStream {
+    let (description, example) = (attrs.description.iter(), attrs.example.iter());
+    let constraints = constraints(&attrs.constraints);
+    quote!(#constraints #(.description(#description))* #(.example(__llm::json!(#example)))*)
+}
+
+/// A value that `Deserialize` may refuse is read once beforehand, so that its fault is listed with the rest.
+fn validator(
+    ty: &TokenStream,
+    with: Option<&ExprPath>,
+    check: Option<&ExprPath>,
+    fallible: bool,
+) -> Option<TokenStream> {
+    let check = match check {
+        Some(check) => quote_spanned!(located(check.span())=> |value: &#ty| #check(value)),
+        None if fallible => quote!(__llm::accept::<#ty>),
+        None => return None,
+    };
+    Some(match with {
+        Some(with) => quote!(.validate_with(|reader| #with(reader), #check)),
+        None => quote!(.validate(#check)),
+    })
+}
+
+fn constraints(constraints: &Constraints) -> TokenStream {
+    let range = constraints.range.iter().map(|(_, range)| bounds(range));
+    let length = constraints.length.iter().map(|(_, length)| bounds(length));
+    let pattern = constraints.pattern.iter().map(|(_, pattern)| pattern);
+    let verbatim = constraints.verbatim.map(|_| quote!(.verbatim()));
+    let items = constraints.items.iter().map(|(_, items)| self::constraints(items));
+    quote! {
+        #(.range::<__llm::Number>(#range))* #(.length(__llm::counts(#length)))* #(.pattern(#pattern))*
+        #verbatim #(.items(|item| item #items))*
+    }
+}
+
+/// A constant pair of `Bound<Number>`.
+pub fn bounds(bounds: &Bounds) -> TokenStream {
+    let [min, max] = [&bounds.min, &bounds.max].map(|bound| match bound {
+        None => quote!(Unbounded),
+        Some(Bound { value, exclusive }) => {
+            let value = number(value);
+            if *exclusive { quote!(Excluded(#value)) } else { quote!(Included(#value)) }
+        }
+    });
+    quote!((::core::ops::Bound::#min, ::core::ops::Bound::#max))
+}
+
+/// A constant `Number`.
+pub fn number(value: &Expr) -> TokenStream {
+    let magnitude = if let Expr::Unary(negated) = value { &negated.expr } else { value };
+    match magnitude {
+        // Without a suffix, a cast would read a large literal as an `i32`.
+        Expr::Lit(ExprLit { lit: Lit::Int(whole), .. }) if whole.suffix().is_empty() => {
+            quote!(__llm::Number::Integer(#value))
+        }
+        _ => quote!(__llm::number((#value) as i128, (#value) as f64)),
+    }
+}
