@@ -1,0 +1,1 @@
+//! Runs a type over sample inputs and reports how it fares.

@@ -1,0 +1,57 @@
+//! Ways of saying "and so on", and other things that stand where data should.
+
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// A case-insensitive pattern, compiled on first use.
+pub struct Phrase(LazyLock<Option<Regex>>);
+
+macro_rules! phrase {
+    ($($part:literal)*) => {
+        $crate::repair::elision::Phrase::new(|| regex::Regex::new(concat!("(?i)", $($part),*).replace(r"\b", r"(?-u:\b)").as_str()).ok())
+    };
+}
+pub(super) use phrase;
+
+impl Phrase {
+    pub const fn new(compile: fn() -> Option<Regex>) -> Self {
+        Self(LazyLock::new(compile))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// A comment that says that data is left out.
+pub static IN_COMMENT: Phrase = phrase!(
+    r"\.\.\.|…|⋯|\b(etc|and so (on|forth)|omitted|truncated|elided|snip(ped)?|brevity|not shown|rest of|the rest)\b"
+    r"|\b[0-9]+ (more|other|further)\b|\b(more|remaining|other|additional|further) [a-z]*s\b"
+    r"|省略|等等|类推|其余|剩余|更多|未完|未列出"
+);
+
+/// A comment that says so only where more data could have followed.
+pub static IN_LAST_COMMENT: Phrase = phrase!(
+    r"\b(more|others?|remaining|rest|additional|continue[sd]?|repeat|similar(ly)?|same (for|as)|todo)\b|其他|其它|还有|同上|继续|略"
+);
+
+/// A comment that explains why a list is empty, rather than standing for its items.
+pub static SAYS_EMPTY: Phrase =
+    phrase!(r"\b(no|none|nothing|empty|not (found|given|provided|mentioned))\b|无|没有|空");
+
+/// Unquoted text, or a key, that stands for more items.
+pub static AS_ITEM: Phrase = phrase!(
+    r"\.\.|…|⋯|。。|\. \.|\betc\b|\band so (on|forth)\b|\bet al\b|^[(<]?(and |plus |\+)?([0-9]+ |many |some )?(more|others)\b"
+    r"|\b(omitted|truncated)\b|^[(<]?(the rest|rest of|remaining|snip)\b|等$|省略|类推|^[(（]?略|其余|更多"
+);
+
+/// Text after the answer that says that it goes on.
+pub static AFTER_ANSWER: Phrase = phrase!(
+    r"\A[\s,`(\[]*(\.\.\.|…|etc\b|等等)|\bfor brevity\b|\band so (on|forth)\b|\b(and|plus) [0-9]+ (more|other)|\b[0-9]+ more (rows|items|records|entries)"
+    r"|\b(remaining|rest|other)\b[^.\n]{0,40}\b(omitted|truncated|not shown)|\bonly the first [0-9]+|其余[^。\n]{0,20}略|以此类推|未完"
+);
+
+/// A type's name or a blank to fill in, where a value should be.
+pub static PLACEHOLDER: Phrase = phrase!(
+    r"\A(<[^>]*>|\.\.+|…+|\?+|_{2,}|(string|str|integer|int|number|float|boolean|bool|any JSON|[iuf](8|16|32|64))(\[\]|\?)?( *(or|\|) *(null|None))?)\z"
+);

@@ -1,0 +1,139 @@
+use super::{RepairLevel, Repairs};
+use std::borrow::Cow;
+use std::fmt;
+
+/// Why a reply gave no value. Its text serves both a programmer and a re-ask.
+///
+/// It quotes short pieces of the reply, so log its [`kind`](Self::kind) and paths rather than its
+/// text where replies must stay private.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParseError {
+    /// The kind of failure.
+    pub kind: ParseErrorKind,
+    /// What is wrong, and where: at least one fault, and at most 20.
+    pub faults: Vec<Fault>,
+    /// How many more faults there were.
+    pub unlisted: usize,
+}
+
+/// The kind of a [`ParseError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum ParseErrorKind {
+    /// The reply holds no answer.
+    NoValue,
+    /// The reply was cut off, or leaves part of the answer out.
+    Truncated,
+    /// The reply can be read in more than one way.
+    Ambiguous,
+    /// The answer does not fit the type.
+    Invalid,
+    /// The reply is too long or too deeply nested.
+    Limit,
+}
+
+/// One thing wrong with a reply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    /// Where it is, such as `rows[1].qty`; empty for the whole answer.
+    pub path: String,
+    /// What should be there.
+    pub expected: String,
+    /// What is there.
+    pub found: String,
+}
+
+impl ParseErrorKind {
+    /// The kind in snake case, for logs and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NoValue => "no_value",
+            Self::Truncated => "truncated",
+            Self::Ambiguous => "ambiguous",
+            Self::Invalid => "invalid",
+            Self::Limit => "limit",
+        }
+    }
+}
+
+impl ParseError {
+    pub(crate) const MAX_FAULTS: usize = 20;
+
+    pub(crate) fn new(
+        kind: ParseErrorKind,
+        path: impl Into<String>,
+        expected: impl Into<String>,
+        found: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            faults: vec![Fault { path: path.into(), expected: expected.into(), found: found.into() }],
+            unlisted: 0,
+        }
+    }
+
+    pub(super) fn too_deep(max_depth: usize) -> Self {
+        Self::new(ParseErrorKind::Limit, "", format!("at most {max_depth} levels of nesting"), "more")
+    }
+
+    /// The repairs that `level` does not allow, as faults.
+    pub(super) fn beyond(level: RepairLevel, repairs: &Repairs) -> Self {
+        let mut beyond = repairs.iter().filter(|repair| repair.kind.level() > level);
+        let faults = beyond.by_ref().take(Self::MAX_FAULTS).map(|repair| {
+            let [found, expected] = [repair.before, repair.after]
+                .map(|text| if text.is_empty() { "nothing".into() } else { text });
+            Fault {
+                path: repair.path,
+                expected,
+                found: format!("{found} ({})", repair.kind.as_str().replace('_', " ")),
+            }
+        });
+        Self { kind: ParseErrorKind::Invalid, faults: faults.collect(), unlisted: beyond.count() }
+    }
+}
+
+/// At most about `max` bytes of `text`.
+pub(super) fn clip(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(max)]).into()
+    }
+}
+
+/// A short piece of the reply, for a message.
+pub(super) fn quote(text: &str) -> String {
+    serde_json::Value::from(clip(text, 60)).to_string()
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.kind {
+            ParseErrorKind::NoValue => "the reply holds no answer:",
+            ParseErrorKind::Truncated => "the reply is incomplete:",
+            ParseErrorKind::Ambiguous => "the reply is ambiguous:",
+            ParseErrorKind::Invalid => "the reply is invalid:",
+            ParseErrorKind::Limit => "the reply is over a limit:",
+        })?;
+        if let [fault] = self.faults.as_slice() {
+            return write!(f, " {fault}");
+        }
+        for fault in &self.faults {
+            write!(f, "\n- {fault}")?;
+        }
+        if self.unlisted > 0 {
+            write!(f, "\n- and {} more", self.unlisted)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        write!(f, "expected {}, found {}", self.expected, self.found)
+    }
+}
+
+impl std::error::Error for ParseError {}

@@ -1,0 +1,93 @@
+//! Checks a value against the constraints of its shape.
+
+use super::digits::Digits;
+use crate::shape::{Kind, Limit, Number, Rules, Shape};
+use crate::tape::{Node, Tag, Text};
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy)]
+pub enum Violation {
+    Range,
+    Length(usize),
+    Pattern(&'static str),
+    NotInSource,
+}
+
+/// `node` is already of the right type, and a container counts distinct items.
+#[inline]
+pub fn violations(
+    shape: &Shape,
+    rules: &Rules,
+    node: Node,
+    text: &Text<'_>,
+    source: Option<&str>,
+    mut found: impl FnMut(Violation),
+) {
+    let (limits, content) = (&rules.limits, text.of(node));
+    let length = |length: usize| {
+        limits.min_length.is_none_or(|min| length >= min) && limits.max_length.is_none_or(|max| length <= max)
+    };
+    match shape.kind {
+        Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal => {
+            let within = |limit: Option<Limit>, side| {
+                limit.is_none_or(|limit| match compare(&shape.kind, content, limit.value) {
+                    Some(Ordering::Equal) => !limit.exclusive,
+                    order => order == Some(side),
+                })
+            };
+            if !(within(limits.min, Ordering::Greater) && within(limits.max, Ordering::Less)) {
+                found(Violation::Range);
+            }
+        }
+        Kind::String if node.tag == Tag::String => {
+            // A character takes one to four bytes, which mostly settles it without counting.
+            if !(length(content.len()) && length(content.len().div_ceil(4)))
+                && !length(content.chars().count())
+            {
+                found(Violation::Length(content.chars().count()));
+            }
+            for (_, pattern) in
+                rules.regexes.iter().zip(&limits.patterns).filter(|(regex, _)| !regex.is_match(content))
+            {
+                found(Violation::Pattern(pattern));
+            }
+            if limits.verbatim && source.is_some_and(|source| !occurs(content, source)) {
+                found(Violation::NotInSource);
+            }
+        }
+        Kind::List { .. } | Kind::Map { .. } if !length(node.head as usize) => {
+            found(Violation::Length(node.head as usize))
+        }
+        _ => {}
+    }
+}
+
+#[inline]
+fn compare(kind: &Kind, number: &str, bound: Number) -> Option<Ordering> {
+    match (kind, bound) {
+        (Kind::Float { .. }, _) => number.parse::<f64>().ok()?.partial_cmp(&bound.as_f64()),
+        (_, Number::Integer(bound)) if let Ok(whole) = number.parse::<i64>() => {
+            Some(i128::from(whole).cmp(&bound))
+        }
+        _ => Some(Digits::of(number)?.compare(&Digits::of(&bound.to_string())?)),
+    }
+}
+
+/// Whether `quote` is in `source`, however its lines are wrapped, and not as part of a longer word or number.
+pub fn occurs(quote: &str, source: &str) -> bool {
+    let joined = |left: Option<char>, right: Option<char>| {
+        left.zip(right).is_some_and(|(left, right)| {
+            (left.is_ascii_digit() && right.is_ascii_digit())
+                || (left.is_ascii_alphabetic() && right.is_ascii_alphabetic())
+        })
+    };
+    let mut words = quote.split_whitespace();
+    let Some(first) = words.next() else { return true };
+    source.match_indices(first).any(|(start, _)| {
+        let rest = words.clone().try_fold(&source[start + first.len()..], |rest, word| {
+            rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(word)
+        });
+        !joined(source[..start].chars().next_back(), first.chars().next())
+            && rest.is_some_and(|rest| !joined(quote.trim_end().chars().next_back(), rest.chars().next()))
+    })
+}

@@ -1,0 +1,90 @@
+//! Reply and shape in, value out.
+//!
+//! `locate` finds what may be the answer, `syntax` reads each candidate onto a tape, `conform`
+//! fits the tape to the shape and checks its constraints, and serde builds the value from it.
+
+mod conform;
+mod digits;
+mod elision;
+mod error;
+mod kind;
+mod limits;
+mod locate;
+mod names;
+mod options;
+mod repairs;
+#[cfg(feature = "client")]
+pub(crate) mod stream;
+mod syntax;
+mod trail;
+
+pub use error::{Fault, ParseError, ParseErrorKind};
+pub use kind::RepairKind;
+pub use options::{ParseOptions, RepairLevel};
+pub use repairs::{Repair, Repairs};
+
+use crate::shape::{self, LlmOutput, Shape};
+use crate::tape::{Node, Reader, Text, Value};
+use serde::de::DeserializeOwned;
+
+/// Positions on a tape have 32 bits, which must also cover rewritten text.
+const MOST_BYTES: usize = 256 << 20;
+
+/// A value, and what was repaired to get it.
+#[derive(Clone, Debug)]
+pub struct Parsed<T> {
+    /// The value that the model meant.
+    pub value: T,
+    /// Every change that was made; none for a clean reply.
+    pub repairs: Repairs,
+}
+
+/// A value that fits its shape, ready for serde.
+struct Reading {
+    nodes: Vec<Node>,
+    repairs: Repairs,
+}
+
+pub(crate) fn parse<T: LlmOutput>(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<T>, ParseError> {
+    let parsed = parse_as(shape::of::<T>(), reply, options)?;
+    parsed.repairs.trace();
+    Ok(parsed)
+}
+
+fn parse_as<T: DeserializeOwned>(
+    shape: &Shape,
+    reply: &str,
+    options: &ParseOptions<'_>,
+) -> Result<Parsed<T>, ParseError> {
+    let max_bytes = options.max_bytes.min(MOST_BYTES);
+    if reply.len() > max_bytes {
+        let (expected, found) = (format!("at most {max_bytes} bytes"), format!("{} bytes", reply.len()));
+        return Err(ParseError::new(ParseErrorKind::Limit, "", expected, found));
+    }
+    let mut text = Text::new(reply);
+    locate::answer(shape, &mut text, options)?.build(&text, options.level)
+}
+
+impl Reading {
+    fn build<T: DeserializeOwned>(
+        self,
+        text: &Text<'_>,
+        level: RepairLevel,
+    ) -> Result<Parsed<T>, ParseError> {
+        if self.repairs.level() > level {
+            return Err(ParseError::beyond(level, &self.repairs));
+        }
+        match T::deserialize(Reader::new(Value::first(&self.nodes), text)) {
+            Ok(value) => Ok(Parsed { value, repairs: self.repairs }),
+            Err(error) => {
+                let found = format!("one that it refuses: {}", error::clip(&error.to_string(), 200));
+                Err(ParseError::new(
+                    ParseErrorKind::Invalid,
+                    error.path(),
+                    "a value that the type accepts",
+                    found,
+                ))
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Backslashes: escapes, or the text of a path, a regex or a formula.
+
+use super::Stop;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backslashes {
+    /// All are JSON's escapes.
+    Escapes,
+    /// All are escapes, some of them Python's or JavaScript's.
+    Foreign,
+    SomeAreText,
+}
+
+const UNCLEAR: Stop = Stop::Ambiguous(&"each backslash that is text written twice, as \\\\");
+
+/// LaTeX commands that are valid JSON by accident. Nobody means a tab followed by `imes`.
+const COMMANDS: &[&str] = &[
+    "beta",
+    "begin",
+    "binom",
+    "boxed",
+    "boldsymbol",
+    "bullet",
+    "bigcup",
+    "bigcap",
+    "frac",
+    "forall",
+    "nabla",
+    "notin",
+    "neq",
+    "rho",
+    "rangle",
+    "right",
+    "rightarrow",
+    "rfloor",
+    "rceil",
+    "tfrac",
+    "theta",
+    "tilde",
+    "times",
+    "textbf",
+    "textit",
+    "triangle",
+];
+
+enum Escape {
+    Json(char),
+    Foreign(char),
+    /// No escape at all.
+    Text,
+}
+
+/// With `is_text` unset the string is a key or a label, where a kept backslash does no harm.
+pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Stop> {
+    let (mut decoded, mut found, mut rest) =
+        (String::with_capacity(content.len()), Backslashes::Escapes, content);
+    let mut has_command = false;
+    while let Some((before, after)) = rest.split_once('\\') {
+        decoded.push_str(before);
+        has_command |= is_command(after);
+        let (escape, len) = escape(after)?;
+        match escape {
+            Escape::Json(char) => decoded.push(char),
+            Escape::Foreign(char) => {
+                decoded.push(char);
+                found = Backslashes::Foreign;
+            }
+            Escape::Text => return Ok((with_text_backslashes(content, is_text)?, Backslashes::SomeAreText)),
+        }
+        rest = &after[len..];
+    }
+    if has_command {
+        return Err(UNCLEAR);
+    }
+    Ok((decoded + rest, found))
+}
+
+/// The escape that follows a backslash, and its length.
+fn escape(after: &str) -> Result<(Escape, usize), Stop> {
+    let hex = |from: usize, len: usize| {
+        let digits = after
+            .get(from..from + len)
+            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+        u32::from_str_radix(digits, 16).ok()
+    };
+    let scalar =
+        |code| char::from_u32(code).ok_or(Stop::Broken(&"a whole character, not half of a surrogate pair"));
+    Ok(match after.as_bytes() {
+        [byte @ (b'"' | b'\\' | b'/'), ..] => (Escape::Json(char::from(*byte)), 1),
+        [b'n', ..] => (Escape::Json('\n'), 1),
+        [b't', ..] => (Escape::Json('\t'), 1),
+        [b'r', ..] => (Escape::Json('\r'), 1),
+        [b'b', ..] => (Escape::Json('\u{8}'), 1),
+        [b'f', ..] => (Escape::Json('\u{c}'), 1),
+        [b'u', _, _, _, _, b'\\', b'u', ..]
+            if let (Some(high @ 0xd800..0xdc00), Some(low @ 0xdc00..0xe000)) = (hex(1, 4), hex(7, 4)) =>
+        {
+            (Escape::Json(scalar(0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00))?), 11)
+        }
+        [b'u', ..] if let Some(code) = hex(1, 4) => (Escape::Json(scalar(code)?), 5),
+        [b'U', b'0', b'0', ..] if let Some(code) = hex(1, 8) => (Escape::Foreign(scalar(code)?), 9),
+        [b'u', b'{', digits @ ..]
+            if let Some((len, code)) = (1..=6)
+                .find(|len| digits.get(*len) == Some(&b'}'))
+                .and_then(|len| Some((len, hex(2, len)?))) =>
+        {
+            (Escape::Foreign(scalar(code)?), len + 3)
+        }
+        [byte @ (b'\'' | b'`'), ..] => (Escape::Foreign(char::from(*byte)), 1),
+        _ => (Escape::Text, 0),
+    })
+}
+
+fn is_command(after: &str) -> bool {
+    let len = after.bytes().take(12).take_while(u8::is_ascii_alphabetic).count();
+    len >= 3
+        && (COMMANDS.contains(&&after[..len])
+            || ["text{", "bar{", "bf{"].iter().any(|command| after.starts_with(command)))
+}
+
+/// Decodes a string whose writer did not escape backslashes, so that even `\t` may be text.
+fn with_text_backslashes(content: &str, is_text: bool) -> Result<String, Stop> {
+    let is_unc = content.starts_with("\\\\") && !content[2..].contains("\\\\");
+    let is_path = is_unc
+        || has_drive(content.get(..3).unwrap_or_default())
+        || content.starts_with(".\\")
+        || content.starts_with("..\\");
+    let has_letter_escape = content
+        .split('\\')
+        .skip(1)
+        .any(|after| after.starts_with(|char: char| char.is_alphabetic() && !"ntru".contains(char)));
+    let (mut decoded, mut rest, mut in_path) = (String::with_capacity(content.len()), content, is_path);
+    while let Some((before, after)) = rest.split_once('\\') {
+        decoded.push_str(before);
+        in_path = is_path
+            || has_drive(&rest[..=before.len()])
+            || (in_path && !before.contains(char::is_whitespace));
+        let (escape, len) = escape(after)?;
+        let is_kept = match (&escape, after.as_bytes()) {
+            (_, [b'"', ..]) => false,
+            (_, [b'\\', ..]) => is_unc && rest.len() == content.len(),
+            _ if in_path || is_command(after) => true,
+            (_, [b'b' | b'f', ..]) => true,
+            (_, [b'n' | b't' | b'r', b'a'..=b'z', ..]) => return Err(UNCLEAR),
+            // A byte, a short `\u`, a line continuation, or Markdown's way to protect a symbol.
+            (Escape::Text, [b'x' | b'u', a, b, ..]) if a.is_ascii_hexdigit() && b.is_ascii_hexdigit() => {
+                return Err(UNCLEAR);
+            }
+            (Escape::Text, [b'\n' | b'\r', ..]) => return Err(UNCLEAR),
+            (Escape::Text, [symbol, ..]) if b"_*$&%#!~".contains(symbol) && is_text && !has_letter_escape => {
+                return Err(UNCLEAR);
+            }
+            (escape, _) => matches!(escape, Escape::Text),
+        };
+        rest = match escape {
+            Escape::Json(char) | Escape::Foreign(char) if !is_kept => {
+                decoded.push(char);
+                &after[len..]
+            }
+            _ => {
+                decoded.push('\\');
+                after
+            }
+        };
+    }
+    Ok(decoded + rest)
+}
+
+/// Whether text ends like `C:\`.
+fn has_drive(text: &str) -> bool {
+    match text.as_bytes() {
+        [before @ .., letter, b':', b'\\'] => {
+            letter.is_ascii_alphabetic() && !before.last().is_some_and(u8::is_ascii_alphanumeric)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,196 @@
+//! One function a rule. Each gives the error message, or nothing.
+
+use super::message::Message;
+use super::{Class, Facts, Number};
+use crate::shape::Dialect;
+use std::ops::Bound::{self, Excluded, Included};
+
+type Verdict = Option<Message>;
+
+const fn unless(holds: bool, message: &str) -> Verdict {
+    if holds { None } else { Some(Message::new(message)) }
+}
+
+pub const fn takes_range(class: Class) -> Verdict {
+    let fits = matches!(class, Class::Unknown | Class::Integer(..) | Class::Float(_));
+    unless(
+        fits,
+        "`range` needs a number: use `length` for text or a list, or `items(range(..))` for a list's items",
+    )
+}
+
+pub const fn takes_length(class: Class) -> Verdict {
+    let fits = matches!(class, Class::Unknown | Class::Text | Class::List | Class::Map);
+    unless(fits, "`length` needs text, a list or a map: use `range` for a number")
+}
+
+pub const fn takes_pattern(class: Class) -> Verdict {
+    let fits = matches!(class, Class::Unknown | Class::Text);
+    unless(fits, "`pattern` needs text: use `items(pattern = ..)` for a list's items")
+}
+
+pub const fn takes_items(class: Class) -> Verdict {
+    unless(
+        matches!(class, Class::Unknown | Class::List),
+        "`items` needs a list: put the constraint on the field itself",
+    )
+}
+
+pub const fn takes_verbatim(class: Class, item: Class) -> Verdict {
+    let fits = matches!(
+        (class, item),
+        (Class::Unknown | Class::Text, _) | (Class::List, Class::Unknown | Class::Text)
+    );
+    unless(fits, "`verbatim` needs text or a list of texts: put it on the text fields")
+}
+
+pub const fn holds(class: Class, bound: Number) -> Verdict {
+    match (class, bound) {
+        (Class::Integer(min, max), Number::Integer(whole))
+            if whole < min || (whole > 0 && whole as u128 > max) =>
+        {
+            let message = Message::new("this bound is outside the type's range: write one from ");
+            Some(
+                message
+                    .and(if min < 0 { "-" } else { "" })
+                    .number(min.unsigned_abs())
+                    .and(" to ")
+                    .number(max),
+            )
+        }
+        (Class::Integer(..), Number::Float(_)) => Some(Message::new("this bound must be a whole number")),
+        (Class::Float(max), _) => unless(
+            bound.as_f64().abs() <= max,
+            "this bound is outside the type's range: write a finite one that the type can hold",
+        ),
+        _ => None,
+    }
+}
+
+pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Verdict {
+    let (Included(min) | Excluded(min), Included(max) | Excluded(max)) = bounds else { return None };
+    let (below, equal) = match (min, max) {
+        (Number::Integer(min), Number::Integer(max)) => (min < max, min == max),
+        _ => (min.as_f64() < max.as_f64(), min.as_f64() == max.as_f64()),
+    };
+    if equal {
+        return unless(
+            matches!(bounds, (Included(_), Included(_))),
+            "no value lies between these bounds: use `min` and `max`",
+        );
+    }
+    unless(below, "the minimum is above the maximum: swap them")
+}
+
+/// Whether the keys of `part` can stand beside those of `others`.
+pub const fn merges(part: Class, others: Class) -> Verdict {
+    if let Some(key) = part.shared_key(others) {
+        return Some(
+            Message::new("the name `")
+                .and(key)
+                .and("` is already taken: give one of the two another `rename`"),
+        );
+    }
+    let is_object = matches!(part, Class::Unknown | Class::Map | Class::Record(..) | Class::Open);
+    unless(
+        is_object,
+        "this type has no keys to put beside the others: use a struct or a map, or give it a field of its own",
+    )
+}
+
+const fn visible(facts: Facts) -> Verdict {
+    let Some(at) = facts.opaque else { return None };
+    let advice = "` holds a type that implements `LlmOutput` by hand, which cannot be checked here: describe it with `#[llm(as = Type)]`";
+    Some(Message::new("`").and(at).and(advice))
+}
+
+const fn finite(facts: Facts, consequence: &str) -> Verdict {
+    let Some(at) = facts.recursive else { return visible(facts) };
+    Some(Message::new("`").and(at).and("` is recursive (or over 16 types deep), ").and(consequence))
+}
+
+const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Verdict {
+    if count <= max {
+        return None;
+    }
+    let message = Message::new("this type has ").number(count as u128).and(what);
+    Some(message.and(", and the limit is ").number(max as u128).and(": ").and(advice))
+}
+
+const fn first(mut verdicts: &[Verdict]) -> Verdict {
+    while let [None, rest @ ..] = verdicts {
+        verdicts = rest;
+    }
+    if let [verdict, ..] = verdicts { *verdict } else { None }
+}
+
+const SPLIT: &str = "split it into several calls";
+
+pub const fn max_depth(facts: Facts, max: usize) -> Verdict {
+    first(&[
+        finite(facts, "so it has no greatest depth: remove the recursion or `max_depth`"),
+        at_most(facts.depth, max, " levels of objects", "flatten a nested type, or raise `max_depth`"),
+    ])
+}
+
+pub const fn max_size(facts: Facts, max: usize) -> Verdict {
+    let with_header = facts.size.saturating_add(96);
+    first(&[
+        finite(facts, "so its size cannot be bounded: remove the recursion or `max_size`"),
+        at_most(
+            with_header,
+            max,
+            " bytes of schema at most",
+            "shorten descriptions, split it, or raise `max_size`",
+        ),
+    ])
+}
+
+pub const fn require_docs(facts: Facts) -> Verdict {
+    let Some(at) = facts.undocumented else { return None };
+    Some(Message::new("`").and(at).and("` has no description: add a doc comment"))
+}
+
+pub const fn openai(facts: Facts) -> Verdict {
+    if facts.recursive.is_some() {
+        // OpenAI counts a recursive type once, and these totals do not.
+        return visible(facts);
+    }
+    first(&[
+        visible(facts),
+        at_most(facts.depth, Dialect::OPENAI_DEPTH, " levels of objects for OpenAI", "flatten a nested type"),
+        at_most(facts.properties, Dialect::OPENAI_PROPERTIES, " properties for OpenAI", SPLIT),
+        at_most(
+            facts.labels,
+            Dialect::OPENAI_LABELS,
+            " enum values for OpenAI",
+            "use text and `validate` instead",
+        ),
+    ])
+}
+
+pub const fn anthropic(facts: Facts) -> Verdict {
+    let (either, max) = (
+        facts.optional.saturating_add(facts.unions),
+        Dialect::ANTHROPIC_OPTIONAL + Dialect::ANTHROPIC_UNIONS,
+    );
+    first(&[
+        finite(facts, "which Anthropic cannot express: use a flat list whose items name their parent"),
+        at_most(facts.unions, Dialect::ANTHROPIC_UNIONS, " unions for Anthropic", SPLIT),
+        at_most(either, max, " optional fields and unions for Anthropic", SPLIT),
+    ])
+}
+
+pub const fn gemini(facts: Facts) -> Verdict {
+    match facts.without_field {
+        Some(Facts::CYCLE..) => {
+            finite(facts, "which Gemini can express only through a named field: put the inner value in one")
+        }
+        _ => visible(facts),
+    }
+}
+
+/// Grammars express every shape.
+pub const fn local(facts: Facts) -> Verdict {
+    visible(facts)
+}

@@ -1,0 +1,97 @@
+//! What generated code uses. None of it is public API.
+//!
+//! A constant that sums its fields' constants is a cycle error for every recursive type. So the
+//! facts sit in a trait with a type parameter, which is evaluated only when a check asks for it,
+//! and that parameter is fuel: it counts down at each derived type, and running out means recursion.
+
+pub mod checks;
+mod class;
+mod facts;
+mod message;
+
+pub use super::{Field, Number, Shape, Tagging, Variant};
+pub use class::Class;
+pub use facts::Facts;
+pub use serde::de::DeserializeOwned;
+pub use serde_json::json;
+
+use super::LlmOutput;
+use std::convert::Infallible;
+use std::marker::PhantomData;
+use std::ops::Bound;
+
+pub trait Outline<F> {
+    const FACTS: Facts;
+}
+
+pub trait Fuel: Sized {
+    type Less: Fuel;
+    /// `O` while there is fuel, and after that an outline that looks no further.
+    type Enter<O: Outline<Self::Less>>: Outline<Self::Less>;
+}
+
+pub struct Empty;
+pub struct More<F>(PhantomData<F>);
+type Four<F> = More<More<More<More<F>>>>;
+type Full = Four<Four<Four<Four<Empty>>>>;
+
+impl Fuel for Empty {
+    type Less = Self;
+    type Enter<O: Outline<Self>> = Self;
+}
+
+impl<F: Fuel> Fuel for More<F> {
+    type Less = F;
+    type Enter<O: Outline<F>> = O;
+}
+
+impl<F> Outline<F> for Empty {
+    const FACTS: Facts = Facts::RECURSIVE;
+}
+
+/// The outline of a derived type `T`, which costs one unit of fuel.
+pub struct Derived<T>(PhantomData<T>);
+
+impl<F: Fuel, T: Outline<F::Less>> Outline<F> for Derived<T> {
+    const FACTS: Facts = <F::Enter<T>>::FACTS;
+}
+
+/// The outline of a type that implements `LlmOutput` by hand.
+pub struct Opaque;
+
+impl<F> Outline<F> for Opaque {
+    const FACTS: Facts = Facts::OPAQUE;
+}
+
+pub const fn facts<F: Fuel, O: Outline<F>>(_outline: fn() -> Option<O>) -> Facts {
+    O::FACTS
+}
+
+pub const fn all_facts<T: LlmOutput>() -> Facts {
+    facts::<Full, _>(T::outline::<Full>)
+}
+
+/// Stands in for a field whose type the derive has already complained about.
+#[derive(serde::Deserialize)]
+pub struct Undescribed;
+
+impl LlmOutput for Undescribed {
+    fn shape() -> Shape {
+        Shape::any().clone()
+    }
+}
+
+/// A validator that leaves it to `Deserialize` to refuse.
+pub fn accept<T>(_: &T) -> Result<(), Infallible> {
+    Ok(())
+}
+
+/// A constant of any numeric type, from its two casts.
+pub const fn number(whole: i128, float: f64) -> Number {
+    if whole as f64 == float && whole != i128::MAX { Number::Integer(whole) } else { Number::Float(float) }
+}
+
+pub fn counts((min, max): (Bound<Number>, Bound<Number>)) -> (Bound<usize>, Bound<usize>) {
+    let count = |number: Number| number.as_f64() as usize;
+    (min.map(count), max.map(count))
+}

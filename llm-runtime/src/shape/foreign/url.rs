@@ -1,0 +1,1 @@
+crate::shape::std_types::parsed!(url::Url, Some("uri"));

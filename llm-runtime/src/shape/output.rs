@@ -1,0 +1,62 @@
+use super::compile_time::{Class, Fuel, Opaque, Outline};
+use super::{Dialect, Shape, of};
+use crate::repair::{self, ParseError, ParseOptions, Parsed};
+use crate::schema::{self, Schema, SchemaError};
+use serde::de::DeserializeOwned;
+
+/// A type that a language model can be asked for.
+///
+/// Derive it beside serde's `Deserialize`, or [implement it by hand](crate::shape).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `LlmOutput`",
+    label = "a model cannot be asked for this type",
+    note = "add `#[derive(LlmOutput)]` to it, or describe the field with `#[llm(as = Type)]`",
+    note = "types of chrono, jiff, rust_decimal, url and uuid need the llm-runtime feature of that name"
+)]
+pub trait LlmOutput: DeserializeOwned + 'static {
+    /// Describes the JSON that the type's `Deserialize` reads.
+    fn shape() -> Shape;
+
+    /// The JSON Schema (2020-12).
+    fn json_schema() -> Schema {
+        schema::write(of::<Self>(), Dialect::Standard)
+    }
+
+    /// A shallow schema with few keywords, for small models. A reply to it parses into the same type.
+    fn lite_schema() -> Schema {
+        schema::write(of::<Self>(), Dialect::Lite)
+    }
+
+    /// The schema as a provider accepts it, or an error that names the field that it cannot express.
+    /// Read a reply to it with the same [`dialect`](ParseOptions::dialect).
+    fn schema_for(dialect: Dialect) -> Result<Schema, SchemaError> {
+        schema::checked(of::<Self>(), dialect)
+    }
+
+    /// A compact description of the type for a prompt.
+    fn type_listing(dialect: Dialect) -> String {
+        schema::listing(of::<Self>(), dialect)
+    }
+
+    /// Reads a model's reply: the value that it meant, or an error that says why.
+    fn parse_repair(reply: &str) -> Result<Parsed<Self>, ParseError> {
+        Self::parse_repair_with(reply, &ParseOptions::default())
+    }
+
+    /// [`parse_repair`](Self::parse_repair) with other limits, or less repair.
+    fn parse_repair_with(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<Self>, ParseError> {
+        repair::parse(reply, options)
+    }
+
+    #[doc(hidden)]
+    const CLASS: Class = Class::Unknown;
+
+    #[doc(hidden)]
+    const ITEM_CLASS: Class = Class::Unknown;
+
+    /// Never called: its return type carries the facts for compile-time checks.
+    #[doc(hidden)]
+    fn outline<F: Fuel>() -> Option<impl Outline<F>> {
+        None::<Opaque>
+    }
+}
