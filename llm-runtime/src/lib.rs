@@ -6,6 +6,7 @@
 #[cfg(feature = "client")]
 mod extract;
 mod json;
+mod markdown;
 #[cfg(feature = "client")]
 pub mod model;
 #[cfg(feature = "client")]
@@ -15,8 +16,12 @@ pub mod schema;
 pub mod shape;
 mod tape;
 
+#[cfg(feature = "cache")]
+pub use extract::Cache;
 #[cfg(feature = "client")]
-pub use extract::*;
+pub use extract::{
+    Attempt, CacheUse, Cause, Client, CrossCheck, Error, Event, Extract, Extraction, Tool, batch, cross_check,
+};
 pub use llm_derive::LlmOutput;
 pub use repair::{
     Fault, ParseError, ParseErrorKind, ParseOptions, Parsed, Repair, RepairKind, RepairLevel, Repairs,

@@ -20,6 +20,8 @@ mod trail;
 
 pub use error::{Fault, ParseError, ParseErrorKind};
 pub use kind::RepairKind;
+#[cfg(feature = "client")]
+pub(crate) use names::under_key;
 pub use options::{ParseOptions, RepairLevel};
 pub use repairs::{Repair, Repairs};
 

@@ -3,6 +3,8 @@
 //! A shape is lowered to a form, its named types are inlined or kept, and the form is written out
 //! as JSON Schema or as a listing for a prompt.
 
+#[cfg(feature = "client")]
+pub(crate) mod example;
 mod form;
 mod inline;
 mod keywords;

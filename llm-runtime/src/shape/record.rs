@@ -43,12 +43,29 @@ impl Shape {
         self
     }
 
+    /// Whether an object of this shape takes keys that the shape does not name.
+    pub(crate) fn is_open(&self) -> bool {
+        match &self.core().kind {
+            Kind::Map { .. } | Kind::Any => true,
+            Kind::Struct(record) => record.flattened.iter().any(Self::is_open),
+            _ => false,
+        }
+    }
+
     /// Makes a key that names no field of a record a fault.
     pub fn deny_unknown_fields(mut self) -> Self {
         if let Kind::Struct(record) = &mut self.kind {
             record.deny_unknown = true;
         }
         self
+    }
+}
+
+impl Struct {
+    /// The flattened parts in the order in which they claim keys: an open map takes what the others leave.
+    pub fn flattened_in_turn(&self) -> impl Iterator<Item = &Shape> {
+        let with = |open| self.flattened.iter().filter(move |part| part.is_open() == open);
+        with(false).chain(with(true))
     }
 }
 

@@ -52,6 +52,7 @@ macro_rules! parsed {
         );
     };
 }
+#[allow(unused_imports, reason = "only some features have foreign types")]
 pub(super) use parsed;
 
 /// Carries the facts of a type that we do not own.

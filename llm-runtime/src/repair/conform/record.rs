@@ -72,7 +72,7 @@ impl Conformer<'_, '_> {
                     .members
                     .iter()
                     .any(|(key, _)| names::under_key(inner, self.text.of(*key)).is_some())
-                    || is_open(inner) =>
+                    || inner.is_open() =>
             {
                 self.members(inner, pool)
             }
@@ -107,9 +107,7 @@ impl Conformer<'_, '_> {
             });
             count += usize::from(self.out.len() > start);
         }
-        // An open map takes what the others leave.
-        let (open, closed): (Vec<&Shape>, Vec<_>) = record.flattened.iter().partition(|part| is_open(part));
-        count += closed.into_iter().chain(open).map(|part| self.members(part, pool)).sum::<usize>();
+        count += record.flattened_in_turn().map(|part| self.members(part, pool)).sum::<usize>();
         pool.deny_unknown = record.deny_unknown;
         count
     }
@@ -122,7 +120,7 @@ impl Conformer<'_, '_> {
             let is_contested = || {
                 record.flattened.iter().any(|part| {
                     names::under_key(part, key).is_some()
-                        || (is_open(part) && named.presence != Presence::Required)
+                        || (part.is_open() && named.presence != Presence::Required)
                 })
             };
             return (named.names().any(|name| name == key) || !is_contested()).then_some(Claim {
@@ -201,14 +199,5 @@ impl Conformer<'_, '_> {
             None => {}
         }
         self.text.add(Tag::Key, field.name)
-    }
-}
-
-/// Whether a shape takes keys that it does not name.
-pub(super) fn is_open(shape: &Shape) -> bool {
-    match &shape.core().kind {
-        Kind::Map { .. } | Kind::Any => true,
-        Kind::Struct(record) => record.flattened.iter().any(is_open),
-        _ => false,
     }
 }

@@ -1,6 +1,5 @@
 //! Objects and lists that a model puts around the value.
 
-use super::record::is_open;
 use super::{Conformer, Member, describe};
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
@@ -74,7 +73,7 @@ impl Conformer<'_, '_> {
         }
         let takes_any_key = match &shape.kind {
             Kind::Struct(record) => {
-                is_open(shape) || (record.fields.is_empty() && record.flattened.is_empty())
+                shape.is_open() || (record.fields.is_empty() && record.flattened.is_empty())
             }
             _ => false,
         };
@@ -234,5 +233,5 @@ pub fn is_schema(shape: &Shape, object: Value<'_>, text: &Text<'_>) -> bool {
             _ => false,
         }
     };
-    object.tag() == Tag::Object && !is_open(shape) && object.members().any(describes)
+    object.tag() == Tag::Object && !shape.is_open() && object.members().any(describes)
 }

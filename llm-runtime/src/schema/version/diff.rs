@@ -1,4 +1,5 @@
 use super::{Snapshot, compare};
+use crate::markdown::cell;
 use semver::Version;
 use std::fmt;
 
@@ -91,14 +92,4 @@ impl fmt::Display for Diff {
         }
         Ok(())
     }
-}
-
-/// Text that Markdown shows as it is.
-fn cell(text: &str) -> String {
-    let mut cell = String::new();
-    for char in text.replace(['\n', '\r'], " ").replace("](", "] (").chars() {
-        cell.extend("\\|`*<&~".contains(char).then_some('\\'));
-        cell.push(char);
-    }
-    cell
 }

@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+/// Why a model gave no reply.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}{}: {message}", kind.as_str().replace('_', " "), status.map(|status| format!(" (HTTP {status})")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct ModelError {
+    /// The kind of failure, which decides whether it is retried.
+    pub kind: ModelErrorKind,
+    /// What the server or the transport said, without any key. It may quote the request.
+    pub message: String,
+    /// The HTTP status, if there was one.
+    pub status: Option<u16>,
+    /// How long the server asked us to wait.
+    pub retry_after: Option<Duration>,
+}
+
+/// The kind of a [`ModelError`]. Only the first two are retried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ModelErrorKind {
+    /// The server could not be reached, failed, stalled or sent nothing usable.
+    Unavailable,
+    /// Too many requests for now.
+    RateLimited,
+    /// The provider is not set up correctly.
+    Config,
+    /// The key is missing or wrong.
+    Auth,
+    /// The account is out of credit or quota.
+    Quota,
+    /// The input does not fit the model's context.
+    InputTooLong,
+    /// The model or its server lacks something that the request needs, such as tools.
+    Unsupported,
+    /// The server refused the request itself: a bad schema, say, or an unknown model.
+    BadRequest,
+    /// The response is over the size limit.
+    ResponseTooLarge,
+}
+
+impl ModelError {
+    /// An error with no status and no delay.
+    pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), status: None, retry_after: None }
+    }
+
+    pub(crate) fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(ModelErrorKind::Unavailable, message)
+    }
+}
+
+impl ModelErrorKind {
+    /// Whether the same request may succeed later.
+    pub fn is_transient(self) -> bool {
+        matches!(self, Self::Unavailable | Self::RateLimited)
+    }
+
+    /// The kind in snake case, for logs and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unavailable => "unavailable",
+            Self::RateLimited => "rate_limited",
+            Self::Config => "config",
+            Self::Auth => "auth",
+            Self::Quota => "quota",
+            Self::InputTooLong => "input_too_long",
+            Self::Unsupported => "unsupported",
+            Self::BadRequest => "bad_request",
+            Self::ResponseTooLarge => "response_too_large",
+        }
+    }
+}

@@ -1,0 +1,57 @@
+use super::config;
+use super::rows::Row;
+use crate::model::{ModelError, Protocol};
+use reqwest::Url;
+
+pub fn parse(text: &str, row: &Row) -> Result<Url, ModelError> {
+    let text = text.trim();
+    let is_bare = row.protocol == Protocol::Ollama && !text.contains("://");
+    // `OLLAMA_HOST` also tells the server where to listen, so it can be `0.0.0.0` or `:11434`.
+    let full = if is_bare {
+        format!("http://{}{text}", if text.starts_with(':') { "127.0.0.1" } else { "" })
+    } else {
+        text.into()
+    };
+    let url = full.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url =
+        url.ok_or_else(|| config("the address must be a URL that starts with http:// or https://"))?;
+    if is_bare && url.port().is_none() && !text.ends_with(":80") {
+        let _ = url.set_port(Some(11434));
+    }
+    if matches!(url.host_str(), Some("0.0.0.0")) {
+        let _ = url.set_host(Some("127.0.0.1"));
+    }
+    Ok(url)
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+pub fn endpoint(base: &Url, row: &Row, protocol: Protocol, model: &str, stream: bool) -> Url {
+    let method = format!(
+        "{}:{}",
+        model.trim_start_matches("models/"),
+        if stream { "streamGenerateContent" } else { "generateContent" }
+    );
+    let (prefix, route) = match protocol {
+        Protocol::Chat => (row.openai_prefix, vec!["chat", "completions"]),
+        Protocol::Responses => (row.openai_prefix, vec!["responses"]),
+        Protocol::Messages => ("v1", vec!["messages"]),
+        Protocol::Gemini => ("v1beta", vec!["models", &method]),
+        Protocol::Ollama => ("api", vec!["chat"]),
+    };
+    // The address may already end in the prefix, or, for Ollama, in that of its other routes.
+    let path = base.path().trim_end_matches('/');
+    let path = if protocol == Protocol::Ollama { path.trim_end_matches("/v1") } else { path };
+    let mut url = base.clone();
+    url.set_path(path.strip_suffix(&format!("/{prefix}")).unwrap_or(path));
+    if let Ok(mut segments) = url.path_segments_mut() {
+        segments.pop_if_empty().extend(prefix.split_terminator('/')).extend(route);
+    }
+    if protocol == Protocol::Gemini && stream {
+        url.query_pairs_mut().append_pair("alt", "sse");
+    }
+    url
+}

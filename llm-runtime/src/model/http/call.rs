@@ -1,0 +1,234 @@
+//! One request to a provider.
+
+use super::rows::BEARER;
+use super::transport::Transport;
+use super::{Provider, address, classify, config};
+use crate::json::{Json, Object};
+use crate::model::wire::{Call, Draft};
+use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reply, Request, Sink, Stop};
+use reqwest::Url;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use secrecy::ExposeSecret;
+use serde_json::Value;
+use std::time::Duration;
+
+/// No Ollama model has a smaller context by default, and no token is shorter than a byte.
+const ALWAYS_FITS_OLLAMA: usize = 1_800;
+
+#[derive(Clone)]
+pub struct Route {
+    client: reqwest::Client,
+    base: Url,
+    /// For a plain request, and for a stream.
+    urls: [Url; 2],
+    headers: HeaderMap,
+}
+
+impl Model for Provider {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
+        match self.exchange(request, sink).await {
+            Err(error) if classify::is_filtered(&error) => {
+                Ok(Reply { stop: Stop::Refusal(self.redact(error).message), ..Reply::default() })
+            }
+            result => result.map_err(|error| self.redact(error)),
+        }
+    }
+
+    fn identity(&self) -> String {
+        let headers: Vec<_> = self.headers.iter().map(|(name, value)| (name, value.as_bytes())).collect();
+        format!(
+            "{:?}",
+            (
+                self.row.name,
+                self.protocol,
+                self.base.as_ref().map(Url::as_str),
+                &self.info.model,
+                headers,
+                &self.body
+            )
+        )
+    }
+}
+
+impl Provider {
+    async fn exchange(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
+        self.check_media(request)?;
+        let route = self.route.get_or_init(|| self.route()).as_ref().map_err(Clone::clone)?;
+        let wire = self.protocol.wire();
+        let mut response = self
+            .send(
+                route,
+                route.urls[usize::from(sink.is_some())].clone(),
+                self.protocol,
+                request,
+                sink.is_some(),
+            )
+            .await?;
+        let (mut reply, is_ollama) = match sink.filter(|_| response.is_stream(self.protocol)) {
+            Some(sink) => {
+                let mut draft = Draft::new(request, sink);
+                response.stream(self.protocol, &mut draft).await?;
+                let is_ollama = is_ollama(draft.body.get("system_fingerprint"));
+                (draft.into_reply(&wire)?, is_ollama)
+            }
+            None => {
+                let body = response.json().await?;
+                let is_ollama = is_ollama(body.get("system_fingerprint"));
+                (
+                    (wire.read)(body)
+                        .ok_or_else(|| ModelError::unavailable("the response holds no reply"))?,
+                    is_ollama,
+                )
+            }
+        };
+        // Local servers report a cut-off on this route as `completed`.
+        if self.protocol == Protocol::Responses
+            && reply.stop == Stop::End
+            && request.max_tokens.is_some_and(|max| reply.usage.output_tokens >= max.into())
+        {
+            reply.stop = Stop::Length;
+        }
+        if (is_ollama || self.row.protocol == Protocol::Ollama) && self.protocol != Protocol::Ollama {
+            self.check_input_fitted(route, request).await?;
+        }
+        Ok(reply)
+    }
+
+    /// Ollama's other routes cut input that is too long and say nothing, so its own route is asked.
+    /// The prompt is still in its cache, which makes that cheap.
+    async fn check_input_fitted(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
+        if serde_json::to_vec(&(&request.system, &request.messages, &request.tools))
+            .is_ok_and(|prompt| prompt.len() <= ALWAYS_FITS_OLLAMA)
+        {
+            return Ok(());
+        }
+        let mut probe = Request { output: Default::default(), max_tokens: Some(1), ..request.clone() };
+        probe.messages.iter_mut().for_each(Message::forget_echo);
+        let url = address::endpoint(&route.base, self.row, Protocol::Ollama, &self.info.model, false);
+        self.send(route, url, Protocol::Ollama, &probe, false).await.map(drop)
+    }
+
+    async fn send(
+        &self,
+        route: &Route,
+        url: Url,
+        protocol: Protocol,
+        request: &Request,
+        stream: bool,
+    ) -> Result<Transport, ModelError> {
+        let mut body = (protocol.wire().body)(&Call {
+            request,
+            model: &self.info.model,
+            stream,
+            max_tokens_key: self.row.max_tokens_key,
+        });
+        if protocol == self.protocol {
+            merge(&mut body, &self.body);
+        }
+        let mut bytes = Vec::with_capacity(2048);
+        serde_json::to_writer(&mut bytes, &Json::Object(body)).map_err(|error| config(error.to_string()))?;
+        let mut post = reqwest::Request::new(reqwest::Method::POST, url);
+        *post.headers_mut() = route.headers.clone();
+        *post.body_mut() = Some(bytes.into());
+        if protocol == Protocol::Messages {
+            // The current version refuses sampling parameters.
+            let version =
+                if request.temperature.or(request.top_p).is_some() { "2023-06-01" } else { "2026-10-21" };
+            post.headers_mut().entry("anthropic-version").or_insert(HeaderValue::from_static(version));
+        }
+        Transport::send(&route.client, post, self.row.name, self.stall_timeout, self.max_response_bytes).await
+    }
+
+    fn route(&self) -> Result<Route, ModelError> {
+        let mut base = self.base.clone().ok_or_else(|| config("this provider needs `base_url`"))?;
+        let mut headers =
+            HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        if let Some((header, key)) = &self.key {
+            let value = format!("{}{}", if *header == BEARER { "Bearer " } else { "" }, key.expose_secret());
+            let mut value = HeaderValue::try_from(value)
+                .map_err(|_| config("the key has a character that HTTP does not allow"))?;
+            value.set_sensitive(true);
+            headers.insert(*header, value);
+        }
+        headers.extend(self.headers.clone());
+        let client = self.client(&base, headers.keys().any(|name| name != CONTENT_TYPE && name != BEARER))?;
+        // reqwest moves a password in the address into a header.
+        let bare = client.post(base).build().map_err(|error| config(error.without_url().to_string()))?;
+        base = bare.url().clone();
+        headers.extend(bare.headers().clone());
+        let urls = [false, true]
+            .map(|stream| address::endpoint(&base, self.row, self.protocol, &self.info.model, stream));
+        Ok(Route { client, base, urls, headers })
+    }
+
+    /// reqwest takes only `Authorization` off a request that it redirects to another host.
+    fn client(&self, base: &Url, has_other_secrets: bool) -> Result<reqwest::Client, ModelError> {
+        match &self.own_client {
+            // A client shows its policy nowhere else.
+            Some(client) if has_other_secrets && !format!("{client:?}").contains("Policy(None)") => {
+                Err(config(
+                    "build your HTTP client with `redirect(reqwest::redirect::Policy::none())`, so that no redirect gets the key",
+                ))
+            }
+            Some(client) => Ok(client.clone()),
+            None => {
+                let builder = reqwest::Client::builder()
+                    .redirect(reqwest::redirect::Policy::none())
+                    .connect_timeout(Duration::from_secs(10));
+                let builder = if address::is_loopback(base) { builder.no_proxy() } else { builder };
+                builder.build().map_err(|error| config(format!("cannot make an HTTP client: {error}")))
+            }
+        }
+    }
+
+    fn check_media(&self, request: &Request) -> Result<(), ModelError> {
+        let has_pdf = request.messages.iter().any(|message| matches!(message, Message::User { media, .. } if media.iter().any(|media| media.is_pdf())));
+        if has_pdf && !self.row.takes_pdf && !(self.row.hosted && self.protocol == Protocol::Responses) {
+            return Err(ModelError::new(
+                ModelErrorKind::Unsupported,
+                format!("{} takes no PDF: send its text, or its pages as images", self.row.name),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Servers quote the key that they refuse.
+    fn redact(&self, mut error: ModelError) -> ModelError {
+        let headers = self
+            .headers
+            .values()
+            .filter_map(|value| value.to_str().ok())
+            .map(|value| value.trim_start_matches("Bearer "));
+        let in_url = self.base.iter().flat_map(|base| {
+            base.password()
+                .into_iter()
+                .chain(base.query().into_iter().flat_map(|query| query.split(['&', '='])))
+        });
+        let others = headers.chain(in_url).filter(|secret| secret.len() >= 6);
+        for secret in
+            self.key.iter().map(|(_, key)| key.expose_secret()).filter(|key| !key.is_empty()).chain(others)
+        {
+            error.message = error.message.replace(secret, "[redacted]");
+        }
+        error.message.truncate(error.message.floor_char_boundary(1_000));
+        error
+    }
+}
+
+fn is_ollama(fingerprint: Option<&Value>) -> bool {
+    fingerprint.is_some_and(|fingerprint| fingerprint == "fp_ollama")
+}
+
+fn merge(body: &mut Object, extra: &serde_json::Map<String, Value>) {
+    for (key, value) in extra {
+        match (body.get_mut(key), value) {
+            (Some(Json::Object(own)), Value::Object(extra)) => merge(own, extra),
+            (Some(Json::Value(Value::Object(own))), Value::Object(extra)) => own.extend(extra.clone()),
+            _ => body.set(key.clone(), value.clone()),
+        }
+    }
+}

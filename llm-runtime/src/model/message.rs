@@ -1,0 +1,198 @@
+//! What a model is asked, and what it answers.
+
+use super::Media;
+use crate::schema::Schema;
+use serde::{Deserialize, Serialize};
+
+/// One request to a model.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The system prompt.
+    pub system: String,
+    /// The conversation so far.
+    pub messages: Vec<Message>,
+    /// What the server is to enforce on the answer's text.
+    pub output: Output,
+    /// What the model may call.
+    pub tools: Vec<ToolSpec>,
+    /// Whether it must.
+    pub tool_choice: ToolChoice,
+    /// The most tokens to write.
+    pub max_tokens: Option<u32>,
+    /// Sent only when set.
+    pub temperature: Option<f64>,
+    /// Sent only when set.
+    pub top_p: Option<f64>,
+}
+
+/// A turn of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Message {
+    /// What the user says and shows.
+    User {
+        /// The text.
+        text: String,
+        /// Images and PDFs.
+        media: Vec<Media>,
+    },
+    /// What the model said.
+    Assistant {
+        /// The text.
+        text: String,
+        /// The tools that it called.
+        tool_calls: Vec<ToolCall>,
+        /// The turn as the provider wrote it, if it is to be sent back so.
+        echo: Option<serde_json::Value>,
+    },
+    /// The results of the calls in the turn before.
+    ToolResults(Vec<ToolResult>),
+}
+
+/// What a server enforces on the answer's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub enum Output {
+    /// Nothing.
+    #[default]
+    Text,
+    /// That it is JSON.
+    Json,
+    /// That it matches a schema.
+    Schema {
+        /// The type's name, of at most 64 letters, digits, `_` and `-`.
+        name: String,
+        /// The schema.
+        schema: Schema,
+        /// Whether it is in OpenAI's strict subset.
+        strict: bool,
+    },
+}
+
+/// A tool as a model sees it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolSpec {
+    /// Its name.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// Its arguments.
+    pub parameters: Schema,
+    /// Whether they are in OpenAI's strict subset.
+    pub strict: bool,
+}
+
+/// Whether a model must call a tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub enum ToolChoice {
+    /// It may answer in text.
+    #[default]
+    Auto,
+    /// It must call one of the tools, and the arguments of this one are the answer.
+    Answer(String),
+}
+
+/// A model's call of a tool.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolCall {
+    /// The provider's id for the call; empty if it gives none.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// The arguments as the model wrote them.
+    pub arguments: String,
+}
+
+/// What a call of a tool gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    /// The id of the call.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// Its result as JSON, or the text of its error.
+    pub content: String,
+    /// Whether it failed.
+    pub is_error: bool,
+}
+
+/// A model's answer to one request. A string converts into a plain one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reply {
+    /// The text, without any reasoning that the provider keeps apart.
+    pub text: String,
+    /// The tools that the model calls.
+    pub tool_calls: Vec<ToolCall>,
+    /// Why it stopped.
+    pub stop: Stop,
+    /// What it cost.
+    pub usage: Usage,
+    /// The turn as the provider wrote it, with reasoning signatures, to send back after tool calls.
+    pub echo: Option<serde_json::Value>,
+}
+
+/// Why a model stopped writing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Stop {
+    /// It was done.
+    #[default]
+    End,
+    /// It reached a token limit.
+    Length,
+    /// It, or a filter, declined; with the reason.
+    Refusal(String),
+    /// The provider gave up, and asking again may work; with the reason.
+    Failed(String),
+}
+
+/// Tokens that were paid for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Usage {
+    /// All that were read, cached ones too.
+    pub input_tokens: u64,
+    /// All that were written, reasoning too.
+    pub output_tokens: u64,
+}
+
+impl Message {
+    /// A user's text.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User { text: text.into(), media: Vec::new() }
+    }
+
+    /// A model's text.
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self::Assistant { text: text.into(), tool_calls: Vec::new(), echo: None }
+    }
+
+    /// An echo means nothing in another protocol, or to another provider.
+    pub(crate) fn forget_echo(&mut self) {
+        if let Self::Assistant { echo, .. } = self {
+            *echo = None;
+        }
+    }
+}
+
+impl Reply {
+    /// A reply that calls one tool.
+    pub fn tool_call(name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        Self {
+            tool_calls: vec![ToolCall { id: String::new(), name: name.into(), arguments: arguments.into() }],
+            ..Self::default()
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for Reply {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, usage| Self {
+            input_tokens: sum.input_tokens.saturating_add(usage.input_tokens),
+            output_tokens: sum.output_tokens.saturating_add(usage.output_tokens),
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Anthropic's Messages.
+
+use super::{Call, Draft, arguments, grow, into_map, list, schema, sum, take, text, tool_call};
+use crate::json::{Object, object};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use serde_json::{Map, Value, json};
+
+pub fn body(call: &Call<'_>) -> Object {
+    let request = call.request;
+    let mut body =
+        object! {"model": call.model, "messages": Value::from_iter(request.messages.iter().map(message))};
+    body.set_some("system", call.system());
+    // There is no JSON mode, so the prompt has to do.
+    if let Output::Schema { schema: output, .. } = &request.output {
+        body.set(
+            "output_config",
+            object! {"format": object! {"type": "json_schema", "schema": schema(output)}},
+        );
+    }
+    // Tools are not strict, since strict ones share the output schema's small allowance of optional fields.
+    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "input_schema": schema(&tool.parameters)});
+    body.set_some("tools", tools);
+    body.set_some(
+        "tool_choice",
+        call.forced_tool()
+            .map(|name| name.map_or(json!({"type": "any"}), |name| json!({"type": "tool", "name": name}))),
+    );
+    call.sampling(&mut body, ["max_tokens", "top_p"]);
+    body.set_some("stream", call.stream.then_some(true));
+    body
+}
+
+fn message(message: &Message) -> Value {
+    // An empty text block is refused.
+    let text_block = |text: &str| (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text}));
+    let (role, content) = match message {
+        Message::User { text, media } => ("user", media.iter().map(part).chain(text_block(text)).collect()),
+        Message::Assistant { echo: Some(echo), .. } => ("assistant", echo.clone()),
+        Message::Assistant { text, tool_calls, .. } => {
+            let call = |call: &ToolCall| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments(call)});
+            ("assistant", text_block(text).into_iter().chain(tool_calls.iter().map(call)).collect())
+        }
+        Message::ToolResults(results) => {
+            let results = results.iter().map(|result| json!({"type": "tool_result", "tool_use_id": result.id, "content": result.content, "is_error": result.is_error}));
+            ("user", results.collect())
+        }
+    };
+    json!({"role": role, "content": content})
+}
+
+fn part(media: &Media) -> Value {
+    let source = json!({"type": "base64", "media_type": media.media_type(), "data": media.base64()});
+    json!({"type": if media.is_pdf() { "document" } else { "image" }, "source": source})
+}
+
+pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+    let index = event["index"].as_u64().unwrap_or(0);
+    match text(&event["type"]) {
+        "message_start" => draft.body = into_map(take(&mut event, "/message")),
+        "content_block_start" => {
+            drop(draft.parts.insert(index, into_map(take(&mut event, "/content_block"))))
+        }
+        "content_block_delta" => {
+            let (block, delta) = (draft.parts.entry(index).or_default(), &event["delta"]);
+            for key in ["text", "thinking", "signature", "partial_json"] {
+                grow(block, key, delta[key].clone());
+            }
+            let tool = block.get("name").map(|name| text(name).to_owned());
+            draft.show(tool.as_deref(), text(&delta[if tool.is_some() { "partial_json" } else { "text" }]));
+        }
+        "message_delta" => {
+            draft.body.extend(into_map(take(&mut event, "/delta")));
+            // The counts are cumulative, and growing replaces a number.
+            grow(&mut draft.body, "usage", take(&mut event, "/usage"));
+        }
+        "message_stop" => {
+            draft.body.insert(
+                "content".into(),
+                std::mem::take(&mut draft.parts).into_values().map(finish_block).collect(),
+            );
+            (draft.finished, draft.closed) = (true, true);
+        }
+        _ => {}
+    }
+}
+
+fn finish_block(mut block: Map<String, Value>) -> Value {
+    if let Some(Value::String(json)) = block.remove("partial_json").filter(|json| json != "") {
+        // Input that is not JSON stays text, for repair to judge.
+        block.insert("input".into(), serde_json::from_str(&json).unwrap_or(Value::String(json)));
+    }
+    block.into()
+}
+
+pub fn read(mut body: Value) -> Option<Reply> {
+    let content = body.get_mut("content")?.take();
+    let stop = match text(&body["stop_reason"]) {
+        "max_tokens" | "model_context_window_exceeded" => Stop::Length,
+        "refusal" => {
+            Stop::Refusal(body["stop_details"]["explanation"].as_str().unwrap_or("the model declined").into())
+        }
+        "end_turn" | "tool_use" | "stop_sequence" | "" => Stop::End,
+        reason => Stop::Failed(reason.into()),
+    };
+    let blocks = |kind| list(&content).iter().filter(move |block| block["type"] == kind);
+    let tool_calls: Vec<ToolCall> =
+        blocks("tool_use").map(|call| tool_call(&call["id"], &call["name"], &call["input"])).collect();
+    let input_tokens =
+        sum(&body["usage"], ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]);
+    Some(Reply {
+        text: blocks("text").map(|block| text(&block["text"])).collect(),
+        stop,
+        usage: Usage { input_tokens, output_tokens: sum(&body["usage"], ["output_tokens"]) },
+        echo: (!tool_calls.is_empty()).then_some(content),
+        tool_calls,
+    })
+}

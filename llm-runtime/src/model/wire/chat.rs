@@ -1,0 +1,146 @@
+//! OpenAI's Chat Completions.
+
+use super::{Call, Draft, grow, into_map, list, schema, sum, take, text, tool_call};
+use crate::json::{Json, Object, object};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+use serde_json::{Map, Value, json};
+
+/// What servers want back with a turn that called tools.
+const ECHOED: [&str; 6] =
+    ["role", "content", "tool_calls", "reasoning_content", "reasoning_details", "extra_content"];
+
+pub fn body(call: &Call<'_>) -> Object {
+    let request = call.request;
+    let system = call.system().map(|system| object! {"role": "system", "content": system}.into());
+    let messages: Json = system.into_iter().chain(request.messages.iter().flat_map(message)).collect();
+    let mut body = object! {"model": call.model, "messages": messages};
+    match &request.output {
+        Output::Text => {}
+        Output::Json => body.set("response_format", object! {"type": "json_object"}),
+        Output::Schema { name, schema: output, strict } => {
+            let format = object! {"name": name.as_str(), "schema": schema(output), "strict": *strict};
+            body.set("response_format", object! {"type": "json_schema", "json_schema": format});
+        }
+    }
+    body.set_some("tools", call.tools(tool));
+    let choice = |name: Option<&str>| {
+        name.map_or(json!("required"), |name| json!({"type": "function", "function": {"name": name}}))
+    };
+    body.set_some("tool_choice", call.forced_tool().map(choice));
+    call.sampling(&mut body, [call.max_tokens_key, "top_p"]);
+    if call.stream {
+        body.set("stream", true);
+        body.set("stream_options", object! {"include_usage": true});
+    }
+    body
+}
+
+pub fn tool(tool: &ToolSpec) -> Object {
+    let mut function = object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": schema(&tool.parameters)};
+    function.set_some("strict", tool.strict.then_some(true));
+    object! {"type": "function", "function": function}
+}
+
+fn message(message: &Message) -> Vec<Json> {
+    let message = match message {
+        Message::User { text, media } if media.is_empty() => {
+            object! {"role": "user", "content": text.as_str()}
+        }
+        Message::User { text, media } => {
+            let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
+            object! {"role": "user", "content": Value::from_iter(media.iter().map(part).chain(text))}
+        }
+        Message::Assistant { echo: Some(echo), .. } => return vec![echo.clone().into()],
+        Message::Assistant { text, tool_calls, .. } => {
+            let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}});
+            let mut message = object! {"role": "assistant", "content": text.as_str()};
+            message.set_some(
+                "tool_calls",
+                (!tool_calls.is_empty()).then(|| Value::from_iter(tool_calls.iter().map(call))),
+            );
+            message
+        }
+        Message::ToolResults(results) => {
+            let result = |ToolResult { id, content, .. }: &ToolResult| {
+                json!({"role": "tool", "tool_call_id": id, "content": content}).into()
+            };
+            return results.iter().map(result).collect();
+        }
+    };
+    vec![message.into()]
+}
+
+fn part(media: &Media) -> Value {
+    match media.is_pdf() {
+        true => json!({"type": "file", "file": {"filename": "document.pdf", "file_data": media.data_url()}}),
+        false => json!({"type": "image_url", "image_url": {"url": media.data_url()}}),
+    }
+}
+
+pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+    for key in ["usage", "system_fingerprint"] {
+        draft.body.extend(
+            event.get_mut(key).filter(|value| !value.is_null()).map(|value| (key.into(), value.take())),
+        );
+    }
+    let mut delta = into_map(take(&mut event, "/choices/0/delta"));
+    delta.remove("role");
+    for (position, piece) in list(&delta.remove("tool_calls").unwrap_or_default()).iter().enumerate() {
+        let call = draft.parts.entry(piece["index"].as_u64().unwrap_or(position as u64)).or_default();
+        merge_call(call, piece);
+        let name = call.get("function").map(|function| text(&function["name"]).to_owned());
+        draft.show(Some(&name.unwrap_or_default()), text(&piece["function"]["arguments"]));
+    }
+    draft.show(None, delta.get("content").map_or("", text));
+    let finish_reason = take(&mut event, "/choices/0/finish_reason");
+    grow(&mut draft.body, "message", delta.into());
+    if !text(&finish_reason).is_empty() {
+        draft.finished = true;
+        draft.body.insert("finish_reason".into(), finish_reason);
+        let calls: Vec<Value> = std::mem::take(&mut draft.parts).into_values().map(Value::from).collect();
+        grow(&mut draft.body, "message", json!({"tool_calls": calls}));
+    }
+}
+
+/// Only the arguments come in pieces. Some servers repeat the id and the name, or blank them.
+fn merge_call(call: &mut Map<String, Value>, piece: &Value) {
+    if call.is_empty() {
+        call.extend(into_map(piece.clone()).into_iter().filter(|(key, _)| key != "index"));
+        call.insert("type".into(), "function".into());
+    } else {
+        grow(call, "function", json!({"arguments": piece["function"]["arguments"]}));
+    }
+}
+
+pub fn read(mut body: Value) -> Option<Reply> {
+    let usage = Usage {
+        input_tokens: sum(&body["usage"], ["prompt_tokens"]),
+        output_tokens: sum(&body["usage"], ["completion_tokens"]),
+    };
+    // A merged stream has its one choice at the top.
+    let choice = if body.get("choices").is_some() { body.get_mut("choices")?.get_mut(0)? } else { &mut body };
+    let message = choice.get_mut("message")?.take();
+    let stop = match (text(&choice["finish_reason"]), text(&message["refusal"])) {
+        ("content_filter", "") => Stop::Refusal("a content filter stopped the reply".into()),
+        ("length" | "max_tokens" | "model_length", "") => Stop::Length,
+        (reason @ ("error" | "abort" | "aborted" | "insufficient_system_resource"), "") => {
+            Stop::Failed(reason.into())
+        }
+        (_, "") => Stop::End,
+        (_, refusal) => Stop::Refusal(refusal.into()),
+    };
+    let text = match &message["content"] {
+        Value::Array(parts) => {
+            parts.iter().filter(|part| part["type"] == "text").map(|part| text(&part["text"])).collect()
+        }
+        content => text(content).into(),
+    };
+    let call =
+        |call: &Value| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
+    let tool_calls: Vec<ToolCall> = list(&message["tool_calls"]).iter().map(call).collect();
+    let echo = (!tool_calls.is_empty()).then(|| {
+        let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.contains(&key.as_str()));
+        echoed.chain([("role".into(), "assistant".into())]).collect()
+    });
+    Some(Reply { text, tool_calls, stop, usage, echo })
+}

@@ -1,0 +1,118 @@
+//! Gemini's `generateContent`.
+
+use super::{Call, Draft, arguments, grow, list, schema, sum, take, text, tool_call};
+use crate::json::{Json, Object, object};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, Usage};
+use serde_json::{Value, json};
+
+const BLOCKED: &[&str] = &[
+    "SAFETY",
+    "RECITATION",
+    "LANGUAGE",
+    "BLOCKLIST",
+    "PROHIBITED_CONTENT",
+    "SPII",
+    "ESCALATION",
+    "PUP_LIMITED_DISABLED",
+];
+/// `skip_thought_signature_validator` in Base64: it stands for the signature of a call that another model made.
+const FOREIGN_SIGNATURE: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
+
+pub fn body(call: &Call<'_>) -> Object {
+    let request = call.request;
+    let mut body = object! {"contents": Value::from_iter(request.messages.iter().map(content))};
+    body.set_some("systemInstruction", call.system().map(|system| json!({"parts": [{"text": system}]})));
+    let mut config = Object::default();
+    config.set_some("responseMimeType", (request.output != Output::Text).then_some("application/json"));
+    if let Output::Schema { schema: output, .. } = &request.output {
+        config.set("responseJsonSchema", schema(output));
+    }
+    call.sampling(&mut config, ["maxOutputTokens", "topP"]);
+    body.set("generationConfig", config);
+    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": schema(&tool.parameters)});
+    body.set_some("tools", tools.map(|tools| Json::from_iter([object! {"functionDeclarations": tools}])));
+    body.set_some(
+        "toolConfig",
+        call.forced_tool().map(|_| json!({"functionCallingConfig": {"mode": "ANY"}})),
+    );
+    body
+}
+
+fn content(message: &Message) -> Value {
+    let text_part = |text: &str| (!text.is_empty()).then(|| json!({"text": text}));
+    let (role, parts) = match message {
+        Message::User { text, media } => {
+            let part = |media: &Media| json!({"inlineData": {"mimeType": media.media_type(), "data": media.base64()}});
+            ("user", media.iter().map(part).chain(text_part(text)).collect())
+        }
+        Message::Assistant { echo: Some(echo), .. } => ("model", echo.clone()),
+        Message::Assistant { text, tool_calls, .. } => {
+            let call = |call: &ToolCall| json!({"functionCall": with_id(&call.id, json!({"name": call.name, "args": arguments(call)})), "thoughtSignature": FOREIGN_SIGNATURE});
+            ("model", text_part(text).into_iter().chain(tool_calls.iter().map(call)).collect())
+        }
+        Message::ToolResults(results) => ("user", results.iter().map(result).collect()),
+    };
+    json!({"role": role, "parts": parts})
+}
+
+fn result(result: &ToolResult) -> Value {
+    let response = json!({if result.is_error { "error" } else { "output" }: result.content});
+    json!({"functionResponse": with_id(&result.id, json!({"name": result.name, "response": response}))})
+}
+
+fn with_id(id: &str, mut object: Value) -> Value {
+    if let Some(object) = object.as_object_mut().filter(|_| !id.is_empty()) {
+        object.insert("id".into(), id.into());
+    }
+    object
+}
+
+pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+    let mut candidate = take(&mut event, "/candidates/0");
+    for part in list(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true) {
+        match part.get("functionCall") {
+            Some(call) => draft.show(Some(text(&call["name"])), &call["args"].to_string()),
+            None => draft.show(None, text(&part["text"])),
+        }
+    }
+    let finish_reason = take(&mut candidate, "/finishReason");
+    draft.finished |= !finish_reason.is_null() || !event["promptFeedback"]["blockReason"].is_null();
+    grow(&mut draft.body, "content", json!({"parts": take(&mut candidate, "/content/parts")}));
+    draft.body.extend((!finish_reason.is_null()).then(|| ("finishReason".into(), finish_reason)));
+    for key in ["usageMetadata", "promptFeedback"] {
+        grow(&mut draft.body, key, event.get_mut(key).map(Value::take).unwrap_or_default());
+    }
+}
+
+pub fn read(body: Value) -> Option<Reply> {
+    // A merged stream has its one candidate at the top.
+    let candidate = body["candidates"].get(0).unwrap_or(&body);
+    let stop = match (text(&body["promptFeedback"]["blockReason"]), text(&candidate["finishReason"])) {
+        ("", "") => return None,
+        ("", "STOP") => Stop::End,
+        ("", "MAX_TOKENS" | "CONTINUATION") => Stop::Length,
+        ("", reason) if !BLOCKED.contains(&reason) && !reason.starts_with("IMAGE_") => {
+            Stop::Failed(reason.into())
+        }
+        ("", reason) | (reason, _) => Stop::Refusal(format!("blocked: {reason}")),
+    };
+    let parts = &candidate["content"]["parts"];
+    let calls = list(parts).iter().filter_map(|part| part.get("functionCall"));
+    let tool_calls: Vec<ToolCall> =
+        calls.map(|call| tool_call(&call["id"], &call["name"], &call["args"])).collect();
+    let usage = &body["usageMetadata"];
+    Some(Reply {
+        text: list(parts)
+            .iter()
+            .filter(|part| part["thought"] != true)
+            .map(|part| text(&part["text"]))
+            .collect(),
+        stop,
+        usage: Usage {
+            input_tokens: sum(usage, ["promptTokenCount", "toolUsePromptTokenCount"]),
+            output_tokens: sum(usage, ["candidatesTokenCount", "thoughtsTokenCount"]),
+        },
+        echo: (!tool_calls.is_empty()).then(|| parts.clone()),
+        tool_calls,
+    })
+}

@@ -1,0 +1,118 @@
+//! OpenAI's Responses.
+
+use super::{Call, Draft, into_map, list, schema, sum, take, text, tool_call};
+use crate::json::{Object, object};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use serde_json::{Value, json};
+
+pub fn body(call: &Call<'_>) -> Object {
+    let request = call.request;
+    // Without `store: false`, OpenAI keeps the exchange for 30 days.
+    let mut body = object! {"model": call.model, "store": false, "input": Value::from_iter(request.messages.iter().flat_map(items))};
+    body.set_some("instructions", call.system());
+    match &request.output {
+        Output::Text => {}
+        Output::Json => {
+            // JSON mode looks for the word in the input, and not in the instructions.
+            let reminder = json!({"role": "system", "content": "Reply in JSON."});
+            body.set(
+                "input",
+                Value::from_iter([reminder].into_iter().chain(request.messages.iter().flat_map(items))),
+            );
+            body.set("text", json!({"format": {"type": "json_object"}}));
+        }
+        Output::Schema { name, schema: output, strict } => {
+            let format = object! {"type": "json_schema", "name": name.as_str(), "schema": schema(output), "strict": *strict};
+            body.set("text", object! {"format": format});
+        }
+    }
+    let tools = call.tools(|tool| {
+        object! {"type": "function", "name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": schema(&tool.parameters), "strict": tool.strict}
+    });
+    body.set_some("tools", tools);
+    body.set_some(
+        "tool_choice",
+        call.forced_tool()
+            .map(|name| name.map_or(json!("required"), |name| json!({"type": "function", "name": name}))),
+    );
+    call.sampling(&mut body, ["max_output_tokens", "top_p"]);
+    body.set_some("stream", call.stream.then_some(true));
+    body
+}
+
+fn items(message: &Message) -> Vec<Value> {
+    match message {
+        Message::User { text, media } if media.is_empty() => vec![json!({"role": "user", "content": text})],
+        Message::User { text, media } => {
+            let text = (!text.is_empty()).then(|| json!({"type": "input_text", "text": text}));
+            vec![json!({"role": "user", "content": Value::from_iter(media.iter().map(part).chain(text))})]
+        }
+        Message::Assistant { echo: Some(echo), .. } => list(echo).to_vec(),
+        Message::Assistant { text, tool_calls, .. } => {
+            let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments});
+            let text = (!text.is_empty()).then(|| json!({"role": "assistant", "content": text}));
+            text.into_iter().chain(tool_calls.iter().map(call)).collect()
+        }
+        Message::ToolResults(results) => {
+            results.iter().map(|result| json!({"type": "function_call_output", "call_id": result.id, "output": result.content})).collect()
+        }
+    }
+}
+
+fn part(media: &Media) -> Value {
+    match media.is_pdf() {
+        true => json!({"type": "input_file", "filename": "document.pdf", "file_data": media.data_url()}),
+        false => json!({"type": "input_image", "image_url": media.data_url(), "detail": "auto"}),
+    }
+}
+
+pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+    let index = event["output_index"].as_u64().unwrap_or(0);
+    let of_item = |key| draft.parts.get(&index).and_then(|item| item.get(key)).map_or("", text).to_owned();
+    match text(&event["type"]) {
+        "response.output_item.added" | "response.output_item.done" => {
+            drop(draft.parts.insert(index, into_map(take(&mut event, "/item"))))
+        }
+        "response.output_text.delta" if of_item("phase") != "commentary" => {
+            draft.show(None, text(&event["delta"]))
+        }
+        "response.function_call_arguments.delta" => draft.show(Some(&of_item("name")), text(&event["delta"])),
+        "response.completed" | "response.incomplete" | "response.failed" => {
+            draft.body = into_map(take(&mut event, "/response"));
+            // Some servers leave out of the last event what they have already sent.
+            if draft.body.get("output").is_none_or(|output| list(output).is_empty()) {
+                draft.body.insert("output".into(), std::mem::take(&mut draft.parts).into_values().collect());
+            }
+            (draft.finished, draft.closed) = (true, true);
+        }
+        _ => {}
+    }
+}
+
+pub fn read(mut body: Value) -> Option<Reply> {
+    let output = body.get_mut("output")?.take();
+    let answers =
+        list(&output).iter().filter(|item| item["type"] == "message" && item["phase"] != "commentary");
+    let parts = answers.flat_map(|message| list(&message["content"]));
+    let refusal = parts.clone().find(|part| part["type"] == "refusal");
+    let stop = match (text(&body["status"]), text(&body["incomplete_details"]["reason"])) {
+        _ if let Some(refusal) = refusal => Stop::Refusal(text(&refusal["refusal"]).into()),
+        (_, "content_filter") => Stop::Refusal("a content filter stopped the reply".into()),
+        (_, "max_output_tokens") => Stop::Length,
+        ("completed" | "", _) => Stop::End,
+        (status, reason) => Stop::Failed(format!("{status} {reason}").trim_end().into()),
+    };
+    let calls = list(&output).iter().filter(|item| item["type"] == "function_call");
+    let tool_calls: Vec<ToolCall> =
+        calls.map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"])).collect();
+    Some(Reply {
+        text: parts.filter(|part| part["type"] == "output_text").map(|part| text(&part["text"])).collect(),
+        stop,
+        usage: Usage {
+            input_tokens: sum(&body["usage"], ["input_tokens"]),
+            output_tokens: sum(&body["usage"], ["output_tokens"]),
+        },
+        echo: (!tool_calls.is_empty()).then_some(output),
+        tool_calls,
+    })
+}
