@@ -3,8 +3,8 @@
 use super::output;
 use crate::ast::{Body, Field, Item, Slot, Tagging, Variant};
 use crate::attr::{Attrs, Constraints};
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 
 /// The value of `CLASS`, and `ITEM_CLASS` whole where it is needed.
 pub fn classes(body: &Body) -> (TokenStream, Option<TokenStream>) {
@@ -88,7 +88,12 @@ fn variant(variant: &Variant, tagging: &Tagging, owner: &str) -> TokenStream {
 
 fn slot(slot: &Slot) -> TokenStream {
     let (described, attrs) = (output(&slot.described), attrs(&slot.attrs));
-    quote!(__llm::facts::<__F, _>(#described::outline::<__F>) #attrs)
+    // A call that spans exactly the type makes its error one with the others.
+    let mut spans = slot.described.to_token_stream().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or(Span::call_site());
+    let function = quote_spanned!(first=> __llm::facts::<__F, _>);
+    let arguments = quote_spanned!(spans.last().unwrap_or(first)=> (#described::outline::<__F>));
+    quote!(#function #arguments #attrs)
 }
 
 /// The room that attributes take in a schema.

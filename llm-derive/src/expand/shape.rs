@@ -119,7 +119,7 @@ pub fn bounds(bounds: &Bounds) -> TokenStream {
             if *exclusive { quote!(Excluded(#value)) } else { quote!(Included(#value)) }
         }
     });
-    quote!((::core::ops::Bound::#min, ::core::ops::Bound::#max))
+    quote!((__llm::End::#min, __llm::End::#max))
 }
 
 /// A constant `Number`.

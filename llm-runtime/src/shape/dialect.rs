@@ -47,6 +47,7 @@ impl Dialect {
         match &root.resolved().kind {
             _ if self == Self::Standard => None,
             Kind::Any if lite => None,
+            Kind::Tuple(_) => None,
             Kind::Struct(record) if lite || has_one_form(record) => None,
             Kind::Map { .. } if !self.closes_objects() => None,
             Kind::Enum(choice) if lite && !choice.is_labels() => None,

@@ -36,7 +36,7 @@ macro_rules! scalar {
         $crate::shape::std_types::output!(
             [] $ty,
             $crate::__private::Class::$class $(($($of),*))?,
-            $crate::__private::Class::Other,
+            $crate::__private::Class::Unknown,
             |F| $crate::__private::Facts::sized($size),
             $shape
         );

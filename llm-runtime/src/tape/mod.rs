@@ -29,6 +29,8 @@ pub(crate) struct Node {
     pub fits: bool,
     /// The reply ended before the value did.
     pub open: bool,
+    /// It has been taken as the lone item of a list, which a recursive type must not do again.
+    pub lone: bool,
     /// Where a scalar's text starts, or how many items or members a container has.
     pub head: u32,
     /// The length of a scalar's text, or how many nodes after a container belong to it.
@@ -40,7 +42,7 @@ impl Node {
 
     #[inline]
     pub const fn new(tag: Tag, head: usize, len: usize) -> Self {
-        Self { tag, fits: false, open: false, head: head as u32, len: len as u32 }
+        Self { tag, fits: false, open: false, lone: false, head: head as u32, len: len as u32 }
     }
 
     #[inline]

@@ -16,7 +16,6 @@ use serde_json::{Map, Value};
 
 /// A wire format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Protocol {
     /// OpenAI's Chat Completions, which most servers speak.
     Chat,

@@ -13,15 +13,13 @@ impl Conformer<'_, '_> {
         if choice.variants.iter().any(|variant| variant.untagged) && !self.names_variant(choice, value) {
             return self.untagged(shape, choice, value);
         }
+        let rewritten = if value.tag() == Tag::Object { self.in_serde_form(choice, value) } else { None };
+        let value = rewritten.as_deref().map_or(value, Value::first);
         match value.tag() {
-            Tag::List => self.unwrap_or_refuse(shape, value),
-            Tag::Object => match self.in_serde_form(choice, value) {
-                Some(nodes) => self.choice(shape, choice, Value::first(&nodes)),
-                None if choice.is_labels() && !self.names_variant(choice, value) => {
-                    self.unwrap_or_refuse(shape, value)
-                }
-                None => self.object(shape, value),
-            },
+            Tag::Object if !choice.is_labels() || self.names_variant(choice, value) => {
+                self.object(shape, value)
+            }
+            Tag::Object | Tag::List => self.unwrap_or_refuse(shape, value),
             _ if let Some(tag) = choice.own_keys().next().filter(|_| self.names_variant(choice, value)) => {
                 self.repair(RepairKind::Form, value, "{…}");
                 let object = assemble([(self.text.add(Tag::Key, tag), value)], false);

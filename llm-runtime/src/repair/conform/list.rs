@@ -35,7 +35,8 @@ impl Conformer<'_, '_> {
                     self.cut();
                 }
                 self.container(Tag::List, |this| {
-                    this.at(Place::Index(0), |this| this.value(item, value));
+                    let lone = Value { node: Node { lone: true, ..value.node }, ..value };
+                    this.at(Place::Index(0), |this| this.value(item, lone));
                     1
                 });
             }
@@ -46,6 +47,7 @@ impl Conformer<'_, '_> {
     fn is_lone_item(&self, item: &Shape, value: Value<'_>) -> bool {
         let text = self.text.of(value.node);
         match (value.tag(), &item.core().kind) {
+            _ if value.node.lone => false,
             (Tag::Null, _) | (_, Kind::List { .. } | Kind::Tuple(_)) => false,
             (Tag::Object, Kind::Map { .. } | Kind::Any) => {
                 value.count() > 0 && value.members().all(|(_, inner)| inner.tag() != Tag::List)

@@ -88,21 +88,10 @@ impl<'c, 'a> Conformer<'c, 'a> {
     }
 
     /// Gives the value, with `null` where there is a fault, and the error if there is any.
-    pub fn run(
-        mut self,
-        shape: &Shape,
-        mut value: Value<'_>,
-        is_root: bool,
-    ) -> (Reading, Option<ParseError>) {
+    pub fn run(mut self, shape: &Shape, value: Value<'_>, is_root: bool) -> (Reading, Option<ParseError>) {
         self.out.reserve_exact(value.node.width() + 8);
         self.visits = VISITS_PER_NODE * (value.node.width() + 256);
-        if let (true, Tag::Object, 1) = (is_root, value.tag(), value.count())
-            && let Some((_, inner)) = value
-                .members()
-                .find(|(key, _)| self.options.dialect.root_key(shape) == Some(self.text.of(*key)))
-        {
-            value = inner;
-        }
+        let value = if is_root { self.root(shape, value) } else { value };
         self.value(shape, value);
         self.check_strays();
         let Faults { listed, count, kind } = self.faults;

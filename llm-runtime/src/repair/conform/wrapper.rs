@@ -4,7 +4,7 @@ use super::{Conformer, Member, describe};
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
 use crate::repair::{ParseErrorKind, RepairKind};
-use crate::shape::{Kind, Shape};
+use crate::shape::{Dialect, Kind, Shape};
 use crate::tape::{Node, Tag, Text, Value};
 
 /// Keys that say nothing about what they hold.
@@ -65,6 +65,25 @@ const ENVELOPE: &[&str] = &[
 const MAX_LAYERS: usize = 5;
 
 impl Conformer<'_, '_> {
+    /// The value inside the object that a dialect puts around a root.
+    pub(super) fn root<'v>(&mut self, shape: &Shape, value: Value<'v>) -> Value<'v> {
+        let Some((key, inner)) =
+            value.members().next().filter(|_| value.tag() == Tag::Object && value.count() == 1)
+        else {
+            return value;
+        };
+        let key = self.text.of(key);
+        // `parse_repair` also reads replies to `lite_schema`, where that cannot be mistaken.
+        let may_be_lite = self.options.dialect == Dialect::Standard
+            && !shape.is_open()
+            && names::under_key(shape, key).is_none();
+        if (if may_be_lite { Dialect::Lite } else { self.options.dialect }).root_key(shape) != Some(key) {
+            return value;
+        }
+        self.lowered(value, &describe::sketch(inner, self.text).into_owned());
+        inner
+    }
+
     /// Whether an object's own keys are those of the shape.
     pub(super) fn is_own_object(&self, shape: &Shape, object: Value<'_>) -> bool {
         let is_known = |(key, _): Member<'_>| names::under_key(shape, self.text.of(key)).is_some();

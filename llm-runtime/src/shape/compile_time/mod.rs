@@ -91,7 +91,9 @@ pub const fn number(whole: i128, float: f64) -> Number {
     if whole as f64 == float && whole != i128::MAX { Number::Integer(whole) } else { Number::Float(float) }
 }
 
-pub fn counts((min, max): (Bound<Number>, Bound<Number>)) -> (Bound<usize>, Bound<usize>) {
+pub type End = Bound<Number>;
+
+pub fn counts((min, max): (End, End)) -> (Bound<usize>, Bound<usize>) {
     let count = |number: Number| number.as_f64() as usize;
     (min.map(count), max.map(count))
 }

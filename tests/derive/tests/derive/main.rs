@@ -1,0 +1,16 @@
+mod agreement;
+mod behaviour;
+mod dialects;
+mod ollama;
+mod versions;
+
+use llm_runtime::LlmOutput;
+use serde::Serialize;
+use std::fmt::Debug;
+
+trait Tested: LlmOutput + Serialize + PartialEq + Debug + Send {}
+impl<T: LlmOutput + Serialize + PartialEq + Debug + Send> Tested for T {}
+
+fn name<T>() -> String {
+    std::any::type_name::<T>().replace("derive_tests::types::", "")
+}

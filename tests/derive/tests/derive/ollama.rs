@@ -1,0 +1,26 @@
+use crate::{Tested, name};
+use derive_tests::for_each_type;
+use llm_runtime::model::Provider;
+use llm_runtime::{Cause, Client};
+
+async fn is_accepted<T: Tested>(client: &Client) {
+    let reply = match client.extract::<T>("Say hello.").await {
+        Ok(extraction) => extraction.reply,
+        Err(error) if matches!(error.cause, Cause::CutOff(_) | Cause::Parse(_)) => {
+            error.attempts[0].reply.clone()
+        }
+        Err(error) => panic!("{}: {error}", name::<T>()),
+    };
+    assert!(reply.starts_with('{'), "{} was not constrained: {reply}", name::<T>());
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama"]
+async fn ollama_accepts_the_local_dialect_of_every_type() {
+    let provider = Provider::new("ollama:smollm2-135m")
+        .unwrap()
+        .base_url(&test_support::server("TEST_OLLAMA_URL"))
+        .unwrap();
+    let client = Client::new(provider).temperature(0.0).max_tokens(48, 48).retries(0).re_asks(0);
+    for_each_type!(is_accepted(&client).await);
+}
