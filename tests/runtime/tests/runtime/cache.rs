@@ -1,0 +1,135 @@
+use futures_util::future::join_all;
+use llm_runtime::model::{Info, Media, Message, Mode, Scripted};
+use llm_runtime::{Cache, CacheUse, Client};
+use runtime_tests::Act::Say;
+use runtime_tests::{LI_LEI, Mock, PROTOCOLS, Person, li_lei};
+use std::time::Duration;
+
+const HOUR: Duration = Duration::from_secs(3600);
+
+fn always() -> Scripted {
+    Scripted::from_fn(|_| Ok(LI_LEI.into()))
+}
+
+#[tokio::test]
+async fn the_key_covers_all_that_shapes_the_answer() {
+    let cache = Cache::memory(1 << 20, HOUR);
+    let client = Client::new(always()).cache(cache.clone());
+    let mocks = [(); 2].map(|()| Mock::start(PROTOCOLS[0], vec![Say(LI_LEI); 3]));
+    let served = [
+        mocks[0].provider(),
+        mocks[1].provider(),
+        mocks[0].provider().body_field("seed", 1),
+        mocks[0].provider().header("x-tenant", "a").unwrap(),
+    ];
+    for expected in [CacheUse::Miss, CacheUse::Hit] {
+        let call = || client.extract::<Person>("text");
+        let clients = [
+            client.clone().temperature(0.5),
+            client.clone().top_p(0.5),
+            client.clone().mode(Mode::Json),
+            client.clone().lite(true),
+            client.clone().max_tokens(9, 9),
+        ];
+        let clients = clients
+            .into_iter()
+            .chain([Client::new(always().posing_as(Info::new("scripted", "other")))])
+            .chain(served.clone().map(Client::new));
+        let calls = [
+            call(),
+            client.extract("other"),
+            call().instructions("a"),
+            call().history([Message::user("a")]),
+            call().example("a", &li_lei()),
+        ];
+        let media = ["a", "b"].map(|bytes| call().media(Media::pdf(bytes)));
+        for (index, call) in calls
+            .into_iter()
+            .chain(media)
+            .chain(clients.map(|client| client.cache(cache.clone()).extract("text")))
+            .enumerate()
+        {
+            let done = call.await.unwrap();
+            assert_eq!(
+                (done.cache, done.attempts.len()),
+                (expected.clone(), usize::from(expected == CacheUse::Miss)),
+                "call {index}"
+            );
+        }
+    }
+    assert_eq!(client.extract::<serde_json::Value>("text").await.unwrap().cache, CacheUse::Miss);
+}
+
+#[tokio::test(start_paused = true)]
+async fn identical_calls_in_flight_make_one_request_even_if_the_first_is_dropped() {
+    let model = always().delay(Duration::from_secs(2));
+    let client = Client::new(model.clone()).cache(Cache::memory(1 << 20, HOUR));
+    assert!(join_all((0..50).map(|_| client.extract::<Person>("a"))).await.iter().all(Result::is_ok));
+    assert_eq!(model.requests().len(), 1);
+    let (dropped, others) = tokio::join!(biased; tokio::time::timeout(Duration::from_secs(1), client.extract::<Person>("b")), join_all((0..50).map(|_| client.extract::<Person>("b"))));
+    assert!(dropped.is_err() && others.iter().all(Result::is_ok));
+    assert_eq!(model.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn failures_are_not_stored_and_hits_are_validated_again() {
+    let client = Client::new(Scripted::new(["no", LI_LEI, r#"{"name": "韩梅梅", "age": 30}"#]))
+        .re_asks(0)
+        .cache(Cache::memory(1 << 20, HOUR));
+    assert!(client.extract::<Person>("text").await.is_err());
+    assert_eq!(client.extract::<Person>("text").await.unwrap().value.age, 28);
+    let older = client
+        .extract::<Person>("text")
+        .validate(|person| if person.age > 28 { Ok(()) } else { Err("too young") })
+        .await
+        .unwrap();
+    assert_eq!((older.value.age, older.cache), (30, CacheUse::Miss));
+}
+
+#[tokio::test]
+async fn entries_expire() {
+    let client = Client::new(always()).cache(Cache::memory(1 << 20, Duration::from_millis(1)));
+    client.extract::<Person>("text").await.unwrap();
+    tokio::time::sleep(Duration::from_millis(20)).await;
+    assert_eq!(client.extract::<Person>("text").await.unwrap().cache, CacheUse::Miss);
+}
+
+#[tokio::test]
+async fn calls_go_on_while_redis_is_down() {
+    // This server of ours answers, but not as Redis does.
+    let url = Mock::start(PROTOCOLS[0], []).url.replace("http://", "redis://user:password@");
+    let client = Client::new(always()).cache(Cache::redis(&url, HOUR).unwrap());
+    for _ in 0..2 {
+        let done = client.extract::<Person>("text").await.unwrap();
+        assert!(
+            matches!(&done.cache, CacheUse::Failed(reason) if !reason.contains("password")),
+            "{:?}",
+            done.cache
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn redis_shares_entries_with_an_expiry_and_opens_format_1() {
+    let (url, text) = (test_support::server("TEST_REDIS_URL") + "/1", test_support::unique("text"));
+    let mut redis = redis::Client::open(url.as_str()).unwrap().get_connection().unwrap();
+    let keys = |redis: &mut redis::Connection| {
+        redis::cmd("KEYS").arg("llm-runtime:cache:*").query::<Vec<String>>(redis).unwrap()
+    };
+    let call = || Client::new(always()).cache(Cache::redis(&url, HOUR).unwrap()).extract::<Person>(&text);
+    let before = keys(&mut redis);
+    assert_eq!([call().await.unwrap().cache, call().await.unwrap().cache], [CacheUse::Miss, CacheUse::Hit]);
+    let key = keys(&mut redis).into_iter().find(|key| !before.contains(key)).unwrap();
+    assert!((1..=3600).contains(&redis::cmd("TTL").arg(&key).query::<i64>(&mut redis).unwrap()));
+
+    redis::cmd("SET")
+        .arg(&key)
+        .arg(include_str!("../../fixtures/cache-entry-1.json"))
+        .exec(&mut redis)
+        .unwrap();
+    let done = call().await.unwrap();
+    assert_eq!((done.value.age, done.tool_results[0].content.as_str()), (30, "30"));
+    redis::cmd("SET").arg(&key).arg(b"\xff junk").exec(&mut redis).unwrap();
+    assert_eq!(call().await.unwrap().cache, CacheUse::Miss);
+}

@@ -1,0 +1,148 @@
+//! The attempt loop, on a scripted model.
+
+use crate::{last_text, model_error};
+use llm_runtime::model::{Info, ModelError, ModelErrorKind, Reply, Scripted, Stop};
+use llm_runtime::{Cause, Client, Dialect, LlmOutput, RepairLevel};
+use runtime_tests::{LI_LEI, Person, li_lei};
+use serde::Deserialize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use tokio::time::Instant;
+
+#[tokio::test]
+async fn repair_comes_before_a_re_ask_unless_it_is_capped() {
+    let replies = ["Sure: {name: '李雷', age: '28'}", LI_LEI];
+    let done = Client::new(Scripted::new(replies)).extract::<Person>("text").await.unwrap();
+    assert_eq!((done.value, done.attempts.len(), done.repairs.len()), (li_lei(), 1, 6));
+    let done = Client::new(Scripted::new(replies))
+        .repair(RepairLevel::Syntax)
+        .extract::<Person>("text")
+        .await
+        .unwrap();
+    assert_eq!((done.attempts.len(), done.repairs.len()), (2, 0));
+}
+
+#[tokio::test]
+async fn failure_carries_every_attempt_and_re_asks_do_not_pile_up() {
+    let model = Scripted::new(["one", "two", &"three ".repeat(100_000), "four"]);
+    let error = Client::new(model.clone()).re_asks(3).extract::<Person>("text").await.unwrap_err();
+    assert_eq!(
+        error.attempts.iter().map(|attempt| &attempt.reply[..3]).collect::<Vec<_>>(),
+        ["one", "two", "thr", "fou"]
+    );
+    assert!(error.attempts.iter().all(|attempt| matches!(attempt.error, Some(Cause::Parse(_)))));
+    let requests = model.requests();
+    assert!(requests[1..].iter().all(|request| request.messages.len() == requests[0].messages.len() + 2
+        && format!("{request:?}").len() < 12_000));
+    assert_eq!(
+        Client::new(Scripted::new(["no"; 9])).extract::<Person>("text").await.unwrap_err().attempts.len(),
+        3
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn retries_wait_as_told_and_do_not_spend_re_asks() {
+    let count = AtomicUsize::new(0);
+    let model = Scripted::from_fn(move |_| match count.fetch_add(1, Ordering::Relaxed) {
+        1 => Ok("no".into()),
+        3 => Ok(LI_LEI.into()),
+        _ => {
+            let mut error = ModelError::new(ModelErrorKind::RateLimited, "wait");
+            error.retry_after = Some(Duration::from_secs(30));
+            Err(error)
+        }
+    });
+    let (client, started) = (Client::new(model).retries(1).re_asks(1), Instant::now());
+    assert_eq!(client.extract::<Person>("text").await.unwrap().attempts.len(), 4);
+    assert_eq!(started.elapsed().as_secs(), 60);
+    assert_eq!(client.extract::<Person>("text").await.unwrap_err().attempts.len(), 2);
+    let error = client.timeout(Duration::from_secs(10)).extract::<Person>("text").await.unwrap_err();
+    assert_eq!(
+        (model_error(&error), error.attempts.len()),
+        (ModelErrorKind::RateLimited, 1),
+        "a wait past the time-out is not begun"
+    );
+}
+
+#[tokio::test]
+async fn a_reply_that_reached_the_limit_is_taken_only_if_it_is_provably_whole() {
+    for (text, is_taken) in [
+        (format!("{LI_LEI}\n\n "), true),
+        (format!("{LI_LEI} No, I"), false),
+        (LI_LEI.replace('}', ""), false),
+    ] {
+        let model = Scripted::new([Reply { stop: Stop::Length, ..text.as_str().into() }]);
+        assert_eq!(Client::new(model).re_asks(0).extract::<Person>("text").await.is_ok(), is_taken, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_calls_validator_and_verbatim_fields_cause_a_re_ask() {
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Address {
+        #[llm(verbatim)]
+        postcode: String,
+    }
+    let model =
+        Scripted::new([r#"{"postcode": "90210"}"#, r#"{"postcode": "10115"}"#, r#"{"postcode": "20095"}"#]);
+    let not_berlin =
+        |address: &Address| if address.postcode == "10115" { Err("give the second one") } else { Ok(()) };
+    let done = Client::new(model.clone())
+        .extract::<Address>("from 10115 to 20095")
+        .validate(not_berlin)
+        .await
+        .unwrap();
+    assert_eq!(done.value.postcode, "20095");
+    assert!(
+        last_text(&model.requests()[1]).contains("90210")
+            && last_text(&model.requests()[2]).contains("give the second one")
+    );
+}
+
+#[tokio::test]
+async fn a_type_that_the_provider_cannot_express_fails_before_any_request() {
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Thread {
+        _replies: Vec<Thread>,
+    }
+    let mut info = Info::new("any", "any");
+    info.dialect = Dialect::Anthropic;
+    let error =
+        Client::new(Scripted::new(["{}"]).posing_as(info)).extract::<Thread>("text").await.unwrap_err();
+    assert!(
+        matches!(&error.cause, Cause::Schema(error) if error.path == "Thread._replies[]")
+            && error.attempts.is_empty()
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fallback_follows_a_time_out_but_not_a_refusal() {
+    let fallback = || Client::new(Scripted::new([LI_LEI]).posing_as(Info::new("any", "second")));
+    let slow = Client::new(Scripted::new([LI_LEI]).delay(Duration::from_secs(601)));
+    let done = slow.fallback(fallback()).extract::<Person>("text").await.unwrap();
+    assert_eq!(
+        done.attempts
+            .iter()
+            .map(|attempt| (attempt.model.as_str(), attempt.error.is_some()))
+            .collect::<Vec<_>>(),
+        [("scripted", true), ("second", false)]
+    );
+    let refusing =
+        Client::new(Scripted::new([Reply { stop: Stop::Refusal("no".into()), ..Reply::default() }]));
+    assert_eq!(
+        refusing.fallback(fallback()).extract::<Person>("text").await.unwrap_err().cause,
+        Cause::Refused("no".into())
+    );
+}
+
+#[tokio::test]
+async fn a_call_can_be_spawned() {
+    assert_eq!(
+        tokio::spawn(Client::new(Scripted::new([LI_LEI])).extract::<Person>("text"))
+            .await
+            .unwrap()
+            .unwrap()
+            .value,
+        li_lei()
+    );
+}

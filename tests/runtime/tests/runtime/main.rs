@@ -1,0 +1,35 @@
+mod cache;
+mod client;
+mod contract;
+mod layers;
+mod ollama;
+mod providers;
+mod streaming;
+mod tools;
+
+use futures_util::StreamExt;
+use llm_runtime::model::{Message, ModelErrorKind, Request};
+use llm_runtime::{Cause, Error, Event, Extract, Extraction, LlmOutput};
+
+/// The end of a call, made plainly or as a stream.
+async fn finish<T: LlmOutput + Send>(call: Extract<T>, streamed: bool) -> Result<Extraction<T>, Error> {
+    if !streamed {
+        return call.await;
+    }
+    match call.stream().collect::<Vec<_>>().await.pop().unwrap()? {
+        Event::Done(extraction) => Ok(extraction),
+        _ => panic!("a stream ends with `Done` or an error"),
+    }
+}
+
+fn model_error(error: &Error) -> ModelErrorKind {
+    let Cause::Model(cause) = &error.cause else { panic!("not a model's error: {error}") };
+    cause.kind
+}
+
+fn last_text(request: &Request) -> &str {
+    let Some(Message::User { text, .. }) = request.messages.last() else {
+        panic!("the last turn is not the user's")
+    };
+    text
+}

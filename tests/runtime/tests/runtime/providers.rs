@@ -1,0 +1,144 @@
+//! Set-up, and what differs between providers of one protocol.
+
+use crate::model_error;
+use llm_runtime::Client;
+use llm_runtime::model::{Media, Model, ModelErrorKind, Protocol, Provider};
+use runtime_tests::Act::{Fail, Say};
+use runtime_tests::{LI_LEI, Mock, PROTOCOLS, Person};
+use std::process::Command;
+
+/// The path, headers and body of the request that a provider sends.
+async fn sent(name: &str) -> runtime_tests::Received {
+    let mock = Mock::start(PROTOCOLS[0], [Say(LI_LEI)]);
+    let provider = Provider::new(name).unwrap().base_url(&mock.url).unwrap().api_key("key");
+    let _ = Client::new(provider).max_tokens(9, 9).extract::<Person>("text").await;
+    mock.received().remove(0)
+}
+
+#[tokio::test]
+async fn each_compatible_row_sends_what_its_server_takes() {
+    let rows = [
+        ("deepseek:m", "/chat/completions", "json_object", "max_tokens", "authorization"),
+        ("qwen:m", "/chat/completions", "json_object", "max_tokens", "authorization"),
+        ("openrouter:a/b:free", "/chat/completions", "json_schema", "max_completion_tokens", "authorization"),
+        ("azure:m", "/openai/v1/chat/completions", "json_schema", "max_completion_tokens", "api-key"),
+        ("vllm:m", "/v1/chat/completions", "json_schema", "max_tokens", "authorization"),
+        ("llama.cpp:m", "/v1/chat/completions", "json_schema", "max_tokens", "authorization"),
+    ];
+    for (name, path, format, limit, header) in rows {
+        let sent = sent(name).await;
+        assert_eq!(
+            (sent.uri.path(), &sent.body["response_format"]["type"], &sent.body[limit]),
+            (path, &format.into(), &9.into()),
+            "{name}"
+        );
+        assert_eq!(sent.body["model"], name.split_once(':').unwrap().1);
+        assert!(sent.headers.contains_key(header), "{name}");
+        assert_eq!(
+            sent.body["messages"].to_string().contains("age"),
+            !name.starts_with("azure"),
+            "{name}: only Azure shows the schema itself"
+        );
+        assert_eq!(sent.body["provider"]["require_parameters"] == true, name.starts_with("openrouter"));
+    }
+}
+
+#[tokio::test]
+async fn a_model_name_stays_one_segment_of_the_path() {
+    assert_eq!(
+        sent("gemini:../a?b#c").await.uri.to_string(),
+        "/v1beta/models/..%2Fa%3Fb%23c:generateContent"
+    );
+}
+
+#[test]
+fn only_a_providers_own_server_is_trusted_to_show_the_schema() {
+    let openai = Provider::new("openai:m").unwrap();
+    assert!(
+        openai.info().shows_schema && !openai.base_url("http://127.0.0.1:1/v1").unwrap().info().shows_schema
+    );
+}
+
+#[tokio::test]
+async fn a_quota_error_is_a_rate_limit_for_qwen_alone() {
+    let mock = Mock::start(
+        PROTOCOLS[0],
+        [Fail(429, Vec::new(), r#"{"error": {"code": "insufficient_quota"}}"#.into())],
+    );
+    let provider = Provider::new("qwen:m").unwrap().base_url(&mock.url).unwrap().api_key(runtime_tests::KEY);
+    assert_eq!(
+        model_error(&Client::new(provider).retries(0).extract::<Person>("text").await.unwrap_err()),
+        ModelErrorKind::RateLimited
+    );
+}
+
+#[tokio::test]
+async fn a_pdf_is_refused_before_sending_where_it_would_be_lost() {
+    let mock = Mock::start(PROTOCOLS[4], []);
+    assert_eq!(
+        model_error(&mock.client().extract::<Person>("").media(Media::pdf("")).await.unwrap_err()),
+        ModelErrorKind::Unsupported
+    );
+    assert!(mock.received().is_empty());
+}
+
+#[tokio::test]
+async fn a_users_client_must_not_carry_a_key_across_redirects() {
+    for protocol in PROTOCOLS {
+        let mock = Mock::start(protocol, [Say(LI_LEI), Say(LI_LEI)]);
+        let with = async |http: reqwest::ClientBuilder| {
+            Client::new(mock.provider().http_client(http.user_agent("mine").build().unwrap()))
+                .extract::<Person>("text")
+                .await
+        };
+        with(reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())).await.unwrap();
+        assert_eq!(mock.received()[0].headers["user-agent"], "mine");
+        let is_bearer = !matches!(protocol.0, Protocol::Messages | Protocol::Gemini);
+        assert_eq!(with(reqwest::Client::builder()).await.is_ok(), is_bearer);
+    }
+}
+
+/// The environment belongs to the whole process, so this runs in a child.
+#[test]
+fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
+    if let Ok(name) = std::env::var("CHILD_MODEL") {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        return println!(
+            "{}",
+            runtime
+                .block_on(async { Client::from_env(&name)?.retries(0).extract::<Person>("text").await })
+                .unwrap_err()
+        );
+    }
+    let child = |name: &str, variables: &[(&str, &str)]| {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command
+            .args(["--nocapture", "providers::the_environment"])
+            .env_clear()
+            .env("CHILD_MODEL", name)
+            .env("OPENAI_API_KEY", "openai-key");
+        String::from_utf8(command.envs(variables.iter().copied()).output().unwrap().stdout).unwrap()
+    };
+    let mock = Mock::start(PROTOCOLS[0], []);
+    child("openai:m", &[("OPENAI_BASE_URL", &format!("{}/v1/", mock.url))]);
+    child("anthropic:m", &[("ANTHROPIC_BASE_URL", &mock.url), ("ANTHROPIC_AUTH_TOKEN", "token\n")]);
+    child("ollama:m:1b", &[("OLLAMA_HOST", &mock.url.replace("http://127.0.0.1", "0.0.0.0"))]);
+    child("compatible:m", &[("LLM_BASE_URL", &mock.url)]);
+    let sent: Vec<_> = mock
+        .received()
+        .iter()
+        .map(|sent| format!("{} {:?}", sent.uri, sent.headers.get("authorization")))
+        .collect();
+    assert_eq!(
+        sent,
+        [
+            r#"/v1/responses Some("Bearer openai-key")"#,
+            r#"/v1/messages Some("Bearer token")"#,
+            "/api/chat None",
+            "/chat/completions None"
+        ]
+    );
+    assert!(child("deepseek:m", &[]).contains("set DEEPSEEK_API_KEY"));
+    assert!(child("azure:m", &[]).contains("set AZURE_OPENAI_ENDPOINT"));
+    assert!(child("gpt", &[]).contains("provider:model"));
+}
