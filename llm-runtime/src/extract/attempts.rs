@@ -2,7 +2,7 @@
 
 use super::call::Task;
 use super::client::Settings;
-use super::judge::{accept, answer_text, is_answer, is_provably_whole, options, source};
+use super::judge::{accept, answer_text, draft, is_answer, is_provably_whole, options, source};
 use super::plan::{Plan, plan};
 use super::stream::View;
 use super::{Attempt, CacheUse, Cause, Client, Error, Extraction, prompt, telemetry, tool};
@@ -96,7 +96,7 @@ impl Run<'_> {
         let (Plan { mut request, dialect, output }, started, mut re_asks) =
             (plan, Instant::now(), settings.re_asks);
         // The conversation without the last re-ask. Each one replaces the one before, so they do not pile up.
-        let mut settled = request.messages.len();
+        let mut settled: Option<Vec<Message>> = None;
         loop {
             let tool_results: Vec<ToolResult> =
                 self.rounds.iter().flat_map(|(_, results)| results).cloned().collect();
@@ -113,7 +113,7 @@ impl Run<'_> {
             {
                 let options = ParseOptions { dialect: settings.model.info().dialect, ..options };
                 request.messages.extend(self.run_tools(settings, task, reply, &options).await?);
-                settled = request.messages.len();
+                settled = None;
                 continue;
             }
             let was_called = !reply.tool_calls.is_empty();
@@ -130,8 +130,8 @@ impl Run<'_> {
             re_asks = re_asks.checked_sub(1).ok_or_else(|| cause.clone())?;
             match &cause {
                 Cause::Parse(error) => {
-                    request.messages.truncate(settled);
-                    request.messages.extend(prompt::re_ask(&text, error));
+                    request.messages = settled.get_or_insert(request.messages).clone();
+                    prompt::re_ask(&mut request.messages, &text, error, draft::<T>(&text, error, &options));
                     // The model is done with its tools, so the server can enforce the form at last.
                     if request.output != output {
                         (request.output, request.tools) = (output.clone(), Vec::new());

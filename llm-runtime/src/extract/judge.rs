@@ -3,7 +3,9 @@
 use super::call::Task;
 use super::client::Settings;
 use crate::model::{Message, Reply, ToolChoice, ToolResult};
+use crate::repair::stream::Preview;
 use crate::{Dialect, LlmOutput, ParseError, ParseErrorKind, ParseOptions, Parsed, RepairKind};
+use crate::{schema, shape};
 use std::borrow::Cow;
 
 pub fn options<'a>(settings: &Settings, dialect: Dialect, source: Option<&'a str>) -> ParseOptions<'a> {
@@ -71,4 +73,18 @@ pub fn answer_text(reply: Reply, choice: &ToolChoice) -> String {
 pub fn is_provably_whole<T>(text: &str, parsed: &Parsed<T>) -> bool {
     text.trim_end().ends_with(['}', ']'])
         && parsed.repairs.iter().all(|repair| repair.kind == RepairKind::Default)
+}
+
+/// The reply without its invented text, if that is its only fault and the type can do without it.
+/// It is only shown to the model, which may know better.
+pub fn draft<T: LlmOutput>(reply: &str, error: &ParseError, options: &ParseOptions<'_>) -> Option<String> {
+    let shape = shape::of::<T>();
+    let mut value = Preview::default().advance(shape, reply, options)?;
+    for fault in &error.faults {
+        let pointer =
+            format!("/{}", fault.path.replace(['.', '['], "/").replace(']', "").trim_start_matches('/'));
+        *value.pointer_mut(&pointer).filter(|_| fault.is_invention())? = serde_json::Value::Null;
+    }
+    let draft = schema::example::write(shape, options.dialect, value);
+    T::parse_repair_with(&draft, options).is_ok().then_some(draft)
 }

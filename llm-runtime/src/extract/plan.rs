@@ -24,6 +24,7 @@ pub struct Described {
     pub name: String,
     pub schema: Result<Schema, SchemaError>,
     pub listing: String,
+    pub outline: schema::Outline,
 }
 
 pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, Cause> {
@@ -59,28 +60,25 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         }
     };
     let is_enforced = task.tools.is_empty() || info.tools_with_schema;
-    let is_shown =
-        settings.mode == Mode::Tool || (settings.mode == Mode::Schema && is_enforced && info.shows_schema);
-
-    let mut messages = Vec::new();
+    let form = match settings.mode {
+        Mode::Tool => prompt::Form::Shown,
+        Mode::Schema if is_enforced && info.shows_schema => prompt::Form::Shown,
+        Mode::Schema if is_enforced => prompt::Form::Enforced(&described.outline),
+        _ => prompt::Form::Listed(&described.listing),
+    };
+    let mut examples = Vec::new();
     for (input, answer) in &task.examples {
         let answer = answer
             .as_ref()
             .map_err(|error| config(format!("an example's answer cannot be written as JSON: {error}")))?;
-        messages.extend([
+        examples.extend([
             Message::user(input),
             Message::assistant(schema::example::write(shape, dialect, answer.clone())),
         ]);
     }
-    messages.extend(task.history.iter().cloned());
-    messages.push(Message::User { text: task.text.clone(), media: task.media.clone() });
+    let (system, messages) = prompt::opening(task, examples, form, &tool_choice);
     let request = Request {
-        system: prompt::system(
-            &task.instructions,
-            (!is_shown).then_some(&described.listing),
-            !task.tools.is_empty(),
-            &tool_choice,
-        ),
+        system,
         messages,
         output: if is_enforced { output.clone() } else { Output::Text },
         tools,
@@ -137,6 +135,7 @@ fn describe(shape: &'static Shape, dialect: Dialect) -> Arc<Described> {
     let described = Arc::new(Described {
         name,
         schema: schema::checked(shape, dialect),
+        outline: schema::outline(shape, dialect),
         listing: schema::listing(shape, dialect),
     });
     ALL.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(described).clone()

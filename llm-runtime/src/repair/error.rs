@@ -42,6 +42,16 @@ pub struct Fault {
     pub found: String,
 }
 
+impl Fault {
+    pub(super) const COPIED_TEXT: &str = "text copied exactly from the input";
+
+    /// Whether it is `verbatim` text that the input does not hold.
+    #[cfg(feature = "client")]
+    pub(crate) fn is_invention(&self) -> bool {
+        self.expected == Self::COPIED_TEXT
+    }
+}
+
 impl ParseErrorKind {
     /// The kind in snake case, for logs and metrics.
     pub fn as_str(self) -> &'static str {

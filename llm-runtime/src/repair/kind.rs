@@ -82,6 +82,8 @@ kinds! {
         Boolean "boolean",
         /// A number or a boolean became text, digit for digit.
         Text "text",
+        /// `verbatim` text differed from the input only in case, and took the input's spelling.
+        Verbatim "verbatim",
         /// A word for "nothing" became `null`, or a `null` became a field's default.
         Null "null",
         /// An object or a list around the value was removed.

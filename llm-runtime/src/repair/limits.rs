@@ -4,6 +4,7 @@ use super::digits::Digits;
 use crate::shape::{Kind, Limit, Number, Rules, Shape};
 use crate::tape::{Node, Tag, Text};
 use std::cmp::Ordering;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Violation {
@@ -73,8 +74,22 @@ fn compare(kind: &Kind, number: &str, bound: Number) -> Option<Ordering> {
     }
 }
 
-/// Whether `quote` is in `source`, however its lines are wrapped, and not as part of a longer word or number.
 pub fn occurs(quote: &str, source: &str) -> bool {
+    quote.trim().is_empty() || occurrences(quote, source).next().is_some()
+}
+
+/// The input's own spelling of `verbatim` text that it holds only in another case, and in only one.
+pub fn respelled<'s>(shape: &Shape, quote: &str, source: Option<&'s str>) -> Option<&'s str> {
+    let source = source.filter(|source| {
+        shape.rules.as_ref().is_some_and(|rules| rules.limits.verbatim) && !occurs(quote, source)
+    })?;
+    let (quote, lower) = (quote.to_ascii_lowercase(), source.to_ascii_lowercase());
+    let mut spellings = occurrences(&quote, &lower).map(|span| &source[span]);
+    spellings.next().filter(|first| spellings.all(|other| other == *first))
+}
+
+/// Where `quote` is in `source`, however its lines are wrapped, and not as part of a longer word or number.
+fn occurrences(quote: &str, source: &str) -> impl Iterator<Item = Range<usize>> {
     let joined = |left: Option<char>, right: Option<char>| {
         left.zip(right).is_some_and(|(left, right)| {
             (left.is_ascii_digit() && right.is_ascii_digit())
@@ -82,12 +97,13 @@ pub fn occurs(quote: &str, source: &str) -> bool {
         })
     };
     let mut words = quote.split_whitespace();
-    let Some(first) = words.next() else { return true };
-    source.match_indices(first).any(|(start, _)| {
+    let starts = words.next().into_iter().flat_map(|first| source.match_indices(first));
+    starts.filter_map(move |(start, first)| {
         let rest = words.clone().try_fold(&source[start + first.len()..], |rest, word| {
             rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(word)
-        });
-        !joined(source[..start].chars().next_back(), first.chars().next())
-            && rest.is_some_and(|rest| !joined(quote.trim_end().chars().next_back(), rest.chars().next()))
+        })?;
+        let is_part = joined(source[..start].chars().next_back(), first.chars().next())
+            || joined(quote.trim_end().chars().next_back(), rest.chars().next());
+        (!is_part).then(|| start..source.len() - rest.len())
     })
 }

@@ -64,7 +64,7 @@ fn object(document: &Document, object: &Object, depth: usize) -> String {
 }
 
 /// What there is to say of a form, and of those inside it that have no line of their own.
-fn comment(form: &Form) -> String {
+pub fn comment(form: &Form) -> String {
     let phrases = [phrases(form, &form.limits, &form.examples), meanings(form)].concat();
     let mut parts: Vec<String> = form.docs.first().map(|doc| (*doc).to_owned()).into_iter().collect();
     parts.extend((!phrases.is_empty()).then(|| format!("({})", phrases.join("; "))));

@@ -12,12 +12,16 @@ mod limits;
 mod listing;
 mod lite;
 mod lower;
+#[cfg(feature = "client")]
+mod outline;
 mod pattern;
 mod presence;
 mod render;
 mod version;
 mod words;
 
+#[cfg(feature = "client")]
+pub(crate) use outline::Outline;
 pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
 
 use crate::json::Json;
@@ -67,6 +71,11 @@ pub(crate) fn checked(shape: &Shape, dialect: Dialect) -> Result<Schema, SchemaE
 
 pub(crate) fn listing(shape: &Shape, dialect: Dialect) -> String {
     listing::write(&document(shape, dialect))
+}
+
+#[cfg(feature = "client")]
+pub(crate) fn outline(shape: &Shape, dialect: Dialect) -> Outline {
+    outline::write(&document(shape, dialect))
 }
 
 impl Serialize for Schema {

@@ -5,24 +5,27 @@ use crate::shape::Dialect;
 
 pub fn apply(document: &mut Document) {
     let mut optional = 0;
-    let mut rule = |property: &mut Property, in_definition: bool| match document.dialect {
-        Dialect::Standard => {}
-        Dialect::OpenAi => require(property),
-        // Anthropic caps optional properties and unions apart, so one allowance is spent after the other.
-        Dialect::Anthropic if !property.required => {
-            optional += 1;
-            if optional > Dialect::ANTHROPIC_OPTIONAL { require(property) } else { drop_null(property) }
-        }
-        // Gemini follows a cycle only through a property that is not required.
-        Dialect::Gemini if in_definition && !property.form.bare_references().is_empty() => {
-            property.required = false
-        }
-        Dialect::Lite => drop_null(property),
-        Dialect::Anthropic | Dialect::Gemini | Dialect::Local => {}
-    };
-    visit(&mut document.root, &mut |property| rule(property, false));
+    let mut rule =
+        |property: &mut Property, is_before_required: bool, in_definition: bool| match document.dialect {
+            Dialect::Standard => {}
+            Dialect::OpenAi => require(property),
+            // Anthropic caps optional properties and unions apart, so one allowance is spent after the other.
+            Dialect::Anthropic if !property.required => {
+                optional += 1;
+                if optional > Dialect::ANTHROPIC_OPTIONAL { require(property) } else { drop_null(property) }
+            }
+            // Gemini follows a cycle only through a property that is not required.
+            Dialect::Gemini if in_definition && !property.form.bare_references().is_empty() => {
+                property.required = false
+            }
+            // llama.cpp moves required properties to the front, and a model that follows the listing then skips the rest.
+            Dialect::Local if is_before_required => require(property),
+            Dialect::Lite | Dialect::Local => drop_null(property),
+            Dialect::Anthropic | Dialect::Gemini => {}
+        };
+    visit(&mut document.root, &mut |property, is_before_required| rule(property, is_before_required, false));
     for form in document.definitions.iter_mut().filter_map(|definition| definition.form.as_mut()) {
-        visit(form, &mut |property| rule(property, true));
+        visit(form, &mut |property, is_before_required| rule(property, is_before_required, true));
     }
 }
 
@@ -35,9 +38,12 @@ fn drop_null(property: &mut Property) {
     property.form.nullable &= !property.null_is_absent;
 }
 
-fn visit(form: &mut Form, rule: &mut impl FnMut(&mut Property)) {
+fn visit(form: &mut Form, rule: &mut impl FnMut(&mut Property, bool)) {
     if let Type::Object(object) = &mut form.ty {
-        object.properties.iter_mut().for_each(&mut *rule);
+        let last_required = object.properties.iter().rposition(|property| property.required);
+        for (at, property) in object.properties.iter_mut().enumerate() {
+            rule(property, Some(at) < last_required);
+        }
     }
     form.children_mut().into_iter().for_each(|child| visit(child, rule));
 }

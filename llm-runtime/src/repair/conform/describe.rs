@@ -72,7 +72,7 @@ pub fn violation(shape: &Shape, limits: &Limits, violation: Violation, text: &st
         }
         Violation::Pattern(pattern) => (format!("a string matching {pattern}"), quote(text)),
         Violation::NotInSource => {
-            ("text copied exactly from the input".into(), format!("{}, which is not in it", quote(text)))
+            (crate::Fault::COPIED_TEXT.into(), format!("{}, which is not in it", quote(text)))
         }
     }
 }

@@ -80,6 +80,12 @@ impl Conformer<'_, '_> {
         let text = self.text.of(value.node);
         match (&shape.kind, value.tag()) {
             (_, Tag::List | Tag::Object) => self.unwrap_or_refuse(shape, value),
+            (Kind::String, Tag::String)
+                if let Some(spelling) = limits::respelled(shape, text, self.options.source) =>
+            {
+                let node = self.text.add(Tag::String, spelling);
+                self.convert(RepairKind::Verbatim, value, node);
+            }
             (Kind::Null, Tag::Null) | (Kind::Bool, Tag::True | Tag::False) | (Kind::String, Tag::String) => {
                 self.copy(value)
             }

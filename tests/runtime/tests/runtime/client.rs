@@ -100,6 +100,29 @@ async fn a_calls_validator_and_verbatim_fields_cause_a_re_ask() {
 }
 
 #[tokio::test]
+async fn an_invented_optional_value_is_left_out_of_a_draft_for_the_model_to_confirm() {
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Place {
+        #[llm(verbatim)]
+        city: Option<String>,
+        #[llm(verbatim)]
+        postcode: Option<String>,
+    }
+    let model = Scripted::new([
+        r#"[{"city": "Berlin", "postcode": "90210"}]"#,
+        r#"[{"city": "Berlin", "postcode": "10115"}]"#,
+    ]);
+    let place =
+        Client::new(model.clone()).extract::<Vec<Place>>("10115 Berlin").await.unwrap().value.remove(0);
+    assert_eq!((place.city.as_deref(), place.postcode.as_deref()), (Some("Berlin"), Some("10115")));
+    let re_ask = &model.requests()[1];
+    assert!(
+        last_text(re_ask).contains(r#"{"items":[{"city":"Berlin"}]}"#)
+            && !format!("{re_ask:?}").contains("90210")
+    );
+}
+
+#[tokio::test]
 async fn a_type_that_the_provider_cannot_express_fails_before_any_request() {
     #[derive(Debug, Deserialize, LlmOutput)]
     struct Thread {

@@ -66,10 +66,10 @@ fn run(cases: &str) {
 
 #[test]
 fn kinds_of_fault() {
-    run(include_str!("../cases/kinds.jsonl"));
+    run(include_str!("../../cases/kinds.jsonl"));
 }
 
 #[test]
 fn their_siblings() {
-    run(include_str!("../cases/siblings.jsonl"));
+    run(include_str!("../../cases/siblings.jsonl"));
 }

@@ -1,0 +1,70 @@
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use llm_runtime::{Client, LlmOutput};
+use local_model::LocalModel;
+use local_model::download::{self, Hub};
+use serde::{Deserialize, Serialize};
+
+/// A person described in free text.
+#[derive(Debug, Deserialize, Serialize, LlmOutput)]
+struct Profile {
+    /// Full name.
+    #[llm(length(min = 1, max = 50))]
+    name: String,
+    /// Age in years.
+    #[llm(range(min = 0, max = 150))]
+    age: Option<u8>,
+    #[llm(pattern = r"^[\w.+-]+@[\w.-]+\.\w+$")]
+    email: Option<String>,
+    address: Address,
+    /// Hobbies and interests.
+    #[llm(length(max = 10))]
+    tags: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize, LlmOutput)]
+struct Address {
+    street: Option<String>,
+    city: Option<String>,
+}
+
+/// Extracts a profile from a sentence.
+#[derive(Parser)]
+struct Arguments {
+    /// The text; without it, standard input is read.
+    text: Option<String>,
+    /// Use a server instead of the embedded model, as in `ollama:qwen3`.
+    #[arg(long, value_name = "PROVIDER:MODEL", conflicts_with = "weights")]
+    model: Option<String>,
+    /// A Hugging Face repository (`owner/name[@revision]`) or a folder.
+    #[arg(long, default_value = download::DEFAULT)]
+    weights: String,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let text = arguments
+        .text
+        .map_or_else(|| std::io::read_to_string(std::io::stdin()), Ok)
+        .context("cannot read standard input as UTF-8")?;
+    let text = text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    ensure!(!text.is_empty(), "there is no text: give it as an argument or on standard input");
+
+    let client = match arguments.model {
+        Some(model) => Client::from_env(&model)?,
+        None => Client::new(LocalModel::load(&Hub::from_env()?.folder(&arguments.weights).await?)?),
+    };
+    let extraction = client.extract::<Profile>(text).await?;
+
+    println!("{:#?}", extraction.value);
+    for repair in &extraction.repairs {
+        println!("repaired: {repair}");
+    }
+    let (usage, repairs, attempts) = (extraction.usage, extraction.repairs.len(), extraction.attempts.len());
+    println!(
+        "repairs: {repairs}, attempts: {attempts}, tokens: {} in, {} out",
+        usage.input_tokens, usage.output_tokens
+    );
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Form to a list of keys, for a server that enforces the structure. It is shorter than the listing,
+//! since it need not teach the syntax.
+
+use super::form::{Document, Form, Type};
+use super::listing::{comment, one_line};
+
+pub struct Outline {
+    /// The type's description. Each line here and in `keys` starts with a line break.
+    pub about: String,
+    pub keys: String,
+    /// Some key may be left out or `null`.
+    pub has_optional: bool,
+}
+
+pub fn write(document: &Document) -> Outline {
+    let about = comment(&document.root);
+    let mut outline = Outline {
+        about: if about.is_empty() { about } else { format!("\n{about}") },
+        keys: String::new(),
+        has_optional: false,
+    };
+    outline.keys(document, &document.root, 0);
+    for (name, form) in document.kept() {
+        outline.line(document, name, form, 0);
+    }
+    outline
+}
+
+impl Outline {
+    fn keys(&mut self, document: &Document, form: &Form, depth: usize) {
+        let Type::Object(object) = &form.ty else {
+            return form.children().into_iter().for_each(|child| self.keys(document, child, depth));
+        };
+        for property in &object.properties {
+            self.has_optional |= !property.required || property.form.nullable;
+            self.line(document, &property.name, &property.form, depth);
+        }
+        if let Some(rest) = &object.rest {
+            self.line(document, &format!("<{} key>", one_line(document, &rest[0])), &rest[1], depth);
+        }
+    }
+
+    fn line(&mut self, document: &Document, key: &str, form: &Form, depth: usize) {
+        let (ty, comment) = (name(document, form), comment(form));
+        let ty = if ty == "string" { String::new() } else { format!(" ({ty})") };
+        let colon = if comment.is_empty() { "" } else { ": " };
+        self.keys += &format!("\n{}{key}{ty}{colon}{comment}", "  ".repeat(depth));
+        self.keys(document, form, depth + 1);
+    }
+}
+
+fn name(document: &Document, form: &Form) -> String {
+    match &form.ty {
+        Type::Object(_) => "object".into(),
+        Type::List { item, .. } => format!("list of {}", name(document, item)),
+        Type::Union(forms) => {
+            let mut names: Vec<String> = forms.iter().map(|form| name(document, form)).collect();
+            names.dedup();
+            names.join(" or ")
+        }
+        ty => one_line(document, &ty.clone().into()),
+    }
+}

@@ -1,0 +1,4 @@
+mod cases;
+mod limits;
+mod properties;
+mod records;
