@@ -1,4 +1,4 @@
-//! The `LlmOutput` derive. Use it through `llm-runtime`, which documents its attributes.
+//! The `LlmOutput` derive. Use it through `llm-runtime`, whose `docs/attributes.md` lists its attributes.
 
 #![forbid(unsafe_code)]
 

@@ -3,10 +3,11 @@ use clap::Parser;
 use llm_runtime::{Client, LlmOutput};
 use local_model::LocalModel;
 use local_model::download::{self, Hub};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A person described in free text.
-#[derive(Debug, Deserialize, Serialize, LlmOutput)]
+#[derive(Debug, Deserialize, LlmOutput)]
+#[expect(dead_code, reason = "only printed")]
 struct Profile {
     /// Full name.
     #[llm(length(min = 1, max = 50))]
@@ -14,7 +15,7 @@ struct Profile {
     /// Age in years.
     #[llm(range(min = 0, max = 150))]
     age: Option<u8>,
-    #[llm(pattern = r"^[\w.+-]+@[\w.-]+\.\w+$")]
+    #[llm(verbatim, pattern = r"^[\w.+-]+@[\w.-]+\.\w+$")]
     email: Option<String>,
     address: Address,
     /// Hobbies and interests.
@@ -22,9 +23,12 @@ struct Profile {
     tags: Vec<String>,
 }
 
-#[derive(Debug, Deserialize, Serialize, LlmOutput)]
+#[derive(Debug, Deserialize, LlmOutput)]
+#[expect(dead_code, reason = "only printed")]
 struct Address {
+    #[llm(verbatim)]
     street: Option<String>,
+    #[llm(verbatim)]
     city: Option<String>,
 }
 

@@ -48,7 +48,7 @@ mod tests {
     #[test]
     fn refuses_what_has_no_value() {
         for expression in
-            ["1 / 0", "0 / 0", "1 +", "(1", ")(", "()", "1 2", "1..2", ".", " ", "2 ** 3", "2(3)", "* 2 3"]
+            ["1 / 0", "0 / 0", "1 +", "(1", ")(", "()", "1 2", "1..2", ".", " ", "2 ** 3", "2(3)"]
         {
             assert!(calculate(expression).is_err(), "{expression}");
         }

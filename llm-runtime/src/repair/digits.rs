@@ -119,18 +119,25 @@ fn plain(char: char) -> char {
 
 /// Splits off a sign and a currency symbol, in either order; the symbol may also follow.
 fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
-    let (mut sign, mut currency) = (None, None);
+    let (mut sign, mut currency, mut is_plain_dollar) = (None, None, true);
     while let Some(char) = text.chars().next() {
         match char {
             // With a space after it, a dash may be a bullet.
             '-' | '+' if sign.is_none() && !text[1..].starts_with(' ') => sign = Some(char),
             _ if currency.is_none() && CURRENCIES.contains(char) => currency = Some(char),
+            // `US$`, `R$`
+            'A'..='Z'
+                if currency.is_none()
+                    && matches!(text.as_bytes(), [_, b'$', ..] | [_, b'A'..=b'Z', b'$', ..]) =>
+            {
+                is_plain_dollar = false
+            }
             ' ' => {}
             _ => break,
         }
         text = &text[char.len_utf8()..];
     }
-    let dollar_first = currency == Some('$');
+    let dollar_first = currency == Some('$') && is_plain_dollar;
     if let Some(last) =
         text.chars().next_back().filter(|last| currency.is_none() && CURRENCIES.contains(*last))
     {

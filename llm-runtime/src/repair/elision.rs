@@ -26,12 +26,12 @@ impl Phrase {
 /// A comment that says that data is left out.
 pub static IN_COMMENT: Phrase = phrase!(
     r"\.\.\.|…|⋯|\b(etc|and so (on|forth)|omitted|truncated|elided|snip(ped)?|brevity|not shown|rest of|the rest)\b"
-    r"|\b[0-9]+ (more|other|further)\b|\b(more|remaining|other|additional|further) [a-z]*s\b"
+    r"|\b([0-9]+|and|many) (more|others?|further)\b"
     r"|省略|等等|类推|其余|剩余|更多|未完|未列出"
 );
 
-/// A comment that says so only where more data could have followed.
-pub static IN_LAST_COMMENT: Phrase = phrase!(
+/// A comment that says so only where data could have stood: in a list, or after an object's last member.
+pub static IN_PLACE_OF_DATA: Phrase = phrase!(
     r"\b(more|others?|remaining|rest|additional|continue[sd]?|repeat|similar(ly)?|same (for|as)|todo)\b|其他|其它|还有|同上|继续|略"
 );
 

@@ -42,9 +42,8 @@ pub fn violations(
         }
         Kind::String if node.tag == Tag::String => {
             // A character takes one to four bytes, which mostly settles it without counting.
-            if !(length(content.len()) && length(content.len().div_ceil(4)))
-                && !length(content.chars().count())
-            {
+            let surely_fits = length(content.len()) && length(content.len().div_ceil(4));
+            if !surely_fits && !length(content.chars().count()) {
                 found(Violation::Length(content.chars().count()));
             }
             for (_, pattern) in

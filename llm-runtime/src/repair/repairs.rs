@@ -11,6 +11,8 @@ const INDEX: u8 = 0;
 const FIELD: u8 = 1;
 const KEY: u8 = 2;
 const END: u8 = 3;
+/// In place of the text after; no text is this long.
+const BEFORE_IN_QUOTES: u8 = 0xff;
 /// Longer texts are cut, and end in `…`.
 const MAX_TEXT: usize = 120;
 
@@ -74,7 +76,7 @@ impl Repairs {
     pub(super) fn begin(&mut self, kind: RepairKind, kept: u8) {
         // Doubling would leave up to half of a large buffer unused.
         if self.packed.capacity() - self.packed.len() < 512 {
-            self.packed.reserve_exact(1024 + self.packed.len() / 2);
+            self.packed.reserve_exact(1024 + self.packed.len() / 4);
         }
         self.count += 1;
         self.level = self.level.max(kind.level());
@@ -99,11 +101,15 @@ impl Repairs {
     pub(super) fn finish(&mut self, before: &str, after: &str, quote_after: bool) {
         self.packed.push(END);
         self.text(before, false);
-        self.text(after, quote_after);
+        if quote_after && std::ptr::eq(before, after) {
+            self.packed.push(BEFORE_IN_QUOTES);
+        } else {
+            self.text(after, quote_after);
+        }
     }
 
     /// A byte for the length, with the top bit set if the text is to be shown in quotes; then the text.
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &str, quoted: bool) {
         let (text, cut) = if text.len() > MAX_TEXT {
             (&text[..text.floor_char_boundary(MAX_TEXT)], "…")
@@ -169,7 +175,11 @@ impl Repairs {
                     _ => break,
                 });
             }
-            let ((before, _), (after, quoted)) = (text(&mut bytes)?, text(&mut bytes)?);
+            let (before, _) = text(&mut bytes)?;
+            let (after, quoted) = match bytes.first()? {
+                &BEFORE_IN_QUOTES => bytes.split_off_first().map(|_| (before, true))?,
+                _ => text(&mut bytes)?,
+            };
             let after = if quoted { serde_json::Value::from(after).to_string() } else { after.into() };
             Some(Repair { kind, path: path(steps.iter().copied()), before: before.into(), after })
         })

@@ -153,3 +153,16 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     ([("content-type", content_type)], Body::from_stream(stream::iter(pieces).map(Ok).chain(ending)))
         .into_response()
 }
+
+/// The code in the manual compiles and runs.
+#[cfg(doctest)]
+#[doc = concat!(
+    include_str!("../../../README.md"),
+    include_str!("../../../docs/attributes.md"),
+    include_str!("../../../docs/client.md"),
+    include_str!("../../../docs/production.md"),
+    include_str!("../../../docs/providers.md"),
+    include_str!("../../../docs/repairs.md"),
+    include_str!("../../../docs/schema-design.md"),
+)]
+struct Manual;

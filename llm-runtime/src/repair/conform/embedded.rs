@@ -30,11 +30,7 @@ impl Conformer<'_, '_> {
         match self.read_embedded(shape, value) {
             Ok(nodes) => {
                 if !is_any {
-                    self.repair(
-                        RepairKind::Stringified,
-                        value,
-                        &super::describe::sketch(Value::first(&nodes), self.text).into_owned(),
-                    );
+                    self.replaced(RepairKind::Stringified, value, Value::first(&nodes));
                 }
                 self.visits += super::VISITS_PER_NODE * nodes.len();
                 self.embedded += 1;

@@ -90,7 +90,8 @@ impl<'c, 'a> Conformer<'c, 'a> {
     /// Gives the value, with `null` where there is a fault, and the error if there is any.
     pub fn run(mut self, shape: &Shape, value: Value<'_>, is_root: bool) -> (Reading, Option<ParseError>) {
         self.out.reserve_exact(value.node.width() + 8);
-        self.visits = VISITS_PER_NODE * (value.node.width() + 256);
+        // A chain of untagged variants is tried again at each level, however few nodes it has.
+        self.visits = VISITS_PER_NODE * (value.node.width() + 8 * self.options.max_depth.min(1 << 16));
         let value = if is_root { self.root(shape, value) } else { value };
         self.value(shape, value);
         self.check_strays();
@@ -192,12 +193,22 @@ impl<'c, 'a> Conformer<'c, 'a> {
     }
 
     fn repair(&mut self, kind: RepairKind, before: Value<'_>, after: &str) {
+        self.fail_exact_trial(kind);
+        self.trail.record(self.text, kind, &describe::sketch(before, self.text), after, false);
+    }
+
+    fn replaced(&mut self, kind: RepairKind, before: Value<'_>, after: Value<'_>) {
+        self.fail_exact_trial(kind);
+        let [before, after] = [before, after].map(|value| describe::sketch(value, self.text));
+        self.trail.record(self.text, kind, &before, &after, false);
+    }
+
+    fn fail_exact_trial(&mut self, kind: RepairKind) {
         let is_conversion = kind.level() == RepairLevel::Everything
             && !(self.mode == Mode::AsSerde && kind == RepairKind::ExtraKey);
         if is_conversion && matches!(self.mode, Mode::Exact | Mode::AsSerde) {
             self.faults.count += 1;
         }
-        self.trail.record(self.text, kind, &describe::sketch(before, self.text), after, false);
     }
 
     /// Reading a lowered form back is a repair only if the model was not asked for one.

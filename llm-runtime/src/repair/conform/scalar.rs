@@ -132,8 +132,7 @@ impl Conformer<'_, '_> {
     }
 
     pub(super) fn convert(&mut self, kind: RepairKind, before: Value<'_>, after: Node) {
-        let shown = super::describe::sketch(Value::scalar(after), self.text).into_owned();
-        self.repair(kind, before, &shown);
+        self.replaced(kind, before, Value::scalar(after));
         self.out.push(after);
     }
 

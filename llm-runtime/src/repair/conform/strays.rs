@@ -48,8 +48,13 @@ impl Conformer<'_, '_> {
         }
     }
 
-    pub(super) fn drop_member(&mut self, (key, value): Member<'_>) {
+    pub(super) fn drop_harmless(&mut self, (key, value): Member<'_>) {
         self.at(Place::Key(key), |this| this.repair(RepairKind::ExtraKey, value, ""));
+    }
+
+    /// Drops a member whose data may yet turn out to belong to a field elsewhere.
+    pub(super) fn drop_member(&mut self, (key, value): Member<'_>) {
+        self.drop_harmless((key, value));
         if has_data(value) {
             self.strays.dropped.push(key);
             self.strays.dropped.extend(value.children.iter().filter(|node| node.tag == Tag::Key));

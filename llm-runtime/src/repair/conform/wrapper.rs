@@ -80,7 +80,9 @@ impl Conformer<'_, '_> {
         if (if may_be_lite { Dialect::Lite } else { self.options.dialect }).root_key(shape) != Some(key) {
             return value;
         }
-        self.lowered(value, &describe::sketch(inner, self.text).into_owned());
+        if may_be_lite {
+            self.replaced(RepairKind::Form, value, inner);
+        }
         inner
     }
 
@@ -131,7 +133,7 @@ impl Conformer<'_, '_> {
             _ => None,
         };
         let Some(inner) = inner.filter(|_| self.levels > 0) else { return self.mismatch(shape, value) };
-        self.repair(RepairKind::Unwrap, value, &describe::sketch(inner, self.text).into_owned());
+        self.replaced(RepairKind::Unwrap, value, inner);
         self.levels -= 1;
         self.by_kind(shape, inner);
         self.levels += 1;
@@ -166,7 +168,12 @@ impl Conformer<'_, '_> {
         if others.clone().any(|member| self.is_objection(member)) {
             return None;
         }
-        others.for_each(|member| self.drop_member(member));
+        for (key, value) in others {
+            // A tool call's `name` is no stray where the arguments have their own.
+            let is_shadowed = ENVELOPE.contains(&self.text.of(key))
+                && inner.members().take(64).any(|(own, _)| self.text.of(own) == self.text.of(key));
+            if is_shadowed { self.drop_harmless((key, value)) } else { self.drop_member((key, value)) }
+        }
         Some(inner)
     }
 

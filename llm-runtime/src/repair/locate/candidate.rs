@@ -65,13 +65,15 @@ impl Reader<'_, '_> {
 
     pub fn conform(
         &mut self,
-        nodes: Vec<Node>,
+        mut nodes: Vec<Node>,
         trail: Trail,
         has_strays: bool,
     ) -> Result<Reading, ParseError> {
         if nodes.first().is_some_and(|root| root.fits) {
             return Ok(Reading { nodes, repairs: trail.repairs });
         }
+        // A second tape is about to stand beside this one.
+        nodes.shrink_to_fit();
         let value = Value::first(&nodes);
         match Conformer::new(self.text, trail, has_strays, self.options).run(self.shape, value, true) {
             (reading, None) => Ok(reading),

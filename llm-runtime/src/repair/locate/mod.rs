@@ -181,6 +181,9 @@ impl Search<'_, '_> {
 
     fn consider(&mut self, mut new: Candidate) {
         let (reply, found) = (self.reply, &mut self.found);
+        if found.doubt.is_some() {
+            return;
+        }
         let between = reply.get(found.seen..new.span.start).unwrap_or_default();
         if new.standing != Standing::Noise {
             found.seen = new.span.end;
@@ -190,7 +193,7 @@ impl Search<'_, '_> {
                 if new.outcome.is_ok() || new.standing == Standing::Answer => {}
             (Standing::LastResort, _) => {
                 if found.answer.is_some() && prose::announces_correction(between) {
-                    found.doubt.get_or_insert_with(|| two_answers(Vec::new()));
+                    found.doubt = Some(two_answers(Vec::new()));
                 }
                 if found.last_resort.as_ref().is_none_or(|old| old.outcome.is_err()) {
                     found.last_resort = Some(new);
@@ -200,9 +203,10 @@ impl Search<'_, '_> {
             _ => return,
         }
         let (before, after) = (&reply[..new.span.start], &reply[new.span.end..]);
-        if new.outcome.is_ok()
+        if let Ok(reading) = &new.outcome
             && !(before.is_empty() && after.is_empty())
-            && let Some(error) = prose::leaves_out(self.reader.shape, before, after, new.is_record)
+            && let Some(error) =
+                prose::leaves_out(self.reader.shape, before, after, new.is_record, &reading.nodes)
         {
             new.outcome = Err(error);
         }
@@ -230,7 +234,7 @@ impl Search<'_, '_> {
                 None
             }
         };
-        found.doubt = found.doubt.take().or(doubt);
+        found.doubt = doubt;
     }
 
     fn finish(mut self) -> Result<Reading, ParseError> {

@@ -5,6 +5,7 @@ use crate::repair::names::{self, is_blank};
 use crate::repair::syntax::{key_at, starts_quoted};
 use crate::repair::{ParseError, ParseErrorKind, RepairKind, Repairs, error};
 use crate::shape::{Kind, Shape};
+use crate::tape::{Node, Tag};
 
 /// How much text beside a value is read for clues.
 const NEAR: usize = 400;
@@ -94,11 +95,19 @@ pub fn mentions_key(shape: &Shape, text: &str) -> bool {
 }
 
 /// The sign in the text around a value that the value is not all there.
-pub fn leaves_out(shape: &Shape, before: &str, after: &str, is_record: bool) -> Option<ParseError> {
+pub fn leaves_out(
+    shape: &Shape,
+    before: &str,
+    after: &str,
+    is_record: bool,
+    nodes: &[Node],
+) -> Option<ParseError> {
     let rest = near_start(after).trim_start_matches(|char| is_blank(char) || "}]".contains(char));
+    let can_grow =
+        || nodes.iter().any(|node| node.tag == Tag::List || (node.tag == Tag::Object && shape.is_open()));
     let after_comma = rest.strip_prefix([',', '，']).map(str::trim_start);
     if (is_record && after_comma.is_some_and(str::is_empty))
-        || (rest.len() > 2 && rest.trim_end() != "```" && elision::AFTER_ANSWER.is_in(rest))
+        || (rest.len() > 2 && rest.trim_end() != "```" && elision::AFTER_ANSWER.is_in(rest) && can_grow())
     {
         return Some(ParseError::new(
             ParseErrorKind::Truncated,

@@ -3,6 +3,8 @@
 /// A tag is a reasoning tag if its name holds one of these.
 const STEMS: &[&str] =
     &["think", "thought", "reason", "reflect", "scratch", "analysis", "monologue", "draft", "思考", "推理"];
+/// Unless it also holds one of these, as `<analysis_result>` does.
+const ANSWERS: &[&str] = &["answer", "result", "output"];
 const MAX_TAG: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +49,10 @@ pub fn mark(text: &str) -> Option<Mark> {
     fixed(text).or_else(|| {
         let (tag, _) = text[..text.floor_char_boundary(MAX_TAG)].strip_prefix(opener)?.split_once(closer)?;
         let name = tag.split_whitespace().next()?.trim_matches(['|', '｜']).to_lowercase();
-        let stem = STEMS.iter().find(|stem| name.contains(**stem))?;
+        let stem = STEMS
+            .iter()
+            .find(|stem| name.contains(**stem))
+            .filter(|_| !ANSWERS.iter().any(|word| name.contains(word)))?;
         // Square brackets are also lists and remarks, so only the plainest names count there.
         let is_tag = if opener == "[" {
             matches!(

@@ -8,6 +8,9 @@ use crate::repair::{RepairKind, elision};
 use crate::shape::Shape;
 use crate::tape::{Node, Tag};
 
+/// How far to look for the start or the end of a line, which keeps one long line linear.
+const MAX_LINE: usize = 4096;
+
 /// The line after any bullet.
 fn unbulleted(line: &str) -> Option<&str> {
     line.strip_prefix(['-', '*', '•'])
@@ -99,9 +102,11 @@ impl Parser<'_, '_> {
         let rest = self.rest();
         if rest.starts_with(['{', '[']) || starts_quoted(rest) {
             let context = object.map_or(Context::Item, Context::Member);
-            let (whole, line) = (self.src, rest.find('\n').unwrap_or(rest.len()));
+            let (whole, line) = (self.src, rest[..rest.floor_char_boundary(MAX_LINE)].find('\n'));
             // A quoted value ends with its line, whatever the next one holds.
-            if starts_quoted(rest) && !rest[..line].trim_end().ends_with(',') {
+            if let Some(line) =
+                line.filter(|line| starts_quoted(rest) && !rest[..*line].trim_end().ends_with(','))
+            {
                 self.src = &whole[..self.pos + line];
             }
             let read = self.value(Hint::guess(hint.shape), context);
@@ -137,7 +142,7 @@ impl Parser<'_, '_> {
 
     /// The column of the present position, within reason.
     fn indent(&self) -> usize {
-        self.src.as_bytes()[..self.pos].iter().rev().take(1024).take_while(|byte| **byte != b'\n').count()
+        self.src.as_bytes()[..self.pos].iter().rev().take(MAX_LINE).take_while(|byte| **byte != b'\n').count()
     }
 
     /// Moves to the next text, and gives its column.

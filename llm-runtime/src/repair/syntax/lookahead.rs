@@ -55,7 +55,11 @@ pub fn continues(after: &str, context: Context<'_>) -> Continues {
     if let Some(len) = comment_len(window(next)) {
         // `"use "#" or "//" here"` holds no comment.
         let quotes = next[..len].matches('"').count();
-        return if quotes == 0 || (spaced && quotes % 2 == 0) { Continues::Yes } else { Continues::No };
+        return if quotes == 0 || (spaced && quotes.is_multiple_of(2)) {
+            Continues::Yes
+        } else {
+            Continues::No
+        };
     }
     match (context, char) {
         _ if spaced && next.starts_with("```") => Continues::Maybe,

@@ -100,6 +100,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             b'0'..=b'9' | b'-' => self.number(hint, context),
             b'{' => self.object(hint, 1),
             b'[' => self.list(hint, 1, b']'),
+            b't' | b'f' | b'n' => self.word(hint, context),
             _ => self.other_value(hint, context),
         }
     }

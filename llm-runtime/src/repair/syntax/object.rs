@@ -83,21 +83,25 @@ impl Parser<'_, '_> {
         Ok(fits)
     }
 
-    /// Reads `"name":` if it is next. Models mostly write fields in order.
+    /// Reads `"name":` or `name:` if it is next. Models mostly write fields in order.
     #[inline(always)]
     fn take_key(&mut self, field: &Field) -> bool {
-        let name = field.name.as_bytes();
-        let Some([b'"', key @ .., b'"', b':']) = self.src.as_bytes().get(self.pos..self.pos + name.len() + 3)
-        else {
-            return false;
+        let (name, quotes) = (field.name.as_bytes(), usize::from(self.peek() == b'"'));
+        let key = match self.src.as_bytes().get(self.pos..self.pos + name.len() + 2 * quotes + 1) {
+            Some([b'"', key @ .., b'"', b':']) => key,
+            Some([key @ .., b':']) if quotes == 0 => key,
+            _ => return false,
         };
         // Names are short, so this beats a call to `memcmp`.
         if !field.plain || key.iter().zip(name).any(|(written, wanted)| written != wanted) {
             return false;
         }
-        self.nodes.push(Node::new(Tag::Key, self.pos + 1, name.len()));
-        self.pos += name.len() + 3;
+        self.nodes.push(Node::new(Tag::Key, self.pos + quotes, name.len()));
+        self.pos += name.len() + 2 * quotes + 1;
         self.trail.enter(Place::Field(field.name));
+        if quotes == 0 {
+            self.trail.record(self.text, RepairKind::Unquoted, field.name, field.name, true);
+        }
         true
     }
 

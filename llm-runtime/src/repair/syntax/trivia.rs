@@ -92,12 +92,13 @@ impl Parser<'_, '_> {
             self.repair(kind, &rest[..len], "");
             self.pos += len;
         }
-        if let (Some((at, comment)), b']' | b'}') = (last_comment, self.peek()) {
+        if let Some((at, comment)) = last_comment {
+            let is_last = matches!(self.peek(), b']' | b'}');
             let before = self.src[..start].trim_end();
-            let is_alone = before.ends_with(['[', '{']);
-            let in_place_of_data =
-                self.peek() == b']' || before.ends_with(',') || self.src[before.len()..at].contains('\n');
-            if (is_alone || (in_place_of_data && elision::IN_LAST_COMMENT.is_in(comment)))
+            let is_alone = is_last && before.ends_with(['[', '{']);
+            let in_place_of_data = self.closers[0] == b']'
+                || (is_last && (before.ends_with(',') || self.src[before.len()..at].contains('\n')));
+            if (is_alone || (in_place_of_data && elision::IN_PLACE_OF_DATA.is_in(comment)))
                 && !elision::SAYS_EMPTY.is_in(comment)
             {
                 self.pos = at;

@@ -148,7 +148,9 @@ impl Parser<'_, '_> {
                 ')' if self.closers[0] == b')' => return Ok(at),
                 '】' if !word.contains('【') => return Ok(at),
                 '/' | '#' if at > 0 && comment_len(&rest[at..rest.floor_char_boundary(at + 4)]).is_some() => {
-                    if !(hint.is_text() && classify(word.trim_end()) == Tag::Word) && !word.ends_with(':') {
+                    let may_be_text =
+                        word.ends_with(':') || (hint.is_text() && classify(word.trim_end()) == Tag::Word);
+                    if !may_be_text {
                         return Ok(at);
                     } else if word.ends_with(' ') {
                         Stop::Ambiguous(&"text in quotes")

@@ -71,6 +71,7 @@ fn main() {
         "{\"a\": 1}",
         "rows: ",
         "note: a\n",
+        "note: 'a', ",
         "{\"rows\": []} ",
         "{a: \"b\n\n",
         "[\n1,\nA ",
