@@ -2,7 +2,6 @@ mod store;
 mod worker;
 
 use anyhow::{Context, Result};
-use apalis::prelude::TaskSink;
 use clap::{Parser, Subcommand};
 use llm_runtime::Client;
 use rows::Row;
@@ -92,7 +91,7 @@ async fn submit(mut store: Store, input: &Path) -> Result<ExitCode> {
             }
             Ok(job) if store.has_result(&job.id).await? => continue,
             Ok(job) => {
-                jobs.push(job).await?;
+                store.push(&mut jobs, job).await?;
                 queued += 1;
                 continue;
             }

@@ -1,12 +1,13 @@
 //! What is kept in Redis beside apalis's own keys: three hashes by job id.
 
 use anyhow::{Context, Result};
+use apalis::prelude::TaskSink;
 use apalis_redis::{Config, RedisStorage};
 use redis::AsyncCommands;
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use rows::Record;
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Job {
@@ -38,6 +39,20 @@ impl Store {
 
     pub fn jobs(&self, config: Config) -> RedisStorage<Job> {
         RedisStorage::new(self.redis.clone()).with_config(config.queue(&self.queue).emit_events(false))
+    }
+
+    /// apalis-redis 1.0 parks each new job in a schedule, and its workers fail on a schedule of over
+    /// 8,000 due jobs (Lua's limit on `unpack`). So due jobs are moved on to the queue here.
+    pub async fn push(&mut self, jobs: &mut RedisStorage<Job>, job: Job) -> Result<()> {
+        const PROMOTE: &str = "
+            for _, id in ipairs(redis.call('zrangebyscore', KEYS[1], 0, ARGV[1], 'LIMIT', 0, 1000)) do
+                redis.call('rpush', KEYS[2], id)
+                redis.call('zrem', KEYS[1], id)
+            end";
+        jobs.push(job).await?;
+        let keys = [jobs.get_config().scheduled_jobs_set(), jobs.get_config().active_jobs_list()];
+        let now = UNIX_EPOCH.elapsed()?.as_secs();
+        Ok(redis::cmd("EVAL").arg(PROMOTE).arg(2).arg(&keys).arg(now).exec_async(&mut self.redis).await?)
     }
 
     /// Stores a job's text under its id. False if the id already has another.

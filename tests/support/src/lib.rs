@@ -73,7 +73,7 @@ impl Drop for Process {
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(300), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(180), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

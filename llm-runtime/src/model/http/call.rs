@@ -58,6 +58,10 @@ impl Provider {
     async fn exchange(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
         self.check_media(request)?;
         let route = self.route.get_or_init(|| self.route()).as_ref().map_err(Clone::clone)?;
+        let is_ollama_row = self.row.protocol == Protocol::Ollama;
+        if is_ollama_row && self.protocol != Protocol::Ollama {
+            self.check_input_fits(route, request).await?;
+        }
         let wire = self.protocol.wire();
         let mut response = self
             .send(
@@ -92,15 +96,16 @@ impl Provider {
         {
             reply.stop = Stop::Length;
         }
-        if (is_ollama || self.row.protocol == Protocol::Ollama) && self.protocol != Protocol::Ollama {
-            self.check_input_fitted(route, request).await?;
+        // Under another provider's name, only the reply shows that the server is Ollama.
+        if is_ollama && !is_ollama_row {
+            self.check_input_fits(route, request).await?;
         }
         Ok(reply)
     }
 
     /// Ollama's other routes cut input that is too long and say nothing, so its own route is asked.
-    /// The prompt is still in its cache, which makes that cheap.
-    async fn check_input_fitted(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
+    /// Its cache has the prompt for whichever request comes second.
+    async fn check_input_fits(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
         if serde_json::to_vec(&(&request.system, &request.messages, &request.tools))
             .is_ok_and(|prompt| prompt.len() <= ALWAYS_FITS_OLLAMA)
         {

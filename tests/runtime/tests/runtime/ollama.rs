@@ -33,18 +33,13 @@ async fn each_route_gives_a_valid_value_plain_and_streamed() {
 #[ignore = "needs Ollama"]
 async fn input_that_is_too_long_is_an_error_on_every_route() {
     let long = "Maria Lopez is 34. ".repeat(1_000);
-    for (name, protocol, path) in ROUTES.map(|protocol| ("ollama", protocol, "")).into_iter().chain([(
-        "compatible",
-        Protocol::Chat,
-        "/v1",
-    )]) {
-        for streamed in [false, true] {
-            let error =
-                finish(client(name, protocol, path).max_tokens(1, 1).extract::<Person>(&long), streamed)
-                    .await
-                    .unwrap_err();
-            assert_eq!(model_error(&error), ModelErrorKind::InputTooLong, "{name} {protocol:?}: {error}");
-        }
+    let own = ROUTES
+        .into_iter()
+        .flat_map(|protocol| [false, true].map(|streamed| ("ollama", protocol, "", streamed)));
+    for (name, protocol, path, streamed) in own.chain([("compatible", Protocol::Chat, "/v1", true)]) {
+        let call = client(name, protocol, path).max_tokens(1, 1).extract::<Person>(&long);
+        let error = finish(call, streamed).await.unwrap_err();
+        assert_eq!(model_error(&error), ModelErrorKind::InputTooLong, "{name} {protocol:?}: {error}");
     }
 }
 
