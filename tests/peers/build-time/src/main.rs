@@ -37,12 +37,12 @@ fn source(derive: &str, attribute: &str) -> String {
     )
 }
 
-fn build(folder: &Path, source: &str, command: &[&str]) -> Duration {
+fn build(folder: &Path, source: &str, command: &str) -> Duration {
     fs::write(folder.join("src/lib.rs"), source).unwrap();
     let started = Instant::now();
     assert!(
         Command::new("cargo")
-            .args(command)
+            .arg(command)
             .arg("-q")
             .current_dir(folder)
             .env("CARGO_INCREMENTAL", "0")
@@ -70,12 +70,12 @@ fn main() {
     )
     .unwrap();
     println!("| cargo | {} |\n|---|---|---|---|", DERIVES.map(|(name, ..)| name).join(" | "));
-    for command in [&["check"][..], &["build"], &["build", "--release"]] {
+    for command in ["check", "build"] {
         build(&folder, "", command);
         let rounds = [(); 3].map(|()| {
             DERIVES.map(|(_, derive, attribute)| build(&folder, &source(derive, attribute), command))
         });
         let best = [0, 1, 2].map(|at| format!("{:.2?}", rounds.iter().map(|round| round[at]).min().unwrap()));
-        println!("| {} | {} |", command.join(" "), best.join(" | "));
+        println!("| {command} | {} |", best.join(" | "));
     }
 }
