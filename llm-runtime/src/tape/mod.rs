@@ -29,7 +29,7 @@ pub(crate) struct Node {
     pub fits: bool,
     /// The reply ended before the value did.
     pub open: bool,
-    /// It has been taken as the lone item of a list, which a recursive type must not do again.
+    /// It may not be taken as the lone item of a list, which a recursive type would do without end.
     pub lone: bool,
     /// Where a scalar's text starts, or how many items or members a container has.
     pub head: u32,

@@ -49,6 +49,8 @@ impl Conformer<'_, '_> {
     /// Writes the value as the only variant that repairs can make of it, dropping the fewest keys.
     fn with_repairs<'s>(&mut self, shape: &Shape, choice: &'s Enum, value: Value<'_>) -> Option<&'s Variant> {
         let variants = || choice.variants.iter().filter(|variant| variant.untagged);
+        // Making a list of it is no rival to a variant that takes it as it is.
+        let value = Value { node: Node { lone: true, ..value.node }, ..value };
         // A variant of the value's own JSON type goes before one that needs a conversion.
         let alike: Vec<&Variant> =
             variants().filter(|variant| self.is_alike(payload(variant), value)).collect();
