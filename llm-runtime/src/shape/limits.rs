@@ -21,7 +21,7 @@ pub(crate) struct Limit {
     pub exclusive: bool,
 }
 
-/// A bound of a [`range`](Shape::range).
+/// A bound of a [`range`](super::Shape::range).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     /// A whole number.
