@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 /// Serves on a thread of its own until the process ends, and gives the address.
 pub fn serve(router: Router) -> String {
+    // Hundreds of servers and connections are more than the usual limit on open files allows.
+    rlimit::increase_nofile_limit(16_384).unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let listener = {
         let _inside = runtime.enter();
