@@ -127,6 +127,11 @@ impl Shape {
         }
     }
 
+    /// Whether JSON writes a value without quotes, except as the key of a map.
+    pub(crate) fn is_literal(&self) -> bool {
+        matches!(self.core().kind, Kind::Bool | Kind::Integer { .. } | Kind::Float { .. })
+    }
+
     /// What a length counts.
     pub(crate) fn unit(&self) -> &'static str {
         match self.kind {

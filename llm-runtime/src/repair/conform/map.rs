@@ -62,7 +62,7 @@ impl Conformer<'_, '_> {
         entries: impl Iterator<Item = (Value<'v>, Value<'v>)>,
     ) -> usize {
         let (start, faults, mut count) = (self.out.len(), self.faults.count, 0);
-        let is_literal = matches!(keys.core().kind, Kind::Bool | Kind::Integer { .. } | Kind::Float { .. });
+        let is_literal = keys.is_literal();
         for (mut key, value) in entries {
             // JSON writes every key as a string, so reading one as its type is no repair.
             if key.tag() == Tag::Key {

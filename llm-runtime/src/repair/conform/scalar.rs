@@ -30,9 +30,11 @@ const YES: &[&str] = &["true", "yes", "y", "1", "是", "是的", "对", "真"];
 const NO: &[&str] = &["false", "no", "n", "0", "否", "不是", "错", "假"];
 
 pub fn says_nothing(text: &str) -> bool {
-    text.len() < 32
-        && NOTHING.contains(&fold(text).as_str())
-        && (text.trim().is_empty() || !fold(text).is_empty())
+    if text.len() >= 32 {
+        return false;
+    }
+    let word = fold(text);
+    NOTHING.contains(&word.as_str()) && (text.trim().is_empty() || !word.is_empty())
 }
 
 impl Conformer<'_, '_> {

@@ -33,7 +33,7 @@ fn entries([keys, values]: [&Shape; 2], dialect: Dialect, mut map: Members) -> V
     if !dialect.closes_objects() {
         return map.into();
     }
-    let is_literal = matches!(keys.core().kind, Kind::Bool | Kind::Integer { .. } | Kind::Float { .. });
+    let is_literal = keys.is_literal();
     let typed =
         |key: String| serde_json::from_str(&key).ok().filter(|_| is_literal).unwrap_or(Value::String(key));
     let [key_name, value_name] = Dialect::ENTRY;
