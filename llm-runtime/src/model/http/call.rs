@@ -1,28 +1,17 @@
 //! One request to a provider.
 
-use super::rows::BEARER;
+use super::route::Route;
 use super::transport::Transport;
 use super::{Provider, address, classify, config};
 use crate::json::{Json, Object};
 use crate::model::wire::{Call, Draft};
 use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reply, Request, Sink, Stop};
 use reqwest::Url;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
-use secrecy::ExposeSecret;
+use reqwest::header::HeaderValue;
 use serde_json::Value;
-use std::time::Duration;
 
 /// No Ollama model has a smaller context by default, and no token is shorter than a byte.
 const ALWAYS_FITS_OLLAMA: usize = 1_800;
-
-#[derive(Clone)]
-pub struct Route {
-    client: reqwest::Client,
-    base: Url,
-    /// For a plain request, and for a stream.
-    urls: [Url; 2],
-    headers: HeaderMap,
-}
 
 impl Model for Provider {
     fn info(&self) -> &Info {
@@ -148,48 +137,6 @@ impl Provider {
         Transport::send(&route.client, post, self.row.name, self.stall_timeout, self.max_response_bytes).await
     }
 
-    fn route(&self) -> Result<Route, ModelError> {
-        let mut base = self.base.clone().ok_or_else(|| config("this provider needs `base_url`"))?;
-        let mut headers =
-            HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
-        if let Some((header, key)) = &self.key {
-            let value = format!("{}{}", if *header == BEARER { "Bearer " } else { "" }, key.expose_secret());
-            let mut value = HeaderValue::try_from(value)
-                .map_err(|_| config("the key has a character that HTTP does not allow"))?;
-            value.set_sensitive(true);
-            headers.insert(*header, value);
-        }
-        headers.extend(self.headers.clone());
-        let client = self.client(&base, headers.keys().any(|name| name != CONTENT_TYPE && name != BEARER))?;
-        // reqwest moves a password in the address into a header.
-        let bare = client.post(base).build().map_err(|error| config(error.without_url().to_string()))?;
-        base = bare.url().clone();
-        headers.extend(bare.headers().clone());
-        let urls = [false, true]
-            .map(|stream| address::endpoint(&base, self.row, self.protocol, &self.info.model, stream));
-        Ok(Route { client, base, urls, headers })
-    }
-
-    /// reqwest takes only `Authorization` off a request that it redirects to another host.
-    fn client(&self, base: &Url, has_other_secrets: bool) -> Result<reqwest::Client, ModelError> {
-        match &self.own_client {
-            // A client shows its policy nowhere else.
-            Some(client) if has_other_secrets && !format!("{client:?}").contains("Policy(None)") => {
-                Err(config(
-                    "build your HTTP client with `redirect(reqwest::redirect::Policy::none())`, so that no redirect gets the key",
-                ))
-            }
-            Some(client) => Ok(client.clone()),
-            None => {
-                let builder = reqwest::Client::builder()
-                    .redirect(reqwest::redirect::Policy::none())
-                    .connect_timeout(Duration::from_secs(10));
-                let builder = if address::is_loopback(base) { builder.no_proxy() } else { builder };
-                builder.build().map_err(|error| config(format!("cannot make an HTTP client: {error}")))
-            }
-        }
-    }
-
     fn check_media(&self, request: &Request) -> Result<(), ModelError> {
         let has_pdf = request.messages.iter().any(|message| matches!(message, Message::User { media, .. } if media.iter().any(|media| media.is_pdf())));
         if has_pdf && !self.row.takes_pdf && !(self.row.hosted && self.protocol == Protocol::Responses) {
@@ -199,28 +146,6 @@ impl Provider {
             ));
         }
         Ok(())
-    }
-
-    /// Servers quote the key that they refuse.
-    fn redact(&self, mut error: ModelError) -> ModelError {
-        let headers = self
-            .headers
-            .values()
-            .filter_map(|value| value.to_str().ok())
-            .map(|value| value.trim_start_matches("Bearer "));
-        let in_url = self.base.iter().flat_map(|base| {
-            base.password()
-                .into_iter()
-                .chain(base.query().into_iter().flat_map(|query| query.split(['&', '='])))
-        });
-        let others = headers.chain(in_url).filter(|secret| secret.len() >= 6);
-        for secret in
-            self.key.iter().map(|(_, key)| key.expose_secret()).filter(|key| !key.is_empty()).chain(others)
-        {
-            error.message = error.message.replace(secret, "[redacted]");
-        }
-        error.message.truncate(error.message.floor_char_boundary(1_000));
-        error
     }
 }
 

@@ -3,6 +3,7 @@
 mod address;
 mod call;
 mod classify;
+mod route;
 mod rows;
 mod transport;
 
@@ -39,7 +40,7 @@ pub struct Provider {
     stall_timeout: Duration,
     max_response_bytes: usize,
     /// Worked out from the rest at the first request.
-    route: OnceLock<Result<call::Route, ModelError>>,
+    route: OnceLock<Result<route::Route, ModelError>>,
 }
 
 fn config(message: impl Into<String>) -> ModelError {

@@ -7,20 +7,16 @@ use serde_json::{Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
+    // JSON mode looks for the word in the input, and not in the instructions.
+    let reminder =
+        (request.output == Output::Json).then(|| json!({"role": "system", "content": "Reply in JSON."}));
+    let input = Value::from_iter(reminder.into_iter().chain(request.messages.iter().flat_map(items)));
     // Without `store: false`, OpenAI keeps the exchange for 30 days.
-    let mut body = object! {"model": call.model, "store": false, "input": Value::from_iter(request.messages.iter().flat_map(items))};
+    let mut body = object! {"model": call.model, "store": false, "input": input};
     body.set_some("instructions", call.system());
     match &request.output {
         Output::Text => {}
-        Output::Json => {
-            // JSON mode looks for the word in the input, and not in the instructions.
-            let reminder = json!({"role": "system", "content": "Reply in JSON."});
-            body.set(
-                "input",
-                Value::from_iter([reminder].into_iter().chain(request.messages.iter().flat_map(items))),
-            );
-            body.set("text", json!({"format": {"type": "json_object"}}));
-        }
+        Output::Json => body.set("text", json!({"format": {"type": "json_object"}})),
         Output::Schema { name, schema: output, strict } => {
             let format = object! {"type": "json_schema", "name": name.as_str(), "schema": schema(output), "strict": *strict};
             body.set("text", object! {"format": format});

@@ -4,10 +4,12 @@
 mod choice;
 mod compare;
 mod describe;
+mod echo;
 mod embedded;
 mod list;
 mod map;
 mod record;
+mod retag;
 mod scalar;
 mod strays;
 mod untagged;
@@ -15,7 +17,7 @@ mod wrapper;
 
 pub use compare::compare;
 pub use describe::expected;
-pub use wrapper::is_schema;
+pub use echo::is_schema;
 
 use super::trail::{Place, Trail};
 use super::{

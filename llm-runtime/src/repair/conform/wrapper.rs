@@ -1,6 +1,6 @@
 //! Objects and lists that a model puts around the value.
 
-use super::{Conformer, Member, describe};
+use super::{Conformer, Member, describe, is_schema};
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
 use crate::repair::{ParseErrorKind, RepairKind};
@@ -229,35 +229,4 @@ impl Conformer<'_, '_> {
 fn is_named(key: Node, words: &[&str], text: &Text<'_>) -> bool {
     let key = fold(text.of(key));
     words.iter().any(|word| key.strip_prefix(word).is_some_and(|ending| matches!(ending, "" | "s")))
-}
-
-/// Whether an object is a JSON Schema that the model echoed.
-pub fn is_schema(shape: &Shape, object: Value<'_>, text: &Text<'_>) -> bool {
-    let is_type = |value: Value<'_>| {
-        value.tag() == Tag::List
-            || matches!(
-                text.of(value.node),
-                "object" | "array" | "string" | "integer" | "number" | "boolean" | "null"
-            )
-    };
-    let is_subschema = |value: Value<'_>| {
-        value.tag() == Tag::Object
-            && value.members().any(|(key, value)| match text.of(key) {
-                "type" => is_type(value),
-                key => matches!(key, "$ref" | "anyOf" | "oneOf" | "allOf" | "enum"),
-            })
-    };
-    let describes = |(key, inner): Member<'_>| {
-        let is_keyword = || names::under_key(names::record_of(shape), text.of(key)).is_none();
-        match text.of(key) {
-            "properties" | "$defs" => {
-                inner.tag() == Tag::Object
-                    && inner.members().any(|(_, value)| is_subschema(value))
-                    && is_keyword()
-            }
-            "items" => is_subschema(inner) && is_subschema(object) && is_keyword(),
-            _ => false,
-        }
-    };
-    object.tag() == Tag::Object && !shape.is_open() && object.members().any(describes)
 }
