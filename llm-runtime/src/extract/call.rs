@@ -90,6 +90,12 @@ impl<T: LlmOutput + Send> Future for Extract<T> {
     }
 }
 
+impl<T> std::fmt::Debug for Extract<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Extract").field("client", &self.client).finish_non_exhaustive()
+    }
+}
+
 impl<T> Default for Task<T> {
     fn default() -> Self {
         Self {

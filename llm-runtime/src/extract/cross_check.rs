@@ -1,5 +1,6 @@
 use super::{Error, Extract, Extraction};
 use crate::LlmOutput;
+use crate::repair::member;
 use crate::shape::{self, Kind, Shape};
 use serde::Serialize;
 use serde_json::Value;
@@ -58,16 +59,11 @@ impl Comparison<'_> {
             return;
         }
         match (values, &shape.core().kind) {
-            ([Value::Object(first), Value::Object(second)], kind) => {
+            ([Value::Object(first), Value::Object(second)], _) => {
                 for key in first.keys().chain(second.keys()).collect::<BTreeSet<_>>() {
-                    let inner = if let Kind::Map { value, .. } = kind {
-                        value
-                    } else {
-                        crate::repair::under_key(shape, key).unwrap_or(Shape::any())
-                    };
                     let [path, pattern] = [path, pattern]
                         .map(|outer| if outer.is_empty() { key.clone() } else { format!("{outer}.{key}") });
-                    self.values(inner, values.map(|object| &object[key]), &path, &pattern);
+                    self.values(member(shape, key), values.map(|object| &object[key]), &path, &pattern);
                 }
             }
             ([Value::Array(first), Value::Array(second)], kind) if first.len() == second.len() => {

@@ -2,17 +2,18 @@
 
 use super::call::Task;
 use super::client::Settings;
+use super::invention::Origins;
 use crate::model::{Message, Reply, ToolChoice, ToolResult};
-use crate::repair::stream::Preview;
 use crate::{Dialect, LlmOutput, ParseError, ParseErrorKind, ParseOptions, Parsed, RepairKind};
-use crate::{schema, shape};
+use crate::{repair, shape};
 use std::borrow::Cow;
 
 pub fn options<'a>(settings: &Settings, dialect: Dialect, source: Option<&'a str>) -> ParseOptions<'a> {
     ParseOptions { level: settings.repair, dialect, source, ..ParseOptions::default() }
 }
 
-/// The text that `verbatim` fields must come from. There is none to check against once media is shown.
+/// The text that `verbatim` fields must come from, and that an echo of the prompt is not in.
+/// There is none to check against once media is shown.
 pub fn source<'t, T>(task: &'t Task<T>, tool_results: &[ToolResult]) -> Option<Cow<'t, str>> {
     let mut source = Cow::from(&task.text);
     for message in &task.history {
@@ -45,8 +46,13 @@ pub fn accept<T: LlmOutput>(
     task: &Task<T>,
     reply: &str,
     options: &ParseOptions<'_>,
+    demonstrated: &[&str],
 ) -> Result<Parsed<T>, ParseError> {
-    let parsed = T::parse_repair_with(reply, options)?;
+    let (parsed, json) = repair::parse_with_json::<T>(reply, options)?;
+    parsed.repairs.trace();
+    if let Some(source) = options.source {
+        Origins::new(source, demonstrated).refuse_filler(shape::of::<T>(), json)?;
+    }
     match task.validators.iter().try_for_each(|check| check(&parsed.value)) {
         Ok(()) => Ok(parsed),
         Err(why) => {
@@ -73,18 +79,4 @@ pub fn answer_text(reply: Reply, choice: &ToolChoice) -> String {
 pub fn is_provably_whole<T>(text: &str, parsed: &Parsed<T>) -> bool {
     text.trim_end().ends_with(['}', ']'])
         && parsed.repairs.iter().all(|repair| repair.kind == RepairKind::Default)
-}
-
-/// The reply without its invented text, if that is its only fault and the type can do without it.
-/// It is only shown to the model, which may know better.
-pub fn draft<T: LlmOutput>(reply: &str, error: &ParseError, options: &ParseOptions<'_>) -> Option<String> {
-    let shape = shape::of::<T>();
-    let mut value = Preview::default().advance(shape, reply, options)?;
-    for fault in &error.faults {
-        let pointer =
-            format!("/{}", fault.path.replace(['.', '['], "/").replace(']', "").trim_start_matches('/'));
-        *value.pointer_mut(&pointer).filter(|_| fault.is_invention())? = serde_json::Value::Null;
-    }
-    let draft = schema::example::write(shape, options.dialect, value);
-    T::parse_repair_with(&draft, options).is_ok().then_some(draft)
 }

@@ -7,6 +7,7 @@ mod cache;
 mod call;
 mod client;
 mod cross_check;
+mod invention;
 mod judge;
 mod outcome;
 mod plan;

@@ -17,6 +17,8 @@ pub struct Plan {
     pub dialect: Dialect,
     /// What the server enforces once no tools are offered.
     pub output: Output,
+    /// The values of the prompt's demonstration, if it has one.
+    pub demonstrated: &'static [&'static str],
 }
 
 /// A type in one dialect.
@@ -76,7 +78,8 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
             Message::assistant(schema::example::write(shape, dialect, answer.clone())),
         ]);
     }
-    let (system, messages) = prompt::opening(task, examples, form, &tool_choice);
+    let prompt::Opening { system, messages, demonstrated } =
+        prompt::opening(task, examples, form, &tool_choice);
     let request = Request {
         system,
         messages,
@@ -87,7 +90,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         temperature: settings.temperature,
         top_p: settings.top_p,
     };
-    Ok(Plan { request, dialect, output })
+    Ok(Plan { request, dialect, output, demonstrated })
 }
 
 fn tool_specs<T>(task: &Task<T>, dialect: Dialect) -> Result<Vec<ToolSpec>, Cause> {

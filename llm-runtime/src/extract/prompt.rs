@@ -1,19 +1,21 @@
 //! All the words that a model gets from us. They are tuned on a small model: see docs/benchmarks.md before changing one.
 
 use super::call::Task;
+use super::invention::Draft;
 use crate::ParseError;
 use crate::model::{Message, ToolChoice};
 use crate::schema::Outline;
 
 pub const ANSWER_TOOL: &str = "submit";
 pub const ANSWER_TOOL_DESCRIPTION: &str = "Submits the final answer.";
-const EXTRACT: &str =
-    "Extract data from the text as JSON. Copy values exactly; leave out what it does not state.";
-/// Told to leave keys out, a small model still fills them all. Shown it, it does so less.
-const DEMONSTRATION: [&str; 2] = [
-    "Keys: owner, colour, animal, age, place\nText: Find a cat near the old mill",
-    r#"{"animal": "cat", "place": "the old mill"}"#,
+/// Shows a small model how to copy words as they stand, and to leave keys out.
+pub const DEMONSTRATION: [&str; 2] = [
+    "Keys: owner, colour, animal, age, date\nText: Get goats next harvest",
+    r#"{"animal": "goats", "date": "next harvest"}"#,
 ];
+/// Its values are rare ones, so that an answer that borrows them can be told from a true one. None is
+/// a number, which would come back in another spelling.
+const DEMONSTRATED: &[&str] = &["goats", "next harvest"];
 /// How much of a failed reply is shown to the model again.
 const MAX_QUOTED_REPLY: usize = 8 << 10;
 
@@ -27,13 +29,19 @@ pub enum Form<'a> {
     Listed(&'a str),
 }
 
-/// The system prompt, and the turns of the first request.
+/// The words of the first request.
+pub struct Opening {
+    pub system: String,
+    pub messages: Vec<Message>,
+    pub demonstrated: &'static [&'static str],
+}
+
 pub fn opening<T>(
     task: &Task<T>,
     mut messages: Vec<Message>,
     form: Form<'_>,
     choice: &ToolChoice,
-) -> (String, Vec<Message>) {
+) -> Opening {
     messages.extend(task.history.iter().cloned());
     let is_plain =
         task.instructions.is_empty() && messages.is_empty() && task.tools.is_empty() && task.media.is_empty();
@@ -46,10 +54,11 @@ pub fn opening<T>(
         (Form::Enforced(outline), _) if is_plain && outline.has_optional => {
             let [input, answer] = DEMONSTRATION;
             let asked = Message::user(format!("Keys:{}\nText: {}", outline.keys, task.text));
-            return (
-                format!("{EXTRACT}{}", outline.about),
-                vec![Message::user(input), Message::assistant(answer), asked],
-            );
+            return Opening {
+                system: format!("Extract only stated values.{}", outline.about),
+                messages: vec![Message::user(input), Message::assistant(answer), asked],
+                demonstrated: DEMONSTRATED,
+            };
         }
         (_, ToolChoice::Answer(tool)) => format!("{job}\n{tools}Give the answer by calling `{tool}`."),
         (Form::Shown, _) => format!("{job}\n{tools}Reply with JSON."),
@@ -59,16 +68,27 @@ pub fn opening<T>(
         (Form::Listed(listing), _) => format!("{job}\n{tools}Reply with JSON in this form:\n{listing}"),
     };
     messages.push(Message::User { text: task.text.clone(), media: task.media.clone() });
-    (system, messages)
+    Opening { system, messages, demonstrated: &[] }
 }
 
-/// Adds to a conversation what follows a reply that gave no value. `draft` is that reply without its invented text.
-pub fn re_ask(messages: &mut Vec<Message>, reply: &str, error: &ParseError, draft: Option<String>) {
-    match (messages.last_mut(), draft.filter(|draft| draft.len() <= MAX_QUOTED_REPLY)) {
-        // A small model that sees its inventions again repeats them.
-        (Some(Message::User { text, .. }), Some(draft)) => {
-            *text += &format!(
-                "\nA first try invented values. Without them it is {draft}. Repeat it, adding only what the text states."
+/// Turns a conversation about `input` into what follows a reply that gave no value.
+pub fn re_ask(
+    messages: &mut Vec<Message>,
+    input: &str,
+    reply: &str,
+    error: &ParseError,
+    draft: Option<Draft>,
+) {
+    // A small model that sees its inventions or the descriptions again repeats them.
+    match (messages.last_mut(), draft) {
+        (Some(Message::User { text, .. }), Some(Draft::Nothing { keys })) => {
+            *text = format!("Keys: {keys}\nText: {input}");
+        }
+        (Some(Message::User { text, .. }), Some(Draft::Rest { json, left_out }))
+            if json.len() + left_out.len() <= MAX_QUOTED_REPLY =>
+        {
+            *text = format!(
+                "Text: {input}\nA first try invented {left_out}. Copy them from the text if it has them, or else repeat this answer:\n{json}"
             );
         }
         _ => {

@@ -44,11 +44,20 @@ pub struct Fault {
 
 impl Fault {
     pub(super) const COPIED_TEXT: &str = "text copied exactly from the input";
+}
 
-    /// Whether it is `verbatim` text that the input does not hold.
-    #[cfg(feature = "client")]
+#[cfg(feature = "client")]
+impl Fault {
+    const STATED_VALUE: &str = "a value that the input states";
+
+    pub(crate) fn filler(path: &str, text: &str) -> Self {
+        let found = format!("{}, which only fills the field", quote(text));
+        Self { path: path.into(), expected: Self::STATED_VALUE.into(), found }
+    }
+
+    /// Whether it is filler, or `verbatim` text that the input does not hold.
     pub(crate) fn is_invention(&self) -> bool {
-        self.expected == Self::COPIED_TEXT
+        [Self::COPIED_TEXT, Self::STATED_VALUE].contains(&self.expected.as_str())
     }
 }
 

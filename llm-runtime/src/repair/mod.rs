@@ -20,10 +20,10 @@ mod trail;
 
 pub use error::{Fault, ParseError, ParseErrorKind};
 pub use kind::RepairKind;
-#[cfg(feature = "client")]
-pub(crate) use names::under_key;
 pub use options::{ParseOptions, RepairLevel};
 pub use repairs::{Repair, Repairs};
+#[cfg(feature = "client")]
+pub(crate) use {limits::occurs, names::member, repairs::path_to};
 
 use crate::shape::{self, LlmOutput, Shape};
 use crate::tape::{Node, Reader, Text, Value};
@@ -48,26 +48,39 @@ struct Reading {
 }
 
 pub(crate) fn parse<T: LlmOutput>(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<T>, ParseError> {
-    let parsed = parse_as(shape::of::<T>(), reply, options)?;
+    let mut text = Text::new(reply);
+    let parsed = read(shape::of::<T>(), &mut text, options)?.build(&text, options.level)?;
     parsed.repairs.trace();
     Ok(parsed)
 }
 
-fn parse_as<T: DeserializeOwned>(
-    shape: &Shape,
+/// Also gives the value as JSON, since `T` need not be `Serialize`. The repairs are not traced.
+#[cfg(feature = "client")]
+pub(crate) fn parse_with_json<T: LlmOutput>(
     reply: &str,
     options: &ParseOptions<'_>,
-) -> Result<Parsed<T>, ParseError> {
-    let max_bytes = options.max_bytes.min(MOST_BYTES);
-    if reply.len() > max_bytes {
-        let (expected, found) = (format!("at most {max_bytes} bytes"), format!("{} bytes", reply.len()));
+) -> Result<(Parsed<T>, serde_json::Value), ParseError> {
+    let mut text = Text::new(reply);
+    let reading = read(shape::of::<T>(), &mut text, options)?;
+    let json = reading.json(&text);
+    Ok((reading.build(&text, options.level)?, json))
+}
+
+fn read(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, ParseError> {
+    let (max_bytes, bytes) = (options.max_bytes.min(MOST_BYTES), text.reply.len());
+    if bytes > max_bytes {
+        let (expected, found) = (format!("at most {max_bytes} bytes"), format!("{bytes} bytes"));
         return Err(ParseError::new(ParseErrorKind::Limit, "", expected, found));
     }
-    let mut text = Text::new(reply);
-    locate::answer(shape, &mut text, options)?.build(&text, options.level)
+    locate::answer(shape, text, options)
 }
 
 impl Reading {
+    #[cfg(feature = "client")]
+    fn json(&self, text: &Text<'_>) -> serde_json::Value {
+        serde::Deserialize::deserialize(Reader::new(Value::first(&self.nodes), text)).unwrap_or_default()
+    }
+
     fn build<T: DeserializeOwned>(
         self,
         text: &Text<'_>,

@@ -150,7 +150,7 @@ impl Repairs {
 
     /// Reports each kind and path, with `*` for keys that the model chose.
     #[inline]
-    pub(super) fn trace(&self) {
+    pub(crate) fn trace(&self) {
         if !self.is_empty() && tracing::enabled!(target: "llm_runtime::repair", tracing::Level::DEBUG) {
             for repair in self.unpack(true) {
                 tracing::debug!(target: "llm_runtime::repair", kind = repair.kind.as_str(), path = repair.path, "repaired");
@@ -197,6 +197,12 @@ pub(super) fn path<'a>(steps: impl Iterator<Item = Step<'a>>) -> String {
         };
     }
     path
+}
+
+/// The path of a member, given that of its object.
+#[cfg(feature = "client")]
+pub fn path_to(object: &str, key: &str) -> String {
+    format!("{object}{}{}", if object.is_empty() { "" } else { "." }, path([Step::Key(key)].into_iter()))
 }
 
 impl Default for Repairs {

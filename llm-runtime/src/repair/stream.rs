@@ -4,10 +4,9 @@
 
 use super::conform::Conformer;
 use super::syntax::{Context, Hint, Parser};
-use super::{ParseOptions, locate, names, parse_as};
+use super::{ParseOptions, locate, names, parse_with_json};
 use crate::shape::{self, LlmOutput, Shape};
-use crate::tape::{Reader, Text, Value};
-use serde::Deserialize;
+use crate::tape::{Text, Value};
 use std::marker::PhantomData;
 
 /// Says when text that was `seen` bytes long is worth reading again.
@@ -47,8 +46,7 @@ impl Preview {
         let Parser { nodes, trail, .. } = parser;
         let (reading, _) =
             Conformer::new(&mut text, trail, false, options).run(shape, Value::first(&nodes), true);
-        let snapshot =
-            serde_json::Value::deserialize(Reader::new(Value::first(&reading.nodes), &text)).ok()?;
+        let snapshot = reading.json(&text);
         let is_news = !snapshot.is_null()
             && snapshot != self.last
             && snapshot.as_object().is_none_or(|object| !object.is_empty());
@@ -102,23 +100,22 @@ impl<I: LlmOutput> Items<I> {
 
         let (reading, error) =
             Conformer::new(&mut text, trail, has_strays, options).run(shape, Value::first(&nodes), false);
-        let seen = serde_json::Value::deserialize(Reader::new(Value::first(&reading.nodes), &text)).ok();
+        let json = reading.json(&text);
         let item = error.is_none().then(|| reading.build(&text, options.level).ok()).flatten();
         self.stopped = item.is_none();
         let item = item?.value;
-        self.given.extend(seen);
+        self.given.push(json);
         (self.next, self.seen) = (Some(reply.len() - rest.len()), 0);
         Some(item)
     }
 
     /// Given the whole, valid reply: whether the items so far stand, and those that are still due.
     pub fn finish(&self, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<I>) {
-        let shape = shape::of::<Vec<I>>();
-        let all: Vec<serde_json::Value> =
-            parse_as(shape, reply, options).map(|parsed| parsed.value).unwrap_or_default();
-        let stand = all.starts_with(&self.given);
-        let mut items: Vec<I> =
-            parse_as(shape, reply, options).map(|parsed| parsed.value).unwrap_or_default();
+        let Ok((parsed, json)) = parse_with_json::<Vec<I>>(reply, options) else {
+            return (false, Vec::new());
+        };
+        let (stand, mut items) =
+            (json.as_array().is_some_and(|all| all.starts_with(&self.given)), parsed.value);
         items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
         (stand, items)
     }

@@ -13,7 +13,7 @@ pub struct Outline {
 }
 
 pub fn write(document: &Document) -> Outline {
-    let about = comment(&document.root);
+    let about = phrase(&document.root);
     let mut outline = Outline {
         about: if about.is_empty() { about } else { format!("\n{about}") },
         keys: String::new(),
@@ -41,12 +41,19 @@ impl Outline {
     }
 
     fn line(&mut self, document: &Document, key: &str, form: &Form, depth: usize) {
-        let (ty, comment) = (name(document, form), comment(form));
+        let (ty, comment) = (name(document, form), phrase(form));
         let ty = if ty == "string" { String::new() } else { format!(" ({ty})") };
-        let colon = if comment.is_empty() { "" } else { ": " };
-        self.keys += &format!("\n{}{key}{ty}{colon}{comment}", "  ".repeat(depth));
+        let is_news = !comment.is_empty() && !comment.eq_ignore_ascii_case(key);
+        let comment = if is_news { format!(": {comment}") } else { String::new() };
+        self.keys += &format!("\n{}{key}{ty}{comment}", "  ".repeat(depth));
         self.keys(document, form, depth + 1);
     }
+}
+
+/// Each full stop would cost a token.
+fn phrase(form: &Form) -> String {
+    let comment = comment(form);
+    comment.strip_suffix('.').unwrap_or(&comment).into()
 }
 
 fn name(document: &Document, form: &Form) -> String {

@@ -9,8 +9,8 @@ use super::call::Task;
 use super::client::Settings;
 use super::plan::Plan;
 use super::{CacheUse, Cause, judge, telemetry};
+use crate::LlmOutput;
 use crate::model::ToolResult;
-use crate::{Dialect, LlmOutput};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::any::TypeId;
@@ -61,7 +61,7 @@ impl Cache {
         task: &Task<T>,
         plan: Plan,
     ) -> Result<Answer<T>, Cause> {
-        let (key, dialect) = (key(settings, &plan), plan.dialect);
+        let key = key(settings, &plan);
         let seat = Seat::take(self, (key.clone(), TypeId::of::<T>()));
         let mut own = None;
         // If the first call is dropped, one of the others takes its place.
@@ -77,7 +77,7 @@ impl Cache {
             (_, Some(result)) => result,
             (Some(Err(cause)), None) => Err(cause),
             (Some(Ok(entry)), None)
-                if let Some(answer) = entry.clone().validated(run, settings, task, dialect) =>
+                if let Some(answer) = entry.clone().validated(run, settings, task, &plan) =>
             {
                 Ok(answer)
             }
@@ -100,9 +100,7 @@ impl Cache {
                 let entry = stored
                     .and_then(|json| serde_json::from_str::<Entry>(&json).ok())
                     .filter(|entry| entry.format == FORMAT);
-                if let Some(answer) =
-                    entry.and_then(|entry| entry.validated(run, settings, task, plan.dialect))
-                {
+                if let Some(answer) = entry.and_then(|entry| entry.validated(run, settings, task, &plan)) {
                     return Ok(answer);
                 }
             }
@@ -141,11 +139,11 @@ impl Entry {
         run: &mut Run<'_>,
         settings: &Settings,
         task: &Task<T>,
-        dialect: Dialect,
+        plan: &Plan,
     ) -> Option<Answer<T>> {
         let source = judge::source(task, &self.tool_results);
-        let options = judge::options(settings, dialect, source.as_deref());
-        let parsed = judge::accept(task, &self.reply, &options).ok()?;
+        let options = judge::options(settings, plan.dialect, source.as_deref());
+        let parsed = judge::accept(task, &self.reply, &options, plan.demonstrated).ok()?;
         run.cache = CacheUse::Hit;
         Some(run.deliver(parsed, self.reply, &options, self.tool_results))
     }

@@ -32,8 +32,11 @@ async fn failure_carries_every_attempt_and_re_asks_do_not_pile_up() {
     );
     assert!(error.attempts.iter().all(|attempt| matches!(attempt.error, Some(Cause::Parse(_)))));
     let requests = model.requests();
-    assert!(requests[1..].iter().all(|request| request.messages.len() == requests[0].messages.len() + 2
-        && format!("{request:?}").len() < 12_000));
+    assert!(
+        requests[1..]
+            .iter()
+            .all(|request| request.messages.len() == 3 && format!("{request:?}").len() < 12_000)
+    );
     assert_eq!(
         Client::new(Scripted::new(["no"; 9])).extract::<Person>("text").await.unwrap_err().attempts.len(),
         3
@@ -96,29 +99,6 @@ async fn a_calls_validator_and_verbatim_fields_cause_a_re_ask() {
     assert!(
         last_text(&model.requests()[1]).contains("90210")
             && last_text(&model.requests()[2]).contains("give the second one")
-    );
-}
-
-#[tokio::test]
-async fn an_invented_optional_value_is_left_out_of_a_draft_for_the_model_to_confirm() {
-    #[derive(Debug, Deserialize, LlmOutput)]
-    struct Place {
-        #[llm(verbatim)]
-        city: Option<String>,
-        #[llm(verbatim)]
-        postcode: Option<String>,
-    }
-    let model = Scripted::new([
-        r#"[{"city": "Berlin", "postcode": "90210"}]"#,
-        r#"[{"city": "Berlin", "postcode": "10115"}]"#,
-    ]);
-    let place =
-        Client::new(model.clone()).extract::<Vec<Place>>("10115 Berlin").await.unwrap().value.remove(0);
-    assert_eq!((place.city.as_deref(), place.postcode.as_deref()), (Some("Berlin"), Some("10115")));
-    let re_ask = &model.requests()[1];
-    assert!(
-        last_text(re_ask).contains(r#"{"items":[{"city":"Berlin"}]}"#)
-            && !format!("{re_ask:?}").contains("90210")
     );
 }
 

@@ -1,0 +1,181 @@
+//! Text that a model made up to fill a field, and the answer without it.
+
+use crate::repair::{self, occurs};
+use crate::shape::{self, Kind, Shape};
+use crate::{Fault, LlmOutput, ParseError, ParseErrorKind, ParseOptions, schema};
+use serde_json::Value;
+use std::cell::OnceCell;
+
+/// Where the text of an answer can have come from.
+pub struct Origins<'a> {
+    input: &'a str,
+    lower_input: OnceCell<String>,
+    /// The values of the prompt's demonstration.
+    demonstrated: &'a [&'a str],
+}
+
+/// A reply without its invented text. It is only shown to the model, which may know better.
+pub enum Draft {
+    Rest {
+        json: String,
+        left_out: String,
+    },
+    /// The reply was all filler, so it does not even show that the input lacks these keys.
+    Nothing {
+        keys: String,
+    },
+}
+
+/// What the type says of one text in an answer.
+#[derive(Clone, Copy, Default)]
+struct Slot<'a> {
+    path: &'a str,
+    description: Option<&'a str>,
+    is_optional: bool,
+}
+
+impl<'a> Origins<'a> {
+    pub fn new(input: &'a str, demonstrated: &'a [&'a str]) -> Self {
+        Self { input, lower_input: OnceCell::new(), demonstrated }
+    }
+
+    pub fn refuse_filler(&self, shape: &Shape, mut answer: Value) -> Result<(), ParseError> {
+        let mut faults = Vec::new();
+        retain_texts(shape, &mut answer, Slot::default(), &mut |text, slot| {
+            faults.extend(self.is_filler(text, slot).then(|| Fault::filler(slot.path, text)));
+            true
+        });
+        let unlisted = faults.drain(faults.len().min(ParseError::MAX_FAULTS)..).count();
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(ParseError { kind: ParseErrorKind::Invalid, faults, unlisted })
+        }
+    }
+
+    /// There is one if invented text is the reply's only fault, and the type can do without it.
+    ///
+    /// Filler shows that the model fills fields for the sake of it. If it was asked only to extract,
+    /// optional text of which the input has no trace is then left out too.
+    pub fn draft<T: LlmOutput>(
+        &self,
+        reply: &str,
+        error: &ParseError,
+        options: &ParseOptions<'_>,
+        only_extracts: bool,
+    ) -> Option<Draft> {
+        if !error.faults.iter().all(Fault::is_invention) {
+            return None;
+        }
+        let unchecked = ParseOptions { source: None, ..*options };
+        let (shape, (_, mut answer)) =
+            (shape::of::<T>(), repair::parse_with_json::<T>(reply, &unchecked).ok()?);
+        let is_filling = only_extracts && self.refuse_filler(shape, answer.clone()).is_err();
+        let mut left_out = Vec::new();
+        retain_texts(shape, &mut answer, Slot::default(), &mut |text, slot| {
+            let is_invented = error.faults.iter().any(|fault| fault.path == slot.path)
+                || self.is_filler(text, slot)
+                || (is_filling && slot.is_optional && self.is_unfounded(text));
+            left_out.extend(is_invented.then(|| slot.path.to_owned()));
+            !is_invented
+        });
+        let json = schema::example::write(shape, options.dialect, answer);
+        T::parse_repair_with(&json, options).ok()?;
+        Some(match &shape.core().kind {
+            Kind::Struct(record) if is_filling && json == "{}" => Draft::Nothing {
+                keys: record.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "),
+            },
+            _ => Draft::Rest { json, left_out: left_out.join(", ") },
+        })
+    }
+
+    fn is_filler(&self, text: &str, slot: Slot<'_>) -> bool {
+        self.is_echo(text, slot) || self.is_stray(text)
+    }
+
+    /// A model with nothing to say of a field often repeats what the prompt said.
+    fn is_echo(&self, text: &str, slot: Slot<'_>) -> bool {
+        let mut ours = slot.description.iter().chain(self.demonstrated);
+        ours.any(|ours| repeats(text, ours)) && !occurs(&bare(text).to_lowercase(), self.lower_input())
+    }
+
+    /// A model that a grammar keeps from writing a number opens the text with punctuation, as in `".5"`.
+    /// Like the demonstration, this is for a first try under a grammar; after that the model is believed.
+    fn is_stray(&self, text: &str) -> bool {
+        !self.demonstrated.is_empty()
+            && text.starts_with(['.', ',', '?'])
+            && !text.contains(char::is_alphabetic)
+            && (text.len() == 1 || !self.input.contains(text))
+    }
+
+    /// Whether the input has no word of a text. Digits may be spelled out there, so they always pass.
+    fn is_unfounded(&self, text: &str) -> bool {
+        let text = text.to_lowercase();
+        // Short words are in any input, and Chinese has no spaces between words.
+        let is_wide = |char: char| char.len_utf8() > 2;
+        let words =
+            text.split(|char: char| !char.is_alphanumeric() || is_wide(char)).filter(|word| word.len() > 3);
+        let characters = text.matches(|char: char| char.is_alphabetic() && is_wide(char));
+        text.contains(char::is_alphabetic)
+            && !occurs(&text, self.lower_input())
+            && !words.chain(characters).any(|word| self.lower_input().contains(word))
+    }
+
+    fn lower_input(&self) -> &str {
+        self.lower_input.get_or_init(|| self.input.to_lowercase())
+    }
+}
+
+/// In the prompt, a description is on one line, and constraints may follow it in brackets.
+fn repeats(text: &str, ours: &str) -> bool {
+    let mut words = text.split_whitespace();
+    !bare(ours).is_empty()
+        && ours
+            .split_whitespace()
+            .all(|own| words.next().is_some_and(|word| bare(word).eq_ignore_ascii_case(bare(own))))
+        && words.next().is_none_or(|next| next.starts_with('('))
+}
+
+fn bare(text: &str) -> &str {
+    text.trim().trim_end_matches(['.', '。'])
+}
+
+/// Puts `null` for each text that is not to be kept.
+fn retain_texts(
+    shape: &Shape,
+    value: &mut Value,
+    slot: Slot<'_>,
+    keep: &mut impl FnMut(&str, Slot<'_>) -> bool,
+) {
+    let (core, path) = (shape.core(), slot.path);
+    let description = slot.description.or(shape.description).or(core.description);
+    match (&core.kind, &mut *value) {
+        (Kind::String, Value::String(text)) => {
+            let is_optional = matches!(shape.resolved().kind, Kind::Option(_));
+            if !keep(text, Slot { path, description, is_optional }) {
+                *value = Value::Null;
+            }
+        }
+        (Kind::List { item, .. }, Value::Array(items)) => {
+            for (index, value) in items.iter_mut().enumerate() {
+                retain_texts(
+                    item,
+                    value,
+                    Slot { path: &format!("{path}[{index}]"), description, ..slot },
+                    keep,
+                );
+            }
+        }
+        (_, Value::Object(members)) => {
+            for (key, value) in members {
+                retain_texts(
+                    repair::member(core, key),
+                    value,
+                    Slot { path: &repair::path_to(path, key), ..Slot::default() },
+                    keep,
+                );
+            }
+        }
+        _ => {}
+    }
+}
