@@ -2,7 +2,7 @@
 
 use super::call::Task;
 use super::client::Settings;
-use super::invention::Origins;
+use super::invention::{Doubt, Draft, Origins};
 use super::judge::{accept, answer_text, is_answer, is_provably_whole, options, source};
 use super::plan::{Plan, plan};
 use super::stream::View;
@@ -94,7 +94,7 @@ impl Run<'_> {
         task: &Task<T>,
         plan: Plan,
     ) -> Result<Answer<T>, Cause> {
-        let (Plan { mut request, dialect, output, mut demonstrated }, started, mut re_asks) =
+        let (Plan { mut request, dialect, output, mut doubt }, started, mut re_asks) =
             (plan, Instant::now(), settings.re_asks);
         // The conversation without the last re-ask. Each one replaces the one before, so they do not pile up.
         let mut settled: Option<Vec<Message>> = None;
@@ -120,7 +120,7 @@ impl Run<'_> {
             let was_called = !reply.tool_calls.is_empty();
             let text = answer_text(reply, &request.tool_choice);
             // A provider may close the arguments of a call that it cut, so only text can prove itself whole.
-            let cause = match accept(task, &text, &options, demonstrated) {
+            let cause = match accept(task, &text, &options, doubt) {
                 Ok(parsed) if !is_cut || (!was_called && is_provably_whole(&text, &parsed)) => {
                     self.record(settings, text.clone(), usage, None);
                     return Ok(self.deliver(parsed, text, &options, tool_results.clone()));
@@ -132,7 +132,7 @@ impl Run<'_> {
             match &cause {
                 Cause::Parse(error) => {
                     let draft = options.source.and_then(|source| {
-                        Origins::new(source, demonstrated).draft::<T>(
+                        Origins::new(source, doubt).draft::<T>(
                             &text,
                             error,
                             &options,
@@ -140,9 +140,14 @@ impl Run<'_> {
                         )
                     });
                     // Without the demonstration, a value that happens to be one of its own is the model's.
-                    if !std::mem::take(&mut demonstrated).is_empty() {
+                    if doubt == Doubt::Demonstrated {
                         request.messages.drain(..prompt::DEMONSTRATION.len());
                     }
+                    doubt = if matches!(draft, Some(Draft::Empty { .. })) {
+                        Doubt::Unfounded
+                    } else {
+                        Doubt::Nothing
+                    };
                     request.messages = settled.get_or_insert(request.messages).clone();
                     prompt::re_ask(&mut request.messages, &task.text, &text, error, draft);
                     // The model is done with its tools, so the server can enforce the form at last.

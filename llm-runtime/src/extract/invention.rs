@@ -1,17 +1,27 @@
 //! Text that a model made up to fill a field, and the answer without it.
 
+use super::prompt::DEMONSTRATED;
 use crate::repair::{self, occurs};
 use crate::shape::{self, Kind, Shape};
 use crate::{Fault, LlmOutput, ParseError, ParseErrorKind, ParseOptions, schema};
 use serde_json::Value;
 use std::cell::OnceCell;
 
+/// What is doubted in a reply, besides text that repeats a description.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    Nothing,
+    /// What the prompt with the demonstration leads to: its values, and stray punctuation.
+    Demonstrated,
+    /// Optional text of which the input has no trace, from a model that has been seen to fill fields.
+    Unfounded,
+}
+
 /// Where the text of an answer can have come from.
 pub struct Origins<'a> {
     input: &'a str,
     lower_input: OnceCell<String>,
-    /// The values of the prompt's demonstration.
-    demonstrated: &'a [&'a str],
+    doubt: Doubt,
 }
 
 /// A reply without its invented text. It is only shown to the model, which may know better.
@@ -21,7 +31,7 @@ pub enum Draft {
         left_out: String,
     },
     /// The reply was all filler, so it does not even show that the input lacks these keys.
-    Nothing {
+    Empty {
         keys: String,
     },
 }
@@ -35,8 +45,8 @@ struct Slot<'a> {
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(input: &'a str, demonstrated: &'a [&'a str]) -> Self {
-        Self { input, lower_input: OnceCell::new(), demonstrated }
+    pub fn new(input: &'a str, doubt: Doubt) -> Self {
+        Self { input, lower_input: OnceCell::new(), doubt }
     }
 
     pub fn refuse_filler(&self, shape: &Shape, mut answer: Value) -> Result<(), ParseError> {
@@ -82,28 +92,34 @@ impl<'a> Origins<'a> {
         let json = schema::example::write(shape, options.dialect, answer);
         T::parse_repair_with(&json, options).ok()?;
         Some(match &shape.core().kind {
-            Kind::Struct(record) if is_filling && json == "{}" => Draft::Nothing {
-                keys: record.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "),
-            },
+            Kind::Struct(record) if is_filling && json == "{}" && self.doubt != Doubt::Unfounded => {
+                Draft::Empty {
+                    keys: record.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "),
+                }
+            }
             _ => Draft::Rest { json, left_out: left_out.join(", ") },
         })
     }
 
     fn is_filler(&self, text: &str, slot: Slot<'_>) -> bool {
-        self.is_echo(text, slot) || self.is_stray(text)
+        slot.description.is_some_and(|description| self.is_echo(text, description))
+            || match self.doubt {
+                Doubt::Nothing => false,
+                Doubt::Demonstrated => {
+                    self.is_stray(text) || DEMONSTRATED.iter().any(|value| self.is_echo(text, value))
+                }
+                Doubt::Unfounded => slot.is_optional && self.is_unfounded(text),
+            }
     }
 
     /// A model with nothing to say of a field often repeats what the prompt said.
-    fn is_echo(&self, text: &str, slot: Slot<'_>) -> bool {
-        let mut ours = slot.description.iter().chain(self.demonstrated);
-        ours.any(|ours| repeats(text, ours)) && !occurs(&bare(text).to_lowercase(), self.lower_input())
+    fn is_echo(&self, text: &str, ours: &str) -> bool {
+        repeats(text, ours) && !occurs(&bare(text).to_lowercase(), self.lower_input())
     }
 
     /// A model that a grammar keeps from writing a number opens the text with punctuation, as in `".5"`.
-    /// Like the demonstration, this is for a first try under a grammar; after that the model is believed.
     fn is_stray(&self, text: &str) -> bool {
-        !self.demonstrated.is_empty()
-            && text.starts_with(['.', ',', '?'])
+        text.starts_with(['.', ',', '?'])
             && !text.contains(char::is_alphabetic)
             && (text.len() == 1 || !self.input.contains(text))
     }

@@ -2,7 +2,7 @@
 
 use super::call::Task;
 use super::client::Settings;
-use super::invention::Origins;
+use super::invention::{Doubt, Origins};
 use crate::model::{Message, Reply, ToolChoice, ToolResult};
 use crate::{Dialect, LlmOutput, ParseError, ParseErrorKind, ParseOptions, Parsed, RepairKind};
 use crate::{repair, shape};
@@ -46,12 +46,12 @@ pub fn accept<T: LlmOutput>(
     task: &Task<T>,
     reply: &str,
     options: &ParseOptions<'_>,
-    demonstrated: &[&str],
+    doubt: Doubt,
 ) -> Result<Parsed<T>, ParseError> {
     let (parsed, json) = repair::parse_with_json::<T>(reply, options)?;
     parsed.repairs.trace();
     if let Some(source) = options.source {
-        Origins::new(source, demonstrated).refuse_filler(shape::of::<T>(), json)?;
+        Origins::new(source, doubt).refuse_filler(shape::of::<T>(), json)?;
     }
     match task.validators.iter().try_for_each(|check| check(&parsed.value)) {
         Ok(()) => Ok(parsed),

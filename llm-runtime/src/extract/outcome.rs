@@ -27,7 +27,9 @@ pub struct Extraction<T> {
 }
 
 /// Why there is no value, with all that was tried, so that a caller can degrade gracefully.
-#[derive(Clone, Debug)]
+///
+/// `{:?}` shows its message, as `unwrap` and `main` print it. `{:#?}` also shows every attempt, with its reply.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Error {
     /// What ended the extraction.
@@ -125,6 +127,20 @@ impl fmt::Display for Error {
             0 | 1 => self.cause.fmt(f),
             count => write!(f, "after {count} attempts, {}", self.cause),
         }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !f.alternate() {
+            return fmt::Display::fmt(self, f);
+        }
+        let Self { cause, attempts, usage } = self;
+        f.debug_struct("Error")
+            .field("cause", cause)
+            .field("attempts", attempts)
+            .field("usage", usage)
+            .finish()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::call::Task;
 use super::client::Settings;
+use super::invention::Doubt;
 use super::{Cause, prompt};
 use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
 use crate::schema::{self, Schema, SchemaError};
@@ -17,8 +18,8 @@ pub struct Plan {
     pub dialect: Dialect,
     /// What the server enforces once no tools are offered.
     pub output: Output,
-    /// The values of the prompt's demonstration, if it has one.
-    pub demonstrated: &'static [&'static str],
+    /// What the prompt gives cause to doubt in a reply.
+    pub doubt: Doubt,
 }
 
 /// A type in one dialect.
@@ -78,8 +79,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
             Message::assistant(schema::example::write(shape, dialect, answer.clone())),
         ]);
     }
-    let prompt::Opening { system, messages, demonstrated } =
-        prompt::opening(task, examples, form, &tool_choice);
+    let prompt::Opening { system, messages, doubt } = prompt::opening(task, examples, form, &tool_choice);
     let request = Request {
         system,
         messages,
@@ -90,7 +90,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         temperature: settings.temperature,
         top_p: settings.top_p,
     };
-    Ok(Plan { request, dialect, output, demonstrated })
+    Ok(Plan { request, dialect, output, doubt })
 }
 
 fn tool_specs<T>(task: &Task<T>, dialect: Dialect) -> Result<Vec<ToolSpec>, Cause> {

@@ -1,7 +1,7 @@
 //! All the words that a model gets from us. They are tuned on a small model: see docs/benchmarks.md before changing one.
 
 use super::call::Task;
-use super::invention::Draft;
+use super::invention::{Doubt, Draft};
 use crate::ParseError;
 use crate::model::{Message, ToolChoice};
 use crate::schema::Outline;
@@ -15,7 +15,7 @@ pub const DEMONSTRATION: [&str; 2] = [
 ];
 /// Its values are rare ones, so that an answer that borrows them can be told from a true one. None is
 /// a number, which would come back in another spelling.
-const DEMONSTRATED: &[&str] = &["goats", "next harvest"];
+pub const DEMONSTRATED: &[&str] = &["goats", "next harvest"];
 /// How much of a failed reply is shown to the model again.
 const MAX_QUOTED_REPLY: usize = 8 << 10;
 
@@ -33,7 +33,7 @@ pub enum Form<'a> {
 pub struct Opening {
     pub system: String,
     pub messages: Vec<Message>,
-    pub demonstrated: &'static [&'static str],
+    pub doubt: Doubt,
 }
 
 pub fn opening<T>(
@@ -51,13 +51,13 @@ pub fn opening<T>(
     };
     let tools = if task.tools.is_empty() { "" } else { "Call tools as needed. " };
     let system = match (form, choice) {
-        (Form::Enforced(outline), _) if is_plain && outline.has_optional => {
+        (Form::Enforced(outline), _) if is_plain && outline.needs_demonstration => {
             let [input, answer] = DEMONSTRATION;
             let asked = Message::user(format!("Keys:{}\nText: {}", outline.keys, task.text));
             return Opening {
                 system: format!("Extract only stated values.{}", outline.about),
                 messages: vec![Message::user(input), Message::assistant(answer), asked],
-                demonstrated: DEMONSTRATED,
+                doubt: Doubt::Demonstrated,
             };
         }
         (_, ToolChoice::Answer(tool)) => format!("{job}\n{tools}Give the answer by calling `{tool}`."),
@@ -68,7 +68,7 @@ pub fn opening<T>(
         (Form::Listed(listing), _) => format!("{job}\n{tools}Reply with JSON in this form:\n{listing}"),
     };
     messages.push(Message::User { text: task.text.clone(), media: task.media.clone() });
-    Opening { system, messages, demonstrated: &[] }
+    Opening { system, messages, doubt: Doubt::Nothing }
 }
 
 /// Turns a conversation about `input` into what follows a reply that gave no value.
@@ -81,7 +81,7 @@ pub fn re_ask(
 ) {
     // A small model that sees its inventions or the descriptions again repeats them.
     match (messages.last_mut(), draft) {
-        (Some(Message::User { text, .. }), Some(Draft::Nothing { keys })) => {
+        (Some(Message::User { text, .. }), Some(Draft::Empty { keys })) => {
             *text = format!("Keys: {keys}\nText: {input}");
         }
         (Some(Message::User { text, .. }), Some(Draft::Rest { json, left_out }))

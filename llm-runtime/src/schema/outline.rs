@@ -3,13 +3,14 @@
 
 use super::form::{Document, Form, Type};
 use super::listing::{comment, one_line};
+use crate::shape::Dialect;
 
 pub struct Outline {
     /// The type's description. Each line here and in `keys` starts with a line break.
     pub about: String,
     pub keys: String,
-    /// Some key may be left out or `null`.
-    pub has_optional: bool,
+    /// Some key may be left out or `null`, or is a path. A small model has to be shown what to do then.
+    pub needs_demonstration: bool,
 }
 
 pub fn write(document: &Document) -> Outline {
@@ -17,7 +18,7 @@ pub fn write(document: &Document) -> Outline {
     let mut outline = Outline {
         about: if about.is_empty() { about } else { format!("\n{about}") },
         keys: String::new(),
-        has_optional: false,
+        needs_demonstration: false,
     };
     outline.keys(document, &document.root, 0);
     for (name, form) in document.kept() {
@@ -32,7 +33,8 @@ impl Outline {
             return form.children().into_iter().for_each(|child| self.keys(document, child, depth));
         };
         for property in &object.properties {
-            self.has_optional |= !property.required || property.form.nullable;
+            self.needs_demonstration |=
+                !property.required || property.form.nullable || property.name.contains(Dialect::JOINER);
             self.line(document, &property.name, &property.form, depth);
         }
         if let Some(rest) = &object.rest {

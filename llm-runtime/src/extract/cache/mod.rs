@@ -143,7 +143,7 @@ impl Entry {
     ) -> Option<Answer<T>> {
         let source = judge::source(task, &self.tool_results);
         let options = judge::options(settings, plan.dialect, source.as_deref());
-        let parsed = judge::accept(task, &self.reply, &options, plan.demonstrated).ok()?;
+        let parsed = judge::accept(task, &self.reply, &options, plan.doubt).ok()?;
         run.cache = CacheUse::Hit;
         Some(run.deliver(parsed, self.reply, &options, self.tool_results))
     }

@@ -143,6 +143,10 @@ async fn within<T>(limit: Duration, step: impl Future<Output = reqwest::Result<T
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source())
             .map(ToString::to_string);
-        ModelError::unavailable(origin + &causes.collect::<Vec<_>>().join(": "))
+        let reason = match error.is_connect() {
+            true => format!("cannot connect: {}", causes.last().unwrap_or_default()),
+            false => causes.collect::<Vec<_>>().join(": "),
+        };
+        ModelError::unavailable(origin + &reason)
     })
 }

@@ -50,7 +50,7 @@ enum Command {
     },
     /// Compares the lite form with the nested one on a deep type.
     Nested {
-        #[arg(long, default_value = "40")]
+        #[arg(long, default_value = "30")]
         records: usize,
         #[arg(long, default_value = "2")]
         seed: u64,
@@ -129,7 +129,10 @@ async fn main() -> Result<()> {
     let server = Server { url: meter.url.clone(), model, http: reqwest::Client::new() };
     match command {
         Command::Run { row, set } => run(row, &set, &server, &meter).await,
-        Command::Nested { records, seed } => nested::compare(server.client()?, records, seed).await,
+        Command::Nested { records, seed } => {
+            nested::compare(server.client()?, records, seed).await;
+            Ok(())
+        }
         Command::Report { set } => {
             let utterances = data::load(&set.data, &set.split, set.each)?;
             println!("{}", score::HEADER);

@@ -3,10 +3,11 @@
 
 use crate::score::estimate;
 use llm_runtime::model::Mode;
-use llm_runtime::regression::{self, Sample};
+use llm_runtime::regression::{Outcome, Report, Sample};
 use llm_runtime::{Client, LlmOutput};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
+use std::time::Duration;
 
 macro_rules! records {
     ($($name:ident $fields:tt)*) => {$(#[derive(Deserialize, Serialize, LlmOutput)] struct $name $fields)*};
@@ -60,31 +61,47 @@ fn sample(random: &mut fastrand::Rng) -> Sample {
     }
 }
 
-pub async fn compare(client: Client, records: usize, seed: u64) -> anyhow::Result<()> {
+/// One sentence's report. Case does not count.
+async fn score(client: &Client, Sample { input, expected }: Sample) -> Report {
+    let lower = |value: Value| serde_json::from_str(&value.to_string().to_lowercase()).unwrap_or_default();
+    let mut outcome = Outcome::new(&client.extract::<Shipment>(input).await, Duration::ZERO);
+    outcome.value = outcome.value.map(lower);
+    let mut report = Report::default();
+    report.add(expected.map(lower).as_ref(), &outcome);
+    report
+}
+
+fn percent_right(report: &Report) -> f64 {
+    100.0 * report.fields.values().map(|field| field.right as f64).sum::<f64>() / report.fields.len() as f64
+}
+
+pub async fn compare(client: Client, records: usize, seed: u64) {
     println!(
-        "| Mode | Form | Fields right % | Wholly right % | Failed % | Tokens |\n|---|---|---|---|---|---|"
+        "| Mode | Form | Fields right % | Gain over nested | Failed % | Tokens |\n|---|---|---|---|---|---|"
     );
-    for (mode, lite) in
-        [(Mode::Schema, false), (Mode::Schema, true), (Mode::Prompt, false), (Mode::Prompt, true)]
-    {
-        let (client, mut random, mut reports) =
-            (client.clone().mode(mode).lite(lite), fastrand::Rng::with_seed(seed), Vec::new());
-        for _ in 0..records {
-            reports.push(
-                regression::run([sample(&mut random)], 1, |input| client.extract::<Shipment>(input)).await,
-            );
+    for mode in [Mode::Prompt, Mode::Schema] {
+        let mut nested = Vec::new();
+        for (form, lite) in [("nested", false), ("lite", true)] {
+            let (client, mut random) = (client.clone().mode(mode).lite(lite), fastrand::Rng::with_seed(seed));
+            let mut reports = Vec::new();
+            for _ in 0..records {
+                reports.push(score(&client, sample(&mut random)).await);
+            }
+            let gains: Vec<f64> = reports
+                .iter()
+                .zip(&nested)
+                .map(|(lite, nested)| percent_right(lite) - percent_right(nested))
+                .collect();
+            let cells = [
+                estimate(&reports, 0, |report| (percent_right(report), 1.0)),
+                if lite { estimate(&gains, 0, |gain| (*gain, 1.0)) } else { String::new() },
+                estimate(&reports, 0, |report| (100.0 * report.failure_rate(), 1.0)),
+                estimate(&reports, 0, |report| {
+                    ((report.usage.input_tokens + report.usage.output_tokens) as f64, 1.0)
+                }),
+            ];
+            println!("| {mode:?} | {form} | {} |", cells.join(" | "));
+            nested = reports;
         }
-        let cells = [
-            estimate(&reports, 0, |report| {
-                (100.0 * report.fields.values().map(|field| field.right as f64).sum::<f64>(), 7.0)
-            }),
-            estimate(&reports, 0, |report| (100.0 * report.wholly_right as f64, 1.0)),
-            estimate(&reports, 0, |report| (100.0 * report.failure_rate(), 1.0)),
-            estimate(&reports, 0, |report| {
-                ((report.usage.input_tokens + report.usage.output_tokens) as f64, 1.0)
-            }),
-        ];
-        println!("| {mode:?} | {} | {} |", if lite { "lite" } else { "nested" }, cells.join(" | "));
     }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use llm_runtime::model::Usage;
 use llm_runtime::regression::{Outcome, Report};
 use serde_json::Value;
 
-pub const HEADER: &str = "| Contender | Slot F1 | Wholly right % | Invented a record | Failed % | Calls | First prompt tokens | All tokens |\n|---|---|---|---|---|---|---|---|";
+pub const HEADER: &str = "| Contender | Slot F1 | Wholly right % | Invented a record | Failed % | Calls | First prompt tokens | All prompt tokens | All tokens |\n|---|---|---|---|---|---|---|---|---|";
 
 /// One record's right, given, expected and invented slots, and so on.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub struct Counts {
     failed: f64,
     calls: f64,
     first_prompt: f64,
+    prompts: f64,
     tokens: f64,
 }
 
@@ -56,6 +57,7 @@ impl Counts {
             failed: report.failures as f64,
             calls: report.calls as f64,
             first_prompt: cost.first_prompt_tokens as f64,
+            prompts: cost.prompt_tokens as f64,
             tokens: (report.usage.input_tokens + report.usage.output_tokens) as f64,
         }
     }
@@ -87,6 +89,7 @@ pub fn line(utterances: &[Utterance], saved: &[Saved]) -> Option<String> {
         estimate(&records, 1, |record| (100.0 * record.failed, 1.0)),
         estimate(&records, 2, |record| (record.calls, 1.0)),
         estimate(&records, 0, |record| (record.first_prompt, 1.0)),
+        estimate(&records, 0, |record| (record.prompts, 1.0)),
         estimate(&records, 0, |record| (record.tokens, 1.0)),
     ];
     Some(cells.join(" | ") + " |")

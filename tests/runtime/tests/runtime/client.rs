@@ -31,6 +31,8 @@ async fn failure_carries_every_attempt_and_re_asks_do_not_pile_up() {
         ["one", "two", "thr", "fou"]
     );
     assert!(error.attempts.iter().all(|attempt| matches!(attempt.error, Some(Cause::Parse(_)))));
+    assert_eq!(format!("{error:?}"), error.to_string());
+    assert!(format!("{error:#?}").contains(r#"reply: "two""#));
     let requests = model.requests();
     assert!(
         requests[1..]

@@ -310,7 +310,7 @@ async fn the_key_follows_no_redirect_and_shows_in_no_error() {
                 let error = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap_err();
                 assert_eq!(model_error(&error), kind);
                 assert!(
-                    !format!("{error} {error:?} {:?} {:?}", mock.client(), mock.provider()).contains(KEY)
+                    !format!("{error} {error:#?} {:?} {:?}", mock.client(), mock.provider()).contains(KEY)
                 );
             }
         },

@@ -72,8 +72,13 @@ async fn beside_filler_only_text_without_a_trace_in_the_input_is_left_out() {
 
 #[tokio::test]
 async fn a_reply_that_is_all_filler_is_asked_for_afresh_without_the_descriptions() {
-    let asked = re_ask("A table", json!({"people": "Number of people", "dish": "Pizza"})).await;
-    assert_eq!(asked.unwrap(), "Keys: people, time, city, dish\nText: A table");
+    let second = r#"{"city": "Oslo", "dish": "Pizza"}"#;
+    let model = Scripted::new([r#"{"people": "Number of people", "dish": "Pizza"}"#, second, second]);
+    let done = Client::new(model.clone()).extract::<Booking>("A table in Oslo").await.unwrap();
+    let requests = model.requests();
+    assert_eq!(last_text(&requests[1]), "Keys: people, time, city, dish\nText: A table in Oslo");
+    assert!(last_text(&requests[2]).ends_with(r#"{"city":"Oslo"}"#));
+    assert_eq!(done.value.dish.as_deref(), Some("Pizza"), "a model that stands by a value is believed");
 }
 
 #[tokio::test]

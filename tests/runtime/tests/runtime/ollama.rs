@@ -24,7 +24,7 @@ async fn each_route_gives_a_valid_value_plain_and_streamed() {
     {
         // The Messages route ignores the schema, and so small a model then needs an example.
         let call = client("ollama", protocol, "").extract::<Person>(TEXT).example("李雷 is 28.", &li_lei());
-        let done = finish(call, streamed).await.unwrap_or_else(|error| panic!("{protocol:?}: {error:?}"));
+        let done = finish(call, streamed).await.unwrap_or_else(|error| panic!("{protocol:?}: {error:#?}"));
         assert!(done.usage.input_tokens > 0 && done.usage.output_tokens > 0, "{protocol:?}");
     }
 }
