@@ -2,7 +2,7 @@
 
 use super::call::Task;
 use super::client::Settings;
-use super::invention::{Doubt, Draft, Origins};
+use super::invention::{Doubt, Origins};
 use super::judge::{accept, answer_text, is_answer, is_provably_whole, options, source};
 use super::plan::{Plan, plan};
 use super::stream::View;
@@ -131,23 +131,13 @@ impl Run<'_> {
             re_asks = re_asks.checked_sub(1).ok_or_else(|| cause.clone())?;
             match &cause {
                 Cause::Parse(error) => {
-                    let draft = options.source.and_then(|source| {
-                        Origins::new(source, doubt).draft::<T>(
-                            &text,
-                            error,
-                            &options,
-                            task.instructions.is_empty(),
-                        )
-                    });
+                    let origins = options.source.map(|source| Origins::new(source, doubt));
+                    let draft = origins.and_then(|origins| origins.draft(task, &text, error, &options));
                     // Without the demonstration, a value that happens to be one of its own is the model's.
                     if doubt == Doubt::Demonstrated {
                         request.messages.drain(..prompt::DEMONSTRATION.len());
                     }
-                    doubt = if matches!(draft, Some(Draft::Empty { .. })) {
-                        Doubt::Unfounded
-                    } else {
-                        Doubt::Nothing
-                    };
+                    doubt = Doubt::after(draft.as_ref());
                     request.messages = settled.get_or_insert(request.messages).clone();
                     prompt::re_ask(&mut request.messages, &task.text, &text, error, draft);
                     // The model is done with its tools, so the server can enforce the form at last.

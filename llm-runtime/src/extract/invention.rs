@@ -1,5 +1,6 @@
 //! Text that a model made up to fill a field, and the answer without it.
 
+use super::call::Task;
 use super::prompt::DEMONSTRATED;
 use crate::repair::{self, occurs};
 use crate::shape::{self, Kind, Shape};
@@ -44,6 +45,13 @@ struct Slot<'a> {
     is_optional: bool,
 }
 
+impl Doubt {
+    /// A model that completes a draft is believed. One that starts afresh is likely to fill fields again.
+    pub fn after(draft: Option<&Draft>) -> Self {
+        if matches!(draft, Some(Draft::Empty { .. })) { Self::Unfounded } else { Self::Nothing }
+    }
+}
+
 impl<'a> Origins<'a> {
     pub fn new(input: &'a str, doubt: Doubt) -> Self {
         Self { input, lower_input: OnceCell::new(), doubt }
@@ -69,10 +77,10 @@ impl<'a> Origins<'a> {
     /// optional text of which the input has no trace is then left out too.
     pub fn draft<T: LlmOutput>(
         &self,
+        task: &Task<T>,
         reply: &str,
         error: &ParseError,
         options: &ParseOptions<'_>,
-        only_extracts: bool,
     ) -> Option<Draft> {
         if !error.faults.iter().all(Fault::is_invention) {
             return None;
@@ -80,7 +88,7 @@ impl<'a> Origins<'a> {
         let unchecked = ParseOptions { source: None, ..*options };
         let (shape, (_, mut answer)) =
             (shape::of::<T>(), repair::parse_with_json::<T>(reply, &unchecked).ok()?);
-        let is_filling = only_extracts && self.refuse_filler(shape, answer.clone()).is_err();
+        let is_filling = task.instructions.is_empty() && self.refuse_filler(shape, answer.clone()).is_err();
         let mut left_out = Vec::new();
         retain_texts(shape, &mut answer, Slot::default(), &mut |text, slot| {
             let is_invented = error.faults.iter().any(|fault| fault.path == slot.path)
@@ -102,7 +110,12 @@ impl<'a> Origins<'a> {
     }
 
     fn is_filler(&self, text: &str, slot: Slot<'_>) -> bool {
-        slot.description.is_some_and(|description| self.is_echo(text, description))
+        // A description of one word, such as `USD`, may well be the value.
+        let is_telling = |description: &&str| {
+            self.doubt != Doubt::Nothing
+                || !bare(description).bytes().all(|byte| byte.is_ascii_alphanumeric())
+        };
+        slot.description.filter(is_telling).is_some_and(|description| self.is_echo(text, description))
             || match self.doubt {
                 Doubt::Nothing => false,
                 Doubt::Demonstrated => {
@@ -174,22 +187,14 @@ fn retain_texts(
         }
         (Kind::List { item, .. }, Value::Array(items)) => {
             for (index, value) in items.iter_mut().enumerate() {
-                retain_texts(
-                    item,
-                    value,
-                    Slot { path: &format!("{path}[{index}]"), description, ..slot },
-                    keep,
-                );
+                let path = &format!("{path}[{index}]");
+                retain_texts(item, value, Slot { path, description, ..slot }, keep);
             }
         }
         (_, Value::Object(members)) => {
             for (key, value) in members {
-                retain_texts(
-                    repair::member(core, key),
-                    value,
-                    Slot { path: &repair::path_to(path, key), ..Slot::default() },
-                    keep,
-                );
+                let path = &repair::path_to(path, key);
+                retain_texts(repair::member(core, key), value, Slot { path, ..Slot::default() }, keep);
             }
         }
         _ => {}

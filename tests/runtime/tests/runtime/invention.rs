@@ -95,13 +95,24 @@ async fn under_the_callers_instructions_text_need_not_come_from_the_input() {
 #[tokio::test]
 async fn a_value_of_the_demonstration_counts_only_while_that_is_shown() {
     let goats = r#"{"dish": "goats"}"#;
-    let model = Scripted::new([goats; 2]);
+    let model = Scripted::new([goats; 3]);
     let done = Client::new(model.clone()).extract::<Booking>("我们想吃山羊").await.unwrap();
     assert_eq!(done.value, Booking { dish: Some("goats".into()), ..Booking::default() });
     let shown: Vec<_> =
         model.requests().iter().map(|request| format!("{request:?}").contains("goats")).collect();
-    assert_eq!(shown, [true, false]);
+    assert_eq!(shown, [true, false, false]);
     assert!(Client::new(Scripted::new([goats])).mode(Mode::Prompt).extract::<Booking>("山羊").await.is_ok());
+}
+
+#[tokio::test]
+async fn a_description_of_one_word_can_be_the_value() {
+    #[derive(Deserialize, LlmOutput)]
+    struct Price {
+        /// USD
+        currency: String,
+    }
+    let done = Client::new(Scripted::new([r#"{"currency": "USD"}"#])).extract::<Price>("$5").await.unwrap();
+    assert_eq!(done.value.currency, "USD");
 }
 
 #[tokio::test]
