@@ -50,7 +50,10 @@ enum Command {
     },
     /// Compares the lite form with the nested one on a deep type.
     Nested {
-        #[arg(long, default_value = "30")]
+        /// Let only the prompt ask for the form, and no schema enforce it.
+        #[arg(long)]
+        prompt_only: bool,
+        #[arg(long, default_value = "20")]
         records: usize,
         #[arg(long, default_value = "2")]
         seed: u64,
@@ -129,8 +132,9 @@ async fn main() -> Result<()> {
     let server = Server { url: meter.url.clone(), model, http: reqwest::Client::new() };
     match command {
         Command::Run { row, set } => run(row, &set, &server, &meter).await,
-        Command::Nested { records, seed } => {
-            nested::compare(server.client()?, records, seed).await;
+        Command::Nested { prompt_only, records, seed } => {
+            let mode = if prompt_only { Mode::Prompt } else { Mode::Schema };
+            nested::compare(server.client()?, mode, records, seed).await;
             Ok(())
         }
         Command::Report { set } => {

@@ -22,6 +22,8 @@ records! {
     Item { product: String, quantity: u32 }
 }
 
+const FIELDS: f64 = 7.0;
+
 fn sample(random: &mut fastrand::Rng) -> Sample {
     let mut pick = |options: &[&'static str]| options[random.usize(..options.len())];
     let name = format!(
@@ -72,36 +74,34 @@ async fn score(client: &Client, Sample { input, expected }: Sample) -> Report {
 }
 
 fn percent_right(report: &Report) -> f64 {
-    100.0 * report.fields.values().map(|field| field.right as f64).sum::<f64>() / report.fields.len() as f64
+    100.0 * report.fields.values().map(|field| field.right as f64).sum::<f64>() / FIELDS
 }
 
-pub async fn compare(client: Client, records: usize, seed: u64) {
+pub async fn compare(client: Client, mode: Mode, records: usize, seed: u64) {
     println!(
         "| Mode | Form | Fields right % | Gain over nested | Failed % | Tokens |\n|---|---|---|---|---|---|"
     );
-    for mode in [Mode::Prompt, Mode::Schema] {
-        let mut nested = Vec::new();
-        for (form, lite) in [("nested", false), ("lite", true)] {
-            let (client, mut random) = (client.clone().mode(mode).lite(lite), fastrand::Rng::with_seed(seed));
-            let mut reports = Vec::new();
-            for _ in 0..records {
-                reports.push(score(&client, sample(&mut random)).await);
-            }
-            let gains: Vec<f64> = reports
-                .iter()
-                .zip(&nested)
-                .map(|(lite, nested)| percent_right(lite) - percent_right(nested))
-                .collect();
-            let cells = [
-                estimate(&reports, 0, |report| (percent_right(report), 1.0)),
-                if lite { estimate(&gains, 0, |gain| (*gain, 1.0)) } else { String::new() },
-                estimate(&reports, 0, |report| (100.0 * report.failure_rate(), 1.0)),
-                estimate(&reports, 0, |report| {
-                    ((report.usage.input_tokens + report.usage.output_tokens) as f64, 1.0)
-                }),
-            ];
-            println!("| {mode:?} | {form} | {} |", cells.join(" | "));
-            nested = reports;
+    let mut nested = Vec::new();
+    for (form, lite) in [("nested", false), ("lite", true)] {
+        let (client, mut random) = (client.clone().mode(mode).lite(lite), fastrand::Rng::with_seed(seed));
+        let mut reports = Vec::new();
+        for _ in 0..records {
+            reports.push(score(&client, sample(&mut random)).await);
         }
+        let gains: Vec<f64> = reports
+            .iter()
+            .zip(&nested)
+            .map(|(lite, nested)| percent_right(lite) - percent_right(nested))
+            .collect();
+        let cells = [
+            estimate(&reports, 0, |report| (percent_right(report), 1.0)),
+            if lite { estimate(&gains, 0, |gain| (*gain, 1.0)) } else { String::new() },
+            estimate(&reports, 0, |report| (100.0 * report.failure_rate(), 1.0)),
+            estimate(&reports, 0, |report| {
+                ((report.usage.input_tokens + report.usage.output_tokens) as f64, 1.0)
+            }),
+        ];
+        println!("| {mode:?} | {form} | {} |", cells.join(" | "));
+        nested = reports;
     }
 }
