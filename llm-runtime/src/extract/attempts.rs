@@ -2,11 +2,10 @@
 
 use super::call::Task;
 use super::client::Settings;
-use super::invention::{Doubt, Origins};
 use super::judge::{accept, answer_text, is_answer, is_provably_whole, options, source};
 use super::plan::{Plan, plan};
 use super::stream::View;
-use super::{Attempt, CacheUse, Cause, Client, Error, Extraction, prompt, telemetry, tool};
+use super::{Attempt, CacheUse, Cause, Client, Error, Extraction, telemetry, tool};
 use crate::model::{Message, Reply, Stop, ToolResult, Usage};
 use crate::{LlmOutput, ParseOptions, Parsed};
 use futures_util::{StreamExt, stream};
@@ -31,6 +30,9 @@ pub struct Answer<T> {
     pub parsed: Parsed<T>,
     pub reply: String,
     pub tool_results: Vec<ToolResult>,
+    /// The reply is not to the first request.
+    #[cfg_attr(not(feature = "cache"), expect(dead_code))]
+    pub re_asked: bool,
 }
 
 pub async fn run<T: LlmOutput + Send>(
@@ -59,7 +61,7 @@ pub async fn run<T: LlmOutput + Send>(
     let Run { attempts, cache, .. } = run;
     let usage = attempts.iter().map(|attempt| attempt.usage).sum();
     let result = match result {
-        Ok(Answer { parsed: Parsed { value, repairs }, reply, tool_results }) => {
+        Ok(Answer { parsed: Parsed { value, repairs }, reply, tool_results, .. }) => {
             Ok(Extraction { value, reply, repairs, attempts, usage, tool_results, cache })
         }
         Err(cause) => Err(Error { cause, attempts, usage }),
@@ -92,62 +94,47 @@ impl Run<'_> {
         &mut self,
         settings: &Settings,
         task: &Task<T>,
-        plan: Plan,
+        mut plan: Plan,
     ) -> Result<Answer<T>, Cause> {
-        let (Plan { mut request, dialect, output, mut doubt }, started, mut re_asks) =
-            (plan, Instant::now(), settings.re_asks);
-        // The conversation without the last re-ask. Each one replaces the one before, so they do not pile up.
-        let mut settled: Option<Vec<Message>> = None;
+        let (started, mut re_asks) = (Instant::now(), settings.re_asks);
         loop {
             let tool_results: Vec<ToolResult> =
                 self.rounds.iter().flat_map(|(_, results)| results).cloned().collect();
             let source = source(task, &tool_results);
-            let options = options(settings, dialect, source.as_deref());
-            let reply = self.send(settings, &request, &options, started).await?;
+            let options = options(settings, plan.dialect, source.as_deref());
+            let reply = self.send(settings, &plan.request, &options, started).await?;
             let (usage, is_cut) = (reply.usage, reply.stop == Stop::Length);
             if let Stop::Refusal(reason) = reply.stop {
                 return Err(self.fail(settings, reply.text, usage, Cause::Refused(reason)));
             }
             if !is_cut
                 && !task.tools.is_empty()
-                && reply.tool_calls.iter().any(|call| !is_answer(&request.tool_choice, &call.name))
+                && reply.tool_calls.iter().any(|call| !is_answer(&plan.request.tool_choice, &call.name))
             {
                 let options = ParseOptions { dialect: settings.model.info().dialect, ..options };
-                request.messages.extend(self.run_tools(settings, task, reply, &options).await?);
-                settled = None;
+                plan.request.messages.extend(self.run_tools(settings, task, reply, &options).await?);
+                plan.settled = None;
                 continue;
             }
             let was_called = !reply.tool_calls.is_empty();
-            let text = answer_text(reply, &request.tool_choice);
+            let text = answer_text(reply, &plan.request.tool_choice);
             // A provider may close the arguments of a call that it cut, so only text can prove itself whole.
-            let cause = match accept(task, &text, &options, doubt) {
+            let cause = match accept(task, &text, &options, plan.doubts(settings.model.info())) {
                 Ok(parsed) if !is_cut || (!was_called && is_provably_whole(&text, &parsed)) => {
                     self.record(settings, text.clone(), usage, None);
-                    return Ok(self.deliver(parsed, text, &options, tool_results.clone()));
+                    self.finish_view(&text, &options);
+                    let re_asked = re_asks < settings.re_asks;
+                    return Ok(Answer { parsed, reply: text, tool_results, re_asked });
                 }
                 Err(error) if !is_cut => self.fail(settings, text.clone(), usage, error.into()),
                 _ => self.fail(settings, text.clone(), usage, Cause::CutOff(usage.output_tokens)),
             };
             re_asks = re_asks.checked_sub(1).ok_or_else(|| cause.clone())?;
             match &cause {
-                Cause::Parse(error) => {
-                    let origins = options.source.map(|source| Origins::new(source, doubt));
-                    let draft = origins.and_then(|origins| origins.draft(task, &text, error, &options));
-                    // Without the demonstration, a value that happens to be one of its own is the model's.
-                    if doubt == Doubt::Demonstrated {
-                        request.messages.drain(..prompt::DEMONSTRATION.len());
-                    }
-                    doubt = Doubt::after(draft.as_ref());
-                    request.messages = settled.get_or_insert(request.messages).clone();
-                    prompt::re_ask(&mut request.messages, &task.text, &text, error, draft);
-                    // The model is done with its tools, so the server can enforce the form at last.
-                    if request.output != output {
-                        (request.output, request.tools) = (output.clone(), Vec::new());
-                    }
-                }
+                Cause::Parse(error) => plan.re_ask(task, &text, error, &options),
                 _ => {
-                    request.max_tokens =
-                        Some(raised(request.max_tokens, usage, settings.max_tokens_cap).ok_or(cause)?)
+                    plan.request.max_tokens =
+                        Some(raised(plan.request.max_tokens, usage, settings.max_tokens_cap).ok_or(cause)?)
                 }
             }
         }
@@ -172,17 +159,10 @@ impl Run<'_> {
         Ok([calls, Message::ToolResults(results)])
     }
 
-    pub(super) fn deliver<T>(
-        &mut self,
-        parsed: Parsed<T>,
-        reply: String,
-        options: &ParseOptions<'_>,
-        tool_results: Vec<ToolResult>,
-    ) -> Answer<T> {
+    pub(super) fn finish_view(&mut self, reply: &str, options: &ParseOptions<'_>) {
         if let Some(view) = &mut self.view {
-            view.finish(&reply, options);
+            view.finish(reply, options);
         }
-        Answer { parsed, reply, tool_results }
     }
 
     pub(super) fn record(&mut self, settings: &Settings, reply: String, usage: Usage, error: Option<Cause>) {

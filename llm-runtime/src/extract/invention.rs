@@ -2,17 +2,19 @@
 
 use super::call::Task;
 use super::prompt::DEMONSTRATED;
+use super::texts::{self, Slot};
 use crate::repair::{self, occurs};
 use crate::shape::{self, Kind, Shape};
-use crate::{Fault, LlmOutput, ParseError, ParseErrorKind, ParseOptions, schema};
+use crate::{Fault, LlmOutput, ParseError, ParseOptions, schema};
 use serde_json::Value;
 use std::cell::OnceCell;
 
 /// What is doubted in a reply, besides text that repeats a description.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Doubt {
+    #[default]
     Nothing,
-    /// What the prompt with the demonstration leads to: its values, and stray punctuation.
+    /// The values of the demonstration, while the prompt has it.
     Demonstrated,
     /// Optional text of which the input has no trace, from a model that has been seen to fill fields.
     Unfounded,
@@ -37,38 +39,15 @@ pub enum Draft {
     },
 }
 
-/// What the type says of one text in an answer.
-#[derive(Clone, Copy, Default)]
-struct Slot<'a> {
-    path: &'a str,
-    description: Option<&'a str>,
-    is_optional: bool,
-}
-
-impl Doubt {
-    /// A model that completes a draft is believed. One that starts afresh is likely to fill fields again.
-    pub fn after(draft: Option<&Draft>) -> Self {
-        if matches!(draft, Some(Draft::Empty { .. })) { Self::Unfounded } else { Self::Nothing }
-    }
-}
-
 impl<'a> Origins<'a> {
     pub fn new(input: &'a str, doubt: Doubt) -> Self {
         Self { input, lower_input: OnceCell::new(), doubt }
     }
 
-    pub fn refuse_filler(&self, shape: &Shape, mut answer: Value) -> Result<(), ParseError> {
-        let mut faults = Vec::new();
-        retain_texts(shape, &mut answer, Slot::default(), &mut |text, slot| {
-            faults.extend(self.is_filler(text, slot).then(|| Fault::filler(slot.path, text)));
-            true
-        });
-        let unlisted = faults.drain(faults.len().min(ParseError::MAX_FAULTS)..).count();
-        if faults.is_empty() {
-            Ok(())
-        } else {
-            Err(ParseError { kind: ParseErrorKind::Invalid, faults, unlisted })
-        }
+    pub fn refuse_filler(&self, shape: &Shape, answer: &mut Value) -> Result<(), ParseError> {
+        texts::refuse(shape, answer, |text, slot| {
+            self.is_filler(text, slot).then(|| Fault::filler(slot.path, text))
+        })
     }
 
     /// There is one if invented text is the reply's only fault, and the type can do without it.
@@ -86,11 +65,11 @@ impl<'a> Origins<'a> {
             return None;
         }
         let unchecked = ParseOptions { source: None, ..*options };
-        let (shape, (_, mut answer)) =
-            (shape::of::<T>(), repair::parse_with_json::<T>(reply, &unchecked).ok()?);
-        let is_filling = task.instructions.is_empty() && self.refuse_filler(shape, answer.clone()).is_err();
+        let shape = shape::of::<T>();
+        let mut answer = repair::json(shape, reply, &unchecked).ok()?;
+        let is_filling = task.instructions.is_empty() && self.refuse_filler(shape, &mut answer).is_err();
         let mut left_out = Vec::new();
-        retain_texts(shape, &mut answer, Slot::default(), &mut |text, slot| {
+        texts::retain(shape, &mut answer, |text, slot| {
             let is_invented = error.faults.iter().any(|fault| fault.path == slot.path)
                 || self.is_filler(text, slot)
                 || (is_filling && slot.is_optional && self.is_unfounded(text));
@@ -118,9 +97,7 @@ impl<'a> Origins<'a> {
         slot.description.filter(is_telling).is_some_and(|description| self.is_echo(text, description))
             || match self.doubt {
                 Doubt::Nothing => false,
-                Doubt::Demonstrated => {
-                    self.is_stray(text) || DEMONSTRATED.iter().any(|value| self.is_echo(text, value))
-                }
+                Doubt::Demonstrated => DEMONSTRATED.iter().any(|value| self.is_echo(text, value)),
                 Doubt::Unfounded => slot.is_optional && self.is_unfounded(text),
             }
     }
@@ -128,13 +105,6 @@ impl<'a> Origins<'a> {
     /// A model with nothing to say of a field often repeats what the prompt said.
     fn is_echo(&self, text: &str, ours: &str) -> bool {
         repeats(text, ours) && !occurs(&bare(text).to_lowercase(), self.lower_input())
-    }
-
-    /// A model that a grammar keeps from writing a number opens the text with punctuation, as in `".5"`.
-    fn is_stray(&self, text: &str) -> bool {
-        text.starts_with(['.', ',', '?'])
-            && !text.contains(char::is_alphabetic)
-            && (text.len() == 1 || !self.input.contains(text))
     }
 
     /// Whether the input has no word of a text. Digits may be spelled out there, so they always pass.
@@ -167,36 +137,4 @@ fn repeats(text: &str, ours: &str) -> bool {
 
 fn bare(text: &str) -> &str {
     text.trim().trim_end_matches(['.', '。'])
-}
-
-/// Puts `null` for each text that is not to be kept.
-fn retain_texts(
-    shape: &Shape,
-    value: &mut Value,
-    slot: Slot<'_>,
-    keep: &mut impl FnMut(&str, Slot<'_>) -> bool,
-) {
-    let (core, path) = (shape.core(), slot.path);
-    let description = slot.description.or(shape.description).or(core.description);
-    match (&core.kind, &mut *value) {
-        (Kind::String, Value::String(text)) => {
-            let is_optional = matches!(shape.resolved().kind, Kind::Option(_));
-            if !keep(text, Slot { path, description, is_optional }) {
-                *value = Value::Null;
-            }
-        }
-        (Kind::List { item, .. }, Value::Array(items)) => {
-            for (index, value) in items.iter_mut().enumerate() {
-                let path = &format!("{path}[{index}]");
-                retain_texts(item, value, Slot { path, description, ..slot }, keep);
-            }
-        }
-        (_, Value::Object(members)) => {
-            for (key, value) in members {
-                let path = &repair::path_to(path, key);
-                retain_texts(repair::member(core, key), value, Slot { path, ..Slot::default() }, keep);
-            }
-        }
-        _ => {}
-    }
 }

@@ -2,11 +2,20 @@
 
 use super::call::Task;
 use super::client::Settings;
+use super::forced;
 use super::invention::{Doubt, Origins};
 use crate::model::{Message, Reply, ToolChoice, ToolResult};
 use crate::{Dialect, LlmOutput, ParseError, ParseErrorKind, ParseOptions, Parsed, RepairKind};
 use crate::{repair, shape};
 use std::borrow::Cow;
+
+/// What a request gives cause to doubt in its reply.
+#[derive(Clone, Copy, Default)]
+pub struct Doubts {
+    pub filler: Doubt,
+    /// The server holds the model to a schema that the model has not seen.
+    pub grammar: bool,
+}
 
 pub fn options<'a>(settings: &Settings, dialect: Dialect, source: Option<&'a str>) -> ParseOptions<'a> {
     ParseOptions { level: settings.repair, dialect, source, ..ParseOptions::default() }
@@ -46,12 +55,18 @@ pub fn accept<T: LlmOutput>(
     task: &Task<T>,
     reply: &str,
     options: &ParseOptions<'_>,
-    doubt: Doubt,
+    doubts: Doubts,
 ) -> Result<Parsed<T>, ParseError> {
-    let (parsed, json) = repair::parse_with_json::<T>(reply, options)?;
-    parsed.repairs.trace();
-    if let Some(source) = options.source {
-        Origins::new(source, doubt).refuse_filler(shape::of::<T>(), json)?;
+    let (parsed, shape) = (T::parse_repair_with(reply, options)?, shape::of::<T>());
+    if (doubts.grammar || options.source.is_some())
+        && let Ok(mut answer) = repair::json(shape, reply, options)
+    {
+        if doubts.grammar {
+            forced::refuse(shape, &mut answer, reply, options.source.unwrap_or(&task.text))?;
+        }
+        if let Some(source) = options.source {
+            Origins::new(source, doubts.filler).refuse_filler(shape, &mut answer)?;
+        }
     }
     match task.validators.iter().try_for_each(|check| check(&parsed.value)) {
         Ok(()) => Ok(parsed),

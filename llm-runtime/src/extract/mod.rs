@@ -7,13 +7,16 @@ mod cache;
 mod call;
 mod client;
 mod cross_check;
+mod forced;
 mod invention;
 mod judge;
 mod outcome;
 mod plan;
 mod prompt;
+mod re_ask;
 mod stream;
 mod telemetry;
+mod texts;
 mod tool;
 mod transport;
 

@@ -3,14 +3,16 @@
 use super::call::Task;
 use super::client::Settings;
 use super::invention::Doubt;
+use super::judge::Doubts;
 use super::{Cause, prompt};
-use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
+use crate::model::{Info, Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
 use crate::schema::{self, Schema, SchemaError};
 use crate::shape::{self, Shape};
 use crate::{Dialect, LlmOutput};
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
+/// The next request, and how to read its reply.
 #[derive(Clone)]
 pub struct Plan {
     pub request: Request,
@@ -20,6 +22,16 @@ pub struct Plan {
     pub output: Output,
     /// What the prompt gives cause to doubt in a reply.
     pub doubt: Doubt,
+    pub described: Arc<Described>,
+    /// The conversation without the last re-ask. Each one replaces the one before, so they do not pile up.
+    pub settled: Option<Vec<Message>>,
+}
+
+impl Plan {
+    pub fn doubts(&self, info: &Info) -> Doubts {
+        let grammar = matches!(self.request.output, Output::Schema { .. }) && !info.shows_schema;
+        Doubts { filler: self.doubt, grammar }
+    }
 }
 
 /// A type in one dialect.
@@ -90,7 +102,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         temperature: settings.temperature,
         top_p: settings.top_p,
     };
-    Ok(Plan { request, dialect, output, doubt })
+    Ok(Plan { request, dialect, output, doubt, described, settled: None })
 }
 
 fn tool_specs<T>(task: &Task<T>, dialect: Dialect) -> Result<Vec<ToolSpec>, Cause> {

@@ -61,14 +61,18 @@ pub fn opening<T>(
             };
         }
         (_, ToolChoice::Answer(tool)) => format!("{job}\n{tools}Give the answer by calling `{tool}`."),
-        (Form::Shown, _) => format!("{job}\n{tools}Reply with JSON."),
+        (Form::Shown, _) => format!("{job}\n{tools}{}", reply_with(None)),
         (Form::Enforced(outline), _) => {
             format!("{job}{}\n{tools}Reply with JSON with these keys:{}", outline.about, outline.keys)
         }
-        (Form::Listed(listing), _) => format!("{job}\n{tools}Reply with JSON in this form:\n{listing}"),
+        (Form::Listed(listing), _) => format!("{job}\n{tools}{}", reply_with(Some(listing))),
     };
     messages.push(Message::User { text: task.text.clone(), media: task.media.clone() });
     Opening { system, messages, doubt: Doubt::Nothing }
+}
+
+pub fn reply_with(listing: Option<&str>) -> String {
+    listing.map_or("Reply with JSON.".into(), |listing| format!("Reply with JSON in this form:\n{listing}"))
 }
 
 /// Turns a conversation about `input` into what follows a reply that gave no value.

@@ -49,6 +49,16 @@ impl Fault {
 #[cfg(feature = "client")]
 impl Fault {
     const STATED_VALUE: &str = "a value that the input states";
+    const MEANT_TEXT: &str = "the text that the model meant";
+
+    pub(crate) fn forced(path: &str, text: &str) -> Self {
+        let found = format!("{}, which a grammar can force in place of a number", quote(text));
+        Self { path: path.into(), expected: Self::MEANT_TEXT.into(), found }
+    }
+
+    pub(crate) fn is_forced(&self) -> bool {
+        self.expected == Self::MEANT_TEXT
+    }
 
     pub(crate) fn filler(path: &str, text: &str) -> Self {
         let found = format!("{}, which only fills the field", quote(text));

@@ -54,16 +54,15 @@ pub(crate) fn parse<T: LlmOutput>(reply: &str, options: &ParseOptions<'_>) -> Re
     Ok(parsed)
 }
 
-/// Also gives the value as JSON, since `T` need not be `Serialize`. The repairs are not traced.
+/// The repaired reply as JSON, for checks on a type that need not be `Serialize`.
 #[cfg(feature = "client")]
-pub(crate) fn parse_with_json<T: LlmOutput>(
+pub(crate) fn json(
+    shape: &Shape,
     reply: &str,
     options: &ParseOptions<'_>,
-) -> Result<(Parsed<T>, serde_json::Value), ParseError> {
+) -> Result<serde_json::Value, ParseError> {
     let mut text = Text::new(reply);
-    let reading = read(shape::of::<T>(), &mut text, options)?;
-    let json = reading.json(&text);
-    Ok((reading.build(&text, options.level)?, json))
+    Ok(read(shape, &mut text, options)?.json(&text))
 }
 
 fn read(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, ParseError> {

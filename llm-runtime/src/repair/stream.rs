@@ -4,7 +4,7 @@
 
 use super::conform::Conformer;
 use super::syntax::{Context, Hint, Parser};
-use super::{ParseOptions, locate, names, parse_with_json};
+use super::{ParseOptions, locate, names};
 use crate::shape::{self, LlmOutput, Shape};
 use crate::tape::{Text, Value};
 use std::marker::PhantomData;
@@ -111,11 +111,12 @@ impl<I: LlmOutput> Items<I> {
 
     /// Given the whole, valid reply: whether the items so far stand, and those that are still due.
     pub fn finish(&self, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<I>) {
-        let Ok((parsed, json)) = parse_with_json::<Vec<I>>(reply, options) else {
+        let mut text = Text::new(reply);
+        let Ok(reading) = super::read(shape::of::<Vec<I>>(), &mut text, options) else {
             return (false, Vec::new());
         };
-        let (stand, mut items) =
-            (json.as_array().is_some_and(|all| all.starts_with(&self.given)), parsed.value);
+        let stand = reading.json(&text).as_array().is_some_and(|all| all.starts_with(&self.given));
+        let mut items: Vec<I> = reading.build(&text, options.level).map(|all| all.value).unwrap_or_default();
         items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
         (stand, items)
     }

@@ -11,6 +11,8 @@ pub struct Outline {
     pub keys: String,
     /// Some key may be left out or `null`, or is a path. A small model has to be shown what to do then.
     pub needs_demonstration: bool,
+    /// No key is inside another, so the keys alone tell the form.
+    pub is_flat: bool,
 }
 
 pub fn write(document: &Document) -> Outline {
@@ -19,6 +21,7 @@ pub fn write(document: &Document) -> Outline {
         about: if about.is_empty() { about } else { format!("\n{about}") },
         keys: String::new(),
         needs_demonstration: false,
+        is_flat: true,
     };
     outline.keys(document, &document.root, 0);
     for (name, form) in document.kept() {
@@ -47,6 +50,7 @@ impl Outline {
         let ty = if ty == "string" { String::new() } else { format!(" ({ty})") };
         let is_news = !comment.is_empty() && !comment.eq_ignore_ascii_case(key);
         let comment = if is_news { format!(": {comment}") } else { String::new() };
+        self.is_flat &= depth == 0 && !key.contains(Dialect::JOINER);
         self.keys += &format!("\n{}{key}{ty}{comment}", "  ".repeat(depth));
         self.keys(document, form, depth + 1);
     }

@@ -7,8 +7,9 @@ mod store;
 use super::attempts::{Answer, Run};
 use super::call::Task;
 use super::client::Settings;
+use super::judge::{self, Doubts};
 use super::plan::Plan;
-use super::{CacheUse, Cause, judge, telemetry};
+use super::{CacheUse, Cause, telemetry};
 use crate::LlmOutput;
 use crate::model::ToolResult;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,9 @@ struct Entry {
     format: u32,
     reply: String,
     tool_results: Vec<ToolResult>,
+    /// The model stood by this reply, so what the first request gives cause to doubt does not apply.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    re_asked: bool,
 }
 
 impl Cache {
@@ -131,7 +135,8 @@ impl Cache {
 
 impl Entry {
     fn of<T>(answer: &Answer<T>) -> Self {
-        Self { format: FORMAT, reply: answer.reply.clone(), tool_results: answer.tool_results.clone() }
+        let Answer { reply, tool_results, re_asked, .. } = answer;
+        Self { format: FORMAT, reply: reply.clone(), tool_results: tool_results.clone(), re_asked: *re_asked }
     }
 
     fn validated<T: LlmOutput>(
@@ -143,9 +148,11 @@ impl Entry {
     ) -> Option<Answer<T>> {
         let source = judge::source(task, &self.tool_results);
         let options = judge::options(settings, plan.dialect, source.as_deref());
-        let parsed = judge::accept(task, &self.reply, &options, plan.doubt).ok()?;
+        let doubts = if self.re_asked { Doubts::default() } else { plan.doubts(settings.model.info()) };
+        let parsed = judge::accept(task, &self.reply, &options, doubts).ok()?;
         run.cache = CacheUse::Hit;
-        Some(run.deliver(parsed, self.reply, &options, self.tool_results))
+        run.finish_view(&self.reply, &options);
+        Some(Answer { parsed, reply: self.reply, tool_results: self.tool_results, re_asked: self.re_asked })
     }
 }
 

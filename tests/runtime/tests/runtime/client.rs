@@ -2,7 +2,8 @@
 
 use crate::{last_text, model_error};
 use llm_runtime::model::{Info, ModelError, ModelErrorKind, Reply, Scripted, Stop};
-use llm_runtime::{Cause, Client, Dialect, LlmOutput, RepairLevel};
+use llm_runtime::shape::Shape;
+use llm_runtime::{Cause, Client, Dialect, LlmOutput, ParseError, ParseOptions, Parsed, RepairLevel};
 use runtime_tests::{LI_LEI, Person, li_lei};
 use serde::Deserialize;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -150,4 +151,22 @@ async fn a_call_can_be_spawned() {
             .value,
         li_lei()
     );
+}
+
+#[tokio::test]
+async fn a_types_own_parse_repair_with_reads_the_reply() {
+    #[derive(Deserialize)]
+    struct Shouted(String);
+    impl LlmOutput for Shouted {
+        fn shape() -> Shape {
+            String::shape()
+        }
+
+        fn parse_repair_with(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<Self>, ParseError> {
+            let Parsed { value, repairs } = String::parse_repair_with(reply, options)?;
+            Ok(Parsed { value: Self(value.to_uppercase()), repairs })
+        }
+    }
+    let client = Client::new(Scripted::new([r#"{"value": "hello"}"#]));
+    assert_eq!(client.extract::<Shouted>("Say hello").await.unwrap().value.0, "HELLO");
 }

@@ -36,8 +36,6 @@ async fn filler_is_asked_for_again() {
         json!({"time": "Date or time, as it is said. (at most 80 characters)"}),
         json!({"city": "城市名"}),
         json!({"time": "Next harvest"}),
-        json!({"people": ".5"}),
-        json!({"people": "?"}),
     ] {
         assert!(re_ask("Is there a table for 6?", reply.clone()).await.is_some(), "{reply}");
     }
@@ -48,7 +46,6 @@ async fn what_only_looks_like_filler_is_taken() {
     for (input, reply) in [
         ("Put the number of people.", json!({"people": "Number of people"})),
         ("Roast GOATS, please", json!({"dish": "goats"})),
-        ("Order .5 of a pie", json!({"dish": ".5"})),
         ("A table", json!({"people": "Number of people unknown", "dish": ".pdf", "city": ""})),
         ("A table", json!({"dish": "Number of people"})),
         ("A table", json!({"people": "2", "time": "soon", "city": "Oslo", "dish": "Pizza"})),

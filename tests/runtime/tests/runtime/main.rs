@@ -1,6 +1,7 @@
 mod cache;
 mod client;
 mod contract;
+mod forced;
 mod invention;
 mod layers;
 mod ollama;

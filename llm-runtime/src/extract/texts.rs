@@ -1,0 +1,64 @@
+//! A walk over the free texts of an answer.
+
+use crate::repair;
+use crate::shape::{Kind, Shape};
+use crate::{Fault, ParseError, ParseErrorKind};
+use serde_json::Value;
+
+/// What the type says of one text in an answer.
+#[derive(Clone, Copy, Default)]
+pub struct Slot<'a> {
+    pub path: &'a str,
+    pub description: Option<&'a str>,
+    pub is_optional: bool,
+}
+
+/// An error with the fault that `find` gives for each text, if there is any.
+pub fn refuse(
+    shape: &Shape,
+    answer: &mut Value,
+    find: impl Fn(&str, Slot<'_>) -> Option<Fault>,
+) -> Result<(), ParseError> {
+    let mut faults = Vec::new();
+    retain(shape, answer, |text, slot| {
+        faults.extend(find(text, slot));
+        true
+    });
+    let unlisted = faults.drain(faults.len().min(ParseError::MAX_FAULTS)..).count();
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(ParseError { kind: ParseErrorKind::Invalid, faults, unlisted })
+    }
+}
+
+/// Puts `null` for each text that is not to be kept.
+pub fn retain(shape: &Shape, answer: &mut Value, mut keep: impl FnMut(&str, Slot<'_>) -> bool) {
+    walk(shape, answer, Slot::default(), &mut keep);
+}
+
+fn walk(shape: &Shape, value: &mut Value, slot: Slot<'_>, keep: &mut impl FnMut(&str, Slot<'_>) -> bool) {
+    let (core, path) = (shape.core(), slot.path);
+    let description = slot.description.or(shape.description).or(core.description);
+    match (&core.kind, &mut *value) {
+        (Kind::String, Value::String(text)) => {
+            let is_optional = matches!(shape.resolved().kind, Kind::Option(_));
+            if !keep(text, Slot { path, description, is_optional }) {
+                *value = Value::Null;
+            }
+        }
+        (Kind::List { item, .. }, Value::Array(items)) => {
+            for (index, value) in items.iter_mut().enumerate() {
+                let path = &format!("{path}[{index}]");
+                walk(item, value, Slot { path, description, ..slot }, keep);
+            }
+        }
+        (_, Value::Object(members)) => {
+            for (key, value) in members {
+                let path = &repair::path_to(path, key);
+                walk(repair::member(core, key), value, Slot { path, ..Slot::default() }, keep);
+            }
+        }
+        _ => {}
+    }
+}
