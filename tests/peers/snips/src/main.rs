@@ -1,6 +1,7 @@
 //! Slot filling on SNIPS, beside the rivals. Each outcome is saved as it comes, so a run can be resumed.
 
 mod data;
+mod deep_types;
 mod intents;
 mod meter;
 mod nested;
@@ -48,13 +49,15 @@ enum Command {
         #[command(flatten)]
         set: Set,
     },
-    /// Compares the lite form with the nested one on a deep type.
+    /// Compares the lite form with the nested one on deep types.
     Nested {
         /// Let only the prompt ask for the form, and no schema enforce it.
         #[arg(long)]
         prompt_only: bool,
-        #[arg(long, default_value = "20")]
+        /// Sentences for each type.
+        #[arg(long, default_value = "40")]
         records: usize,
+        /// Tune with another seed than the one that is reported.
         #[arg(long, default_value = "2")]
         seed: u64,
     },
@@ -134,8 +137,7 @@ async fn main() -> Result<()> {
         Command::Run { row, set } => run(row, &set, &server, &meter).await,
         Command::Nested { prompt_only, records, seed } => {
             let mode = if prompt_only { Mode::Prompt } else { Mode::Schema };
-            nested::compare(server.client()?, mode, records, seed).await;
-            Ok(())
+            nested::compare(&server.client()?.mode(mode), records, seed).await
         }
         Command::Report { set } => {
             let utterances = data::load(&set.data, &set.split, set.each)?;
