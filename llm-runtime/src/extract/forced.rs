@@ -4,25 +4,38 @@
 //! is allowed is a quote with more punctuation after it. So `6` comes out as `""`, `"?"` or `".65"`.
 //! Naming the type in the prompt does not prevent it.
 
-use super::texts;
-use crate::shape::Shape;
+use crate::repair::path_to;
 use crate::{Fault, ParseError};
 use serde_json::Value;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-pub fn refuse(shape: &Shape, answer: &mut Value, reply: &str, input: &str) -> Result<(), ParseError> {
-    let is_blank = is_blank(answer);
+/// Looks at the reply as it was written, since repair may read `""` as `None` and `".65"` as a decimal.
+pub fn refuse(reply: &str, input: &str) -> Result<(), ParseError> {
+    let Ok(answer) = serde_json::from_str(reply) else { return Ok(()) };
     // Many models write empty text for what is absent, so it takes a second sign.
-    let lacks_a_number = LazyCell::new(|| {
+    let lacks_something = LazyCell::new(|| {
         let written: HashSet<&str> = numbers(reply).collect();
-        numbers(input).any(|number| !written.contains(number))
+        is_blank(&answer) || numbers(input).any(|number| !written.contains(number))
     });
-    texts::refuse(shape, answer, |text, slot| {
-        let is_forced =
-            if text.trim().is_empty() { is_blank || *lacks_a_number } else { is_stray(text, input) };
-        is_forced.then(|| Fault::forced(slot.path, text))
-    })
+    let is_forced =
+        |text: &str| if text.trim().is_empty() { *lacks_something } else { is_stray(text, input) };
+    ParseError::unless_empty(faults(&answer, "", &is_forced))
+}
+
+fn faults(value: &Value, path: &str, is_forced: &impl Fn(&str) -> bool) -> Vec<Fault> {
+    match value {
+        Value::String(text) if is_forced(text) => vec![Fault::forced(path, text)],
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(at, item)| faults(item, &format!("{path}[{at}]"), is_forced))
+            .collect(),
+        Value::Object(members) => {
+            members.iter().flat_map(|(key, member)| faults(member, &path_to(path, key), is_forced)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Marks that do not open a text, with no word after them. Any input may hold a single one.

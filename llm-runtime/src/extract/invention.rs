@@ -45,9 +45,12 @@ impl<'a> Origins<'a> {
     }
 
     pub fn refuse_filler(&self, shape: &Shape, answer: &mut Value) -> Result<(), ParseError> {
-        texts::refuse(shape, answer, |text, slot| {
-            self.is_filler(text, slot).then(|| Fault::filler(slot.path, text))
-        })
+        let mut faults = Vec::new();
+        texts::retain(shape, answer, |text, slot| {
+            faults.extend(self.is_filler(text, slot).then(|| Fault::filler(slot.path, text)));
+            true
+        });
+        ParseError::unless_empty(faults)
     }
 
     /// There is one if invented text is the reply's only fault, and the type can do without it.

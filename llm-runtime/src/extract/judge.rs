@@ -57,16 +57,14 @@ pub fn accept<T: LlmOutput>(
     options: &ParseOptions<'_>,
     doubts: Doubts,
 ) -> Result<Parsed<T>, ParseError> {
+    if doubts.grammar && reply.len() <= options.max_bytes {
+        forced::refuse(reply, options.source.unwrap_or(&task.text))?;
+    }
     let (parsed, shape) = (T::parse_repair_with(reply, options)?, shape::of::<T>());
-    if (doubts.grammar || options.source.is_some())
+    if let Some(source) = options.source
         && let Ok(mut answer) = repair::json(shape, reply, options)
     {
-        if doubts.grammar {
-            forced::refuse(shape, &mut answer, reply, options.source.unwrap_or(&task.text))?;
-        }
-        if let Some(source) = options.source {
-            Origins::new(source, doubts.filler).refuse_filler(shape, &mut answer)?;
-        }
+        Origins::new(source, doubts.filler).refuse_filler(shape, &mut answer)?;
     }
     match task.validators.iter().try_for_each(|check| check(&parsed.value)) {
         Ok(()) => Ok(parsed),

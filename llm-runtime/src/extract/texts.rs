@@ -2,7 +2,6 @@
 
 use crate::repair;
 use crate::shape::{Kind, Shape};
-use crate::{Fault, ParseError, ParseErrorKind};
 use serde_json::Value;
 
 /// What the type says of one text in an answer.
@@ -11,25 +10,6 @@ pub struct Slot<'a> {
     pub path: &'a str,
     pub description: Option<&'a str>,
     pub is_optional: bool,
-}
-
-/// An error with the fault that `find` gives for each text, if there is any.
-pub fn refuse(
-    shape: &Shape,
-    answer: &mut Value,
-    find: impl Fn(&str, Slot<'_>) -> Option<Fault>,
-) -> Result<(), ParseError> {
-    let mut faults = Vec::new();
-    retain(shape, answer, |text, slot| {
-        faults.extend(find(text, slot));
-        true
-    });
-    let unlisted = faults.drain(faults.len().min(ParseError::MAX_FAULTS)..).count();
-    if faults.is_empty() {
-        Ok(())
-    } else {
-        Err(ParseError { kind: ParseErrorKind::Invalid, faults, unlisted })
-    }
 }
 
 /// Puts `null` for each text that is not to be kept.

@@ -100,6 +100,13 @@ impl ParseError {
         }
     }
 
+    /// Refuses a reply as invalid, unless there are no faults.
+    #[cfg(feature = "client")]
+    pub(crate) fn unless_empty(mut faults: Vec<Fault>) -> Result<(), Self> {
+        let unlisted = faults.drain(faults.len().min(Self::MAX_FAULTS)..).count();
+        if faults.is_empty() { Ok(()) } else { Err(Self { kind: ParseErrorKind::Invalid, faults, unlisted }) }
+    }
+
     pub(super) fn too_deep(max_depth: usize) -> Self {
         Self::new(ParseErrorKind::Limit, "", format!("at most {max_depth} levels of nesting"), "more")
     }

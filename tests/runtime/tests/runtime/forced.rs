@@ -34,6 +34,32 @@ async fn the_same_question_is_put_without_the_grammar() {
 }
 
 #[tokio::test]
+async fn it_is_found_before_repair_can_make_a_value_of_it() {
+    #[derive(Debug, PartialEq, Deserialize, LlmOutput)]
+    enum Payment {
+        Card { digits: String },
+    }
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Bill {
+        euros: Option<rust_decimal::Decimal>,
+        #[llm(verbatim)]
+        table: Option<String>,
+        payments: Vec<Payment>,
+    }
+    let meant = json!({"euros": 6, "table": 12, "payments": [{"Card": {"digits": 4242}}]});
+    for (place, forced) in
+        [("/euros", ".65"), ("/euros", ""), ("/table", ""), ("/payments/0/Card/digits", "?")]
+    {
+        let mut first = meant.clone();
+        *first.pointer_mut(place).unwrap() = forced.into();
+        let client = Client::new(Scripted::new([first.to_string(), meant.to_string()]));
+        let bill = client.extract::<Bill>("Table 12 paid 6 euros with card 4242").await.unwrap().value;
+        assert_eq!((bill.euros, bill.table.as_deref()), (Some(6.into()), Some("12")), "{first}");
+        assert_eq!(bill.payments, [Payment::Card { digits: "4242".into() }]);
+    }
+}
+
+#[tokio::test]
 async fn what_only_looks_forced_is_taken() {
     for (input, reply) in [
         ("Order .5 of a pie", json!({"people": ".5"})),
