@@ -45,6 +45,7 @@ pub struct Described {
 pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, Cause> {
     let (info, shape) = (settings.model.info(), shape::of::<T>());
     let dialect = match settings.mode {
+        Mode::Schema if settings.lite && !info.shows_schema => Dialect::LocalLite,
         _ if settings.lite => Dialect::Lite,
         Mode::Schema | Mode::Tool => info.dialect,
         // JSON mode needs an object at the root, and nothing else lowered.

@@ -15,7 +15,7 @@ pub fn apply(document: &mut Document) {
     // Providers differ in what they allow around a `$ref`, so they get one only for recursion.
     let keep = |index: usize| match document.dialect {
         Dialect::Standard => recursive[index] || uses.iter().filter(|used| **used == index).count() > 1,
-        Dialect::Lite => false,
+        dialect if dialect.is_lite() => false,
         _ => recursive[index],
     };
     let names = document.definitions.iter().map(|definition| definition.name.clone()).collect();

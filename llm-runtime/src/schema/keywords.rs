@@ -3,7 +3,7 @@
 use super::form::{Form, Type};
 use super::pattern;
 use crate::json::{Json, Object, object};
-use crate::shape::Dialect::{self, Anthropic, Gemini, Lite, Local, OpenAi, Standard};
+use crate::shape::Dialect::{self, Anthropic, Gemini, Local, OpenAi, Standard};
 use crate::shape::{Limit, Limits, Number};
 
 /// llama.cpp drops the whole grammar when a repetition is too long.
@@ -15,7 +15,7 @@ const MAX_BOUND: f64 = 1e15;
 pub fn write(form: &Form, dialect: Dialect, schema: &mut Object) -> Limits {
     let mut left = form.limits.clone();
     match form.ty {
-        _ if dialect == Lite => {}
+        _ if dialect.is_lite() => {}
         Type::Integer { min, max, nonzero } if dialect == Standard => {
             // The type's own bounds go only here. A grammar would enforce them by bending a value
             // that does not fit, where we can refuse it.

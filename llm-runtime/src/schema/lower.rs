@@ -151,7 +151,7 @@ impl Lowering {
     }
 
     fn choice(&mut self, choice: &Enum) -> Form {
-        let one_object = self.dialect == Dialect::Lite && !choice.is_labels();
+        let one_object = self.dialect.is_lite() && !choice.is_labels();
         let (mut labels, mut forms) = (Vec::new(), Vec::new());
         for variant in &choice.variants {
             if variant.untagged {

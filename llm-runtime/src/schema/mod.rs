@@ -53,8 +53,11 @@ fn document(shape: &Shape, dialect: Dialect) -> Document {
     let mut document = lower::document(shape, dialect);
     inline::apply(&mut document);
     presence::apply(&mut document);
-    if dialect == Dialect::Lite {
+    if dialect.is_lite() {
         lite::simplify(&mut document.root);
+    }
+    if matches!(dialect, Dialect::Local | Dialect::LocalLite) {
+        presence::keep_order(&mut document);
     }
     document
 }

@@ -4,25 +4,35 @@ use super::form::{Document, Form, Property, Type};
 use crate::shape::Dialect;
 
 pub fn apply(document: &mut Document) {
-    let mut optional = 0;
-    let mut rule =
-        |property: &mut Property, is_before_required: bool, in_definition: bool| match document.dialect {
-            Dialect::Standard => {}
-            Dialect::OpenAi => require(property),
-            // Anthropic caps optional properties and unions apart, so one allowance is spent after the other.
-            Dialect::Anthropic if !property.required => {
-                optional += 1;
-                if optional > Dialect::ANTHROPIC_OPTIONAL { require(property) } else { drop_null(property) }
-            }
-            // Gemini follows a cycle only through a property that is not required.
-            Dialect::Gemini if in_definition && !property.form.bare_references().is_empty() => {
-                property.required = false
-            }
-            // llama.cpp moves required properties to the front, and a model that follows the listing then skips the rest.
-            Dialect::Local if is_before_required => require(property),
-            Dialect::Lite | Dialect::Local => drop_null(property),
-            Dialect::Anthropic | Dialect::Gemini => {}
-        };
+    let (dialect, mut optional) = (document.dialect, 0);
+    visit_all(document, |property, _, in_definition| match dialect {
+        Dialect::Standard => {}
+        Dialect::OpenAi => require(property),
+        // Anthropic caps optional properties and unions apart, so one allowance is spent after the other.
+        Dialect::Anthropic if !property.required => {
+            optional += 1;
+            if optional > Dialect::ANTHROPIC_OPTIONAL { require(property) } else { drop_null(property) }
+        }
+        // Gemini follows a cycle only through a property that is not required.
+        Dialect::Gemini if in_definition && !property.form.bare_references().is_empty() => {
+            property.required = false
+        }
+        Dialect::Lite | Dialect::Local | Dialect::LocalLite => drop_null(property),
+        Dialect::Anthropic | Dialect::Gemini => {}
+    });
+}
+
+/// llama.cpp moves required properties to the front, and a model that follows the prompt then skips the rest.
+pub fn keep_order(document: &mut Document) {
+    visit_all(document, |property, is_before_required, _| {
+        if is_before_required {
+            require(property);
+        }
+    });
+}
+
+/// The rule is also told whether a required property follows, and whether it is in a definition.
+fn visit_all(document: &mut Document, mut rule: impl FnMut(&mut Property, bool, bool)) {
     visit(&mut document.root, &mut |property, is_before_required| rule(property, is_before_required, false));
     for form in document.definitions.iter_mut().filter_map(|definition| definition.form.as_mut()) {
         visit(form, &mut |property, is_before_required| rule(property, is_before_required, true));

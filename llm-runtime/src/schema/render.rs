@@ -38,7 +38,9 @@ impl Writer<'_> {
         let unwritten = keywords::write(form, self.dialect, &mut schema);
         let mut phrases =
             words::phrases(form, &unwritten, if self.is_standard() { &[] } else { &form.examples });
-        if let (Dialect::Lite, Type::Labels(labels)) = (self.dialect, &form.ty) {
+        if let Type::Labels(labels) = &form.ty
+            && self.dialect.is_lite()
+        {
             phrases.push(format!(
                 "one of {}",
                 labels.iter().map(|label| words::quoted(label.text)).collect::<Vec<_>>().join(", ")
@@ -90,7 +92,7 @@ impl Writer<'_> {
                 schema
             }
             Type::Object(object) => self.object(object),
-            Type::Union(forms) if self.dialect == Dialect::Lite => self.several_types(forms),
+            Type::Union(forms) if self.dialect.is_lite() => self.several_types(forms),
             Type::Union(forms) => object! {"anyOf": self.all(forms)},
             Type::Ref(index) => {
                 object! {"$ref": format!("#/$defs/{}", self.document.definitions[*index].name)}
@@ -173,14 +175,12 @@ impl Writer<'_> {
             return schema;
         }
         match schema.get_mut("type") {
-            Some(Json::Value(types)) if matches!(self.dialect, Dialect::Standard | Dialect::Lite) => {
-                match types {
-                    Value::Array(types) if types.contains(&"null".into()) => {}
-                    Value::Array(types) => types.push("null".into()),
-                    ty => *ty = Value::from([ty.take(), "null".into()]),
-                }
-            }
-            None if self.dialect == Dialect::Lite => {}
+            Some(Json::Value(types)) if self.is_standard() || self.dialect.is_lite() => match types {
+                Value::Array(types) if types.contains(&"null".into()) => {}
+                Value::Array(types) => types.push("null".into()),
+                ty => *ty = Value::from([ty.take(), "null".into()]),
+            },
+            None if self.dialect.is_lite() => {}
             _ => return object! {"anyOf": Json::from_iter([schema, null])},
         }
         if let Some(Json::Value(Value::Array(labels))) = schema.get_mut("enum") {

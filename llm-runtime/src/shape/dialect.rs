@@ -19,6 +19,9 @@ pub enum Dialect {
     Gemini,
     /// What llama.cpp, Ollama and vLLM turn into a grammar.
     Local,
+    /// The lite form for those grammars. An optional key before a required one takes `null` instead,
+    /// since llama.cpp would move it to the end.
+    LocalLite,
 }
 
 impl Dialect {
@@ -35,6 +38,10 @@ impl Dialect {
     pub(crate) const ANTHROPIC_OPTIONAL: usize = 24;
     pub(crate) const ANTHROPIC_UNIONS: usize = 16;
 
+    pub(crate) fn is_lite(self) -> bool {
+        matches!(self, Self::Lite | Self::LocalLite)
+    }
+
     /// Whether every object must name its keys. Maps are then sent as lists of entries, and
     /// free-form values as strings of JSON.
     pub(crate) fn closes_objects(self) -> bool {
@@ -43,7 +50,7 @@ impl Dialect {
 
     /// The key under which a root is sent when it would not be one plain object.
     pub(crate) fn root_key(self, root: &Shape) -> Option<&'static str> {
-        let lite = self == Self::Lite;
+        let lite = self.is_lite();
         match &root.resolved().kind {
             _ if self == Self::Standard => None,
             Kind::Any if lite => None,

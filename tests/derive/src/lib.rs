@@ -11,7 +11,7 @@ macro_rules! for_each_type {
         $crate::for_each_type!(@all $function $arguments [$(.$await)?]
             Scalars, Constrained, Renamed, Defaults, Collections, Pointers, Pair, Email, Unit, Page<Point>, Tree, Folder, Expression,
             External, Internal, Adjacent, Untagged, Mixed, Colour, Flattened, OpenMap, FlatChoice, Strict, Converted, Twins, Deep, Foreign,
-            FreeForm, Vec<Point>, Option<Colour>, (u8, String), std::collections::BTreeMap<String, Vec<Point>>
+            Lifted, FreeForm, Vec<Point>, Option<Colour>, (u8, String), std::collections::BTreeMap<String, Vec<Point>>
         )
     };
     (@all $function:ident $arguments:tt $suffix:tt $($ty:ty),*) => {{

@@ -250,6 +250,25 @@ types! {
         pub rows: Vec<Page2<Page2<Colour>>>,
     }
 
+    /// In the lite form, keys of every optional kind come before a required one.
+    pub struct Lifted {
+        pub external: External,
+        pub internal: Option<Internal>,
+        pub adjacent: Adjacent,
+        pub either: Either,
+        pub flattened: Flattened,
+        pub choice: FlatChoice,
+        pub defaults: Defaults,
+        pub strict: Option<Strict>,
+        pub last: u8,
+    }
+
+    #[serde(untagged)]
+    pub enum Either {
+        Strict(Strict),
+        Size(Size),
+    }
+
     pub struct Page2<T> {
         pub label: String,
         pub inner: T,

@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (reply, mut parsers) = (String::from_utf8_lossy(reply), Vec::new());
     derive_tests::for_each_type!(add(&mut parsers));
     let dialect =
-        [Dialect::Standard, Dialect::Standard, Dialect::Lite, Dialect::OpenAi][usize::from(choice >> 6)];
+        [Dialect::Standard, Dialect::Standard, Dialect::LocalLite, Dialect::OpenAi][usize::from(choice >> 6)];
     let (options, index) = (ParseOptions { dialect, ..ParseOptions::default() }, usize::from(choice & 63));
     match repair_tests::TYPES.get(index) {
         Some(ty) => {

@@ -68,11 +68,9 @@ impl Conformer<'_, '_> {
             Kind::Struct(record) => self.fields(record, pool),
             Kind::Enum(choice) => self.variant_members(shape, choice, pool),
             Kind::Option(inner)
-                if pool
-                    .members
-                    .iter()
-                    .any(|(key, _)| names::under_key(inner, self.text.of(*key)).is_some())
-                    || inner.is_open() =>
+                if pool.members.iter().any(|(key, value)| {
+                    !self.is_placeholder(*value) && names::under_key(inner, self.text.of(*key)).is_some()
+                }) || inner.is_open() =>
             {
                 self.members(inner, pool)
             }
@@ -116,12 +114,13 @@ impl Conformer<'_, '_> {
         let key = self.text.of(member.0);
         if let Some(field) = names::field(&record.fields, key) {
             let named = &record.fields[field];
-            // A key that is only similar may be meant for a flattened part.
+            // A key that is only similar may be meant for a flattened part, or for another variant.
             let is_contested = || {
-                record.flattened.iter().any(|part| {
-                    names::under_key(part, key).is_some()
-                        || (part.is_open() && named.presence != Presence::Required)
-                })
+                (self.is_placeholder(member.1) && named.presence != Presence::Default)
+                    || record.flattened.iter().any(|part| {
+                        names::under_key(part, key).is_some()
+                            || (part.is_open() && named.presence != Presence::Required)
+                    })
             };
             return (named.names().any(|name| name == key) || !is_contested()).then_some(Claim {
                 field,
@@ -141,6 +140,10 @@ impl Conformer<'_, '_> {
 
     /// Writes the key and the value, or nothing if serde is to fill the field in.
     fn field(&mut self, field: &Field, claims: &[Claim<'_>], open: bool) {
+        // An optional object that is written as `"address.city": null` is absent.
+        let is_absent = field.presence != Presence::Required
+            && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
+        let claims = if is_absent { &[] } else { claims };
         let nested: Vec<Member<'_>> =
             claims.iter().filter(|claim| claim.is_nested).map(|claim| claim.member).collect();
         let assembled = if nested.is_empty() { Vec::new() } else { assemble(nested, open) };

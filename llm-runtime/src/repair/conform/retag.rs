@@ -22,6 +22,9 @@ impl Conformer<'_, '_> {
                             && (others.is_empty() && variant.payload.is_none()
                                 || others
                                     .iter()
+                                    .filter(|(_, inner)| {
+                                        !(self.is_placeholder(*inner) && variant.is_inline(choice.tagging))
+                                    })
                                     .any(|(key, inner)| self.is_content(variant, *key, *inner, content)))
                     }
                     tagging => tagging != Tagging::External || choice.is_labels(),

@@ -30,7 +30,7 @@ impl Conformer<'_, '_> {
             let owner = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
             let (kind, expected) = match owner {
                 Some(field) => (ParseErrorKind::Invalid, format!("the key {}", error::quote(field.name))),
-                None if pool.deny_unknown => {
+                None if pool.deny_unknown && !self.is_placeholder(value) => {
                     (ParseErrorKind::Invalid, format!("only the keys of {}", describe::expected(shape)))
                 }
                 None if self.is_second_answer(shape, (key, value)) => {
@@ -49,7 +49,14 @@ impl Conformer<'_, '_> {
     }
 
     pub(super) fn drop_harmless(&mut self, (key, value): Member<'_>) {
-        self.at(Place::Key(key), |this| this.repair(RepairKind::ExtraKey, value, ""));
+        if !self.is_placeholder(value) {
+            self.at(Place::Key(key), |this| this.repair(RepairKind::ExtraKey, value, ""));
+        }
+    }
+
+    /// A `null` that a lite form asks for in place of leaving a key out, such as that of another variant.
+    pub(super) fn is_placeholder(&self, value: Value<'_>) -> bool {
+        self.options.dialect.is_lite() && value.tag() == Tag::Null
     }
 
     /// Drops a member whose data may yet turn out to belong to a field elsewhere.

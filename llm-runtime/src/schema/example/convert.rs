@@ -93,7 +93,7 @@ fn choice(shape: &Shape, choice: &Enum, dialect: Dialect, value: &mut Value) {
     if let Value::Object(map) = value {
         *map = members(shape, dialect, map);
     }
-    if dialect == Dialect::Lite && !choice.is_labels() && !matches!(choice.tagging, Tagging::Internal(_)) {
+    if dialect.is_lite() && !choice.is_labels() && !matches!(choice.tagging, Tagging::Internal(_)) {
         let (tag, content) = choice.one_object_keys();
         let mut object =
             match value.get_mut(choice.own_keys().nth(1).unwrap_or(variant.name)).map(Value::take) {

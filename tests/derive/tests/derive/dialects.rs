@@ -6,8 +6,8 @@ use llm_runtime::{Client, Dialect, LlmOutput, ParseOptions, RepairLevel};
 use serde::Deserialize;
 use serde_json::Value;
 
-const LOWERED: [Dialect; 5] =
-    [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::Local, Dialect::Lite];
+const LOWERED: [Dialect; 6] =
+    [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::Local, Dialect::Lite, Dialect::LocalLite];
 
 /// A value in a dialect's form, as the client writes it for a few-shot example.
 async fn written<T: Tested>(value: &T, dialect: Dialect) -> String {
@@ -93,11 +93,15 @@ fn keeps_to_the_subset<T: Tested>() {
             "anyOf $ref $defs minimum maximum pattern format minItems maxItems minLength maxLength",
         ),
         (Dialect::Lite, ""),
+        (Dialect::LocalLite, ""),
     ];
     for (dialect, keywords) in subsets {
         let Ok(schema) = T::schema_for(dialect).map(Value::from) else { continue };
         let context = format!("{} as {dialect:?}: {schema}", name::<T>());
-        assert!(schema["type"] == "object" || dialect == Dialect::Lite, "{context}");
+        assert!(
+            schema["type"] == "object" || matches!(dialect, Dialect::Lite | Dialect::LocalLite),
+            "{context}"
+        );
         for node in nodes(&schema) {
             let keys = node.as_object().unwrap().keys();
             assert!(
@@ -142,6 +146,34 @@ fn the_lite_form_is_three_levels_deep_where_lists_allow() {
         (depth(&Deep::schema_for(Dialect::Local).unwrap().into()), depth(&Deep::lite_schema().into())),
         (5, 3)
     );
+}
+
+/// llama.cpp would move an optional key behind the required ones, where a model skips it.
+fn keeps_its_order<T: Tested>() {
+    for dialect in [Dialect::Local, Dialect::LocalLite] {
+        #[derive(Deserialize)]
+        struct Node {
+            #[serde(default)]
+            properties: indexmap::IndexMap<String, serde::de::IgnoredAny>,
+            #[serde(default)]
+            required: Vec<String>,
+        }
+        let root: Node = serde_json::from_str(&T::schema_for(dialect).unwrap().to_string()).unwrap();
+        assert!(root.properties.keys().take(root.required.len()).eq(&root.required), "{}", name::<T>());
+    }
+}
+
+#[test]
+fn under_a_grammar_required_keys_come_first_already() {
+    for_each_type!(keeps_its_order());
+}
+
+#[test]
+fn an_optional_object_whose_paths_are_all_null_is_absent() {
+    let reply = r#"{"label": "a", "inner.x": 1, "inner.y": 2, "other.x": null, "other.y": null}"#;
+    assert_eq!(Page2::<Point>::parse_repair(reply).unwrap().value.other, None);
+    let half = Page2::<Point>::parse_repair(&reply.replace(r#"y": null"#, r#"y": 3"#)).unwrap_err();
+    assert_eq!(half.faults[0].path, "other.x");
 }
 
 #[test]

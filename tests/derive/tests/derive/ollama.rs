@@ -16,11 +16,13 @@ async fn is_accepted<T: Tested>(client: &Client) {
 
 #[tokio::test]
 #[ignore = "needs Ollama"]
-async fn ollama_accepts_the_local_dialect_of_every_type() {
+async fn ollama_accepts_the_local_dialects_of_every_type() {
     let provider = Provider::new("ollama:smollm2-135m")
         .unwrap()
         .base_url(&test_support::server("TEST_OLLAMA_URL"))
         .unwrap();
     let client = Client::new(provider).temperature(0.0).max_tokens(48, 48).retries(0).re_asks(0);
-    for_each_type!(is_accepted(&client).await);
+    for client in [client.clone(), client.lite(true)] {
+        for_each_type!(is_accepted(&client).await);
+    }
 }

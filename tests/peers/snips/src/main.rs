@@ -55,7 +55,7 @@ enum Command {
         #[arg(long)]
         prompt_only: bool,
         /// Sentences for each type.
-        #[arg(long, default_value = "40")]
+        #[arg(long, default_value = "50")]
         records: usize,
         /// Tune with another seed than the one that is reported.
         #[arg(long, default_value = "2")]
@@ -137,7 +137,8 @@ async fn main() -> Result<()> {
         Command::Run { row, set } => run(row, &set, &server, &meter).await,
         Command::Nested { prompt_only, records, seed } => {
             let mode = if prompt_only { Mode::Prompt } else { Mode::Schema };
-            nested::compare(&server.client()?.mode(mode), records, seed).await
+            // A right answer takes under 200 tokens. One that reaches 400 is a loop.
+            nested::compare(&server.client()?.mode(mode).max_tokens(400, 400), records, seed).await
         }
         Command::Report { set } => {
             let utterances = data::load(&set.data, &set.split, set.each)?;

@@ -1,7 +1,7 @@
 //! The attempt loop, on a scripted model.
 
 use crate::{last_text, model_error};
-use llm_runtime::model::{Info, ModelError, ModelErrorKind, Reply, Scripted, Stop};
+use llm_runtime::model::{Info, ModelError, ModelErrorKind, Output, Reply, Scripted, Stop};
 use llm_runtime::shape::Shape;
 use llm_runtime::{Cause, Client, Dialect, LlmOutput, ParseError, ParseOptions, Parsed, RepairLevel};
 use runtime_tests::{LI_LEI, Person, li_lei};
@@ -169,4 +169,19 @@ async fn a_types_own_parse_repair_with_reads_the_reply() {
     }
     let client = Client::new(Scripted::new([r#"{"value": "hello"}"#]));
     assert_eq!(client.extract::<Shouted>("Say hello").await.unwrap().value.0, "HELLO");
+}
+
+#[tokio::test]
+async fn under_a_grammar_the_lite_form_keeps_an_optional_key_in_its_place() {
+    #[derive(Deserialize, LlmOutput)]
+    struct Trip {
+        guide: Option<Person>,
+        nights: u8,
+    }
+    let model = Scripted::new([r#"{"guide.name": null, "guide.age": null, "nights": 2}"#]);
+    let client = Client::new(model.clone()).lite(true).repair(RepairLevel::None);
+    let trip = client.extract::<Trip>("Two nights").await.unwrap().value;
+    assert_eq!((trip.guide, trip.nights), (None, 2));
+    let Output::Schema { schema, .. } = &model.requests()[0].output else { panic!("no schema was sent") };
+    assert_eq!(serde_json::Value::from(schema)["required"][0], "guide.name");
 }
