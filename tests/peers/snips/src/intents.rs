@@ -10,13 +10,6 @@ macro_rules! intents {
             pub struct $name {$(#[doc = $description] $slot: Option<String>,)*}
         )*}
 
-        #[allow(non_snake_case)]
-        pub mod verbatim_types {$(
-            #[doc = $about]
-            #[derive(serde::Serialize, serde::Deserialize, llm_runtime::LlmOutput)]
-            pub struct $name {$(#[doc = $description] #[llm(verbatim)] $slot: Option<String>,)*}
-        )*}
-
         /// The slots of an intent.
         pub fn slots(intent: &str) -> &'static [&'static str] {
             match intent {

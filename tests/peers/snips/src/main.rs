@@ -81,8 +81,6 @@ enum Row {
     Defaults,
     PromptOnly,
     Lite,
-    Verbatim,
-    ThreeExamples,
     HandRolled,
     Rstructor,
     Rig,
@@ -154,21 +152,17 @@ async fn main() -> Result<()> {
 
 async fn run(row: Row, set: &Set, server: &Server, meter: &Meter) -> Result<()> {
     fs::create_dir_all(&set.outcomes)?;
-    let (done, client, examples) =
-        (saved(&set.file(row))?, server.client()?, data::load(&set.data, "validate", 3)?);
+    let (done, client) = (saved(&set.file(row))?, server.client()?);
     let mut file = File::options().create(true).append(true).open(set.file(row))?;
     for Utterance { intent, text, .. } in data::load(&set.data, &set.split, set.each)? {
         if done.iter().any(|saved| saved.text == text) {
             continue;
         }
         let (started, client) = (Instant::now(), client.clone());
-        let examples: Vec<_> = examples.iter().filter(|example| example.intent == intent).collect();
         let result = match row {
-            Row::Defaults => for_intent!(intent, our_types, ours(client, &text, &[])),
-            Row::PromptOnly => for_intent!(intent, our_types, ours(client.mode(Mode::Prompt), &text, &[])),
-            Row::Lite => for_intent!(intent, our_types, ours(client.lite(true), &text, &[])),
-            Row::Verbatim => for_intent!(intent, verbatim_types, ours(client, &text, &[])),
-            Row::ThreeExamples => for_intent!(intent, our_types, ours(client, &text, &examples)),
+            Row::Defaults => for_intent!(intent, our_types, ours(client, &text)),
+            Row::PromptOnly => for_intent!(intent, our_types, ours(client.mode(Mode::Prompt), &text)),
+            Row::Lite => for_intent!(intent, our_types, ours(client.lite(true), &text)),
             Row::HandRolled => for_intent!(intent, schemars_types, hand_rolled(server, &text)),
             Row::Rstructor => for_intent!(intent, rstructor_types, rstructor(server, &text)),
             Row::Rig => for_intent!(intent, schemars_types, rig(server, &text)),
@@ -184,14 +178,6 @@ async fn run(row: Row, set: &Set, server: &Server, meter: &Meter) -> Result<()> 
     Ok(())
 }
 
-async fn ours<T: LlmOutput + Serialize + Send>(
-    client: Client,
-    text: &str,
-    examples: &[&Utterance],
-) -> Result<Value> {
-    let mut call = client.extract::<T>(text);
-    for example in examples {
-        call = call.example(&example.text, &serde_json::from_value(serde_json::to_value(&example.slots)?)?);
-    }
-    Ok(serde_json::to_value(call.await?.value)?)
+async fn ours<T: LlmOutput + Serialize + Send>(client: Client, text: &str) -> Result<Value> {
+    Ok(serde_json::to_value(client.extract::<T>(text).await?.value)?)
 }
