@@ -140,23 +140,26 @@ impl Conformer<'_, '_> {
 
     /// Writes the key and the value, or nothing if serde is to fill the field in.
     fn field(&mut self, field: &Field, claims: &[Claim<'_>], open: bool) {
-        // An optional object that is written as `"address.city": null` is absent.
-        let is_absent = field.presence != Presence::Required
-            && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
-        let claims = if is_absent { &[] } else { claims };
         let nested: Vec<Member<'_>> =
             claims.iter().filter(|claim| claim.is_nested).map(|claim| claim.member).collect();
         let assembled = if nested.is_empty() { Vec::new() } else { assemble(nested, open) };
         if !assembled.is_empty() {
             self.lowered(Value::first(&assembled), "{…}");
         }
+        // An optional object that is written as `"address.city": null` is absent.
+        let may_be_absent = field.presence == Presence::Optional
+            || (field.presence == Presence::Default && self.options.dialect == Dialect::LocalLite);
+        let is_absent =
+            may_be_absent && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
         let direct = claims
             .iter()
             .filter(|claim| !claim.is_nested)
             .map(|claim| (Some(claim.member.0), claim.member.1));
         let (start, faults) = (self.out.len(), self.faults.count);
         let mut given = false;
-        for (key, value) in direct.chain((!assembled.is_empty()).then(|| (None, Value::first(&assembled)))) {
+        for (key, value) in
+            direct.chain((!assembled.is_empty() && !is_absent).then(|| (None, Value::first(&assembled))))
+        {
             let key = self.key(field, key);
             let second = self.out.len();
             let takes_null = matches!(field.shape.resolved().kind, Kind::Option(_) | Kind::Any | Kind::Null);

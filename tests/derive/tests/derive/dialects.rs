@@ -171,7 +171,9 @@ fn under_a_grammar_required_keys_come_first_already() {
 #[test]
 fn an_optional_object_whose_paths_are_all_null_is_absent() {
     let reply = r#"{"label": "a", "inner.x": 1, "inner.y": 2, "other.x": null, "other.y": null}"#;
-    assert_eq!(Page2::<Point>::parse_repair(reply).unwrap().value.other, None);
+    let parsed = Page2::<Point>::parse_repair(reply).unwrap();
+    assert_eq!(parsed.value.other, None);
+    assert!(parsed.repairs.iter().any(|repair| repair.path == "other"));
     let half = Page2::<Point>::parse_repair(&reply.replace(r#"y": null"#, r#"y": 3"#)).unwrap_err();
     assert_eq!(half.faults[0].path, "other.x");
 }
