@@ -38,11 +38,10 @@ fn faults(value: &Value, path: &str, is_forced: &impl Fn(&str) -> bool) -> Vec<F
     }
 }
 
-/// Marks that do not open a text, with no word after them. Any input may hold a single one.
+/// Marks that do not open a text, with no word after them, or a template's blank. Any input may hold a single one.
 fn is_stray(text: &str, input: &str) -> bool {
     let rest = text.trim_start_matches(['.', ',', '?', '!', ':', ';', ')', ']', '}']);
-    rest.len() < text.len()
-        && !rest.starts_with(char::is_alphabetic)
+    ((rest.len() < text.len() && !rest.starts_with(char::is_alphabetic)) || text.starts_with("{{"))
         && (text.len() == 1 || !input.contains(text))
 }
 

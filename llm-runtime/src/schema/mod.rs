@@ -56,7 +56,7 @@ fn document(shape: &Shape, dialect: Dialect) -> Document {
     if dialect.is_lite() {
         lite::simplify(&mut document.root);
     }
-    if matches!(dialect, Dialect::Local | Dialect::LocalLite) {
+    if dialect.is_local() {
         presence::keep_order(&mut document);
     }
     document

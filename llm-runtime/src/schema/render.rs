@@ -69,6 +69,10 @@ impl Writer<'_> {
 
     fn ty(&self, ty: &Type) -> Object {
         match ty {
+            // llama.cpp reads an empty schema as "any object", and refuses one with only a description.
+            Type::Any if self.dialect.is_local() => {
+                object! {"type": Value::from(["string", "number", "boolean", "null", "array", "object"])}
+            }
             Type::Any => object! {},
             Type::Never => object! {"not": object! {}},
             Type::Null => object! {"type": "null"},
@@ -120,7 +124,7 @@ impl Writer<'_> {
         }
         match object.rest.as_deref() {
             Some([key, value]) => {
-                // llama.cpp reads an empty schema as "any object", and `true` as "any value".
+                // Of the two ways to say "any value" here, llama.cpp reads only `true` so.
                 let value = self.form(value);
                 schema.set(
                     "additionalProperties",
@@ -164,7 +168,10 @@ impl Writer<'_> {
         }
         schema.set("type", types);
         schema.set_some("description", (!lines.is_empty()).then(|| lines.join("\n")));
-        schema.0.retain(|(key, _)| key == "description" || forms.iter().all(|form| form.ty != Type::Any));
+        if forms.iter().any(|form| form.ty == Type::Any) {
+            schema.0.retain(|(key, _)| key == "description");
+            schema.0.extend(self.ty(&Type::Any).0);
+        }
         schema
     }
 

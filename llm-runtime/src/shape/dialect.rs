@@ -42,6 +42,10 @@ impl Dialect {
         matches!(self, Self::Lite | Self::LocalLite)
     }
 
+    pub(crate) fn is_local(self) -> bool {
+        matches!(self, Self::Local | Self::LocalLite)
+    }
+
     /// Whether every object must name its keys. Maps are then sent as lists of entries, and
     /// free-form values as strings of JSON.
     pub(crate) fn closes_objects(self) -> bool {

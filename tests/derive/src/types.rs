@@ -288,6 +288,7 @@ types! {
     }
 
     pub struct FreeForm {
+        /// Whatever there is.
         pub any: serde_json::Value,
         pub list: Vec<serde_json::Value>,
     }

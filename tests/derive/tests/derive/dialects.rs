@@ -120,6 +120,9 @@ fn keeps_to_the_subset<T: Tested>() {
                 assert!(["type", "anyOf", "$ref"].iter().any(|key| node.get(key).is_some()), "{context}");
                 assert!(node["type"] != "object" || node["additionalProperties"] == false, "{context}");
             }
+            if matches!(dialect, Dialect::Local | Dialect::LocalLite) {
+                assert!(["type", "anyOf", "$ref"].iter().any(|key| node.get(key).is_some()), "{context}");
+            }
             if let (Dialect::OpenAi, Some(properties)) = (dialect, node["properties"].as_object()) {
                 assert_eq!(node["required"].as_array().unwrap().len(), properties.len(), "{context}");
             }

@@ -22,6 +22,7 @@ async fn the_same_question_is_put_without_the_grammar() {
         ("6个人，在 Luigi's", json!({"people": "", "place": "Luigi's"})),
         ("A table for 6 at Luigi's", json!({"people": ".65"})),
         ("A table for 6 at Luigi's", json!({"people": ":5: pizzeria"})),
+        ("A table for 6 at Luigi's", json!({"people": "{{people}}", "place": "{{place}}"})),
         ("A table for 6 at Luigi's?", json!({"people": "?", "place": "Name of the place"})),
     ] {
         let model = Scripted::new([forced.to_string(), r#"{"people": 6, "place": "Luigi's"}"#.into()]);
@@ -63,6 +64,7 @@ async fn it_is_found_before_repair_can_make_a_value_of_it() {
 async fn what_only_looks_forced_is_taken() {
     for (input, reply) in [
         ("Order .5 of a pie", json!({"people": ".5"})),
+        ("Meet at {{place}}", json!({"place": "{{place}}"})),
         ("A table", json!({"place": ".pdf"})),
         ("A table", json!({"people": "-1", "place": "#4"})),
         ("A table at Luigi's", json!({"people": "", "place": "Luigi's"})),
