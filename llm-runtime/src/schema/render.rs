@@ -124,7 +124,7 @@ impl Writer<'_> {
         }
         match object.rest.as_deref() {
             Some([key, value]) => {
-                // Of the two ways to say "any value" here, llama.cpp reads only `true` so.
+                // llama.cpp reads an empty schema as "any object", and `true` as "any value".
                 let value = self.form(value);
                 schema.set(
                     "additionalProperties",
