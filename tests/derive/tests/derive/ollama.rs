@@ -1,9 +1,9 @@
 use crate::{Tested, name};
 use derive_tests::for_each_type;
 use llm_runtime::model::Provider;
-use llm_runtime::{Cause, Client};
+use llm_runtime::{Cause, Client, Dialect};
 
-async fn is_accepted<T: Tested>(client: &Client) {
+async fn is_accepted<T: Tested>(client: &Client, dialect: Dialect) {
     let reply = match client.extract::<T>("Say hello.").await {
         Ok(extraction) => extraction.reply,
         Err(error) if matches!(error.cause, Cause::CutOff(_) | Cause::Parse(_)) => {
@@ -11,7 +11,10 @@ async fn is_accepted<T: Tested>(client: &Client) {
         }
         Err(error) => panic!("{}: {error}", name::<T>()),
     };
-    assert!(reply.starts_with('{'), "{} was not constrained: {reply}", name::<T>());
+    // A lite root need not be an object.
+    let schema = serde_json::Value::from(T::schema_for(dialect).unwrap());
+    let is_valid = serde_json::from_str(&reply).is_ok_and(|value| jsonschema::is_valid(&schema, &value));
+    assert!(is_valid || reply.starts_with('{'), "{} was not constrained: {reply}", name::<T>());
 }
 
 #[tokio::test]
@@ -22,7 +25,7 @@ async fn ollama_accepts_the_local_dialects_of_every_type() {
         .base_url(&test_support::server("TEST_OLLAMA_URL"))
         .unwrap();
     let client = Client::new(provider).temperature(0.0).max_tokens(48, 48).retries(0).re_asks(0);
-    for client in [client.clone(), client.lite(true)] {
-        for_each_type!(is_accepted(&client).await);
+    for (client, dialect) in [(client.clone(), Dialect::Local), (client.lite(true), Dialect::LocalLite)] {
+        for_each_type!(is_accepted(&client, dialect).await);
     }
 }
