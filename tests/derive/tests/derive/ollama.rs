@@ -14,7 +14,8 @@ async fn is_accepted<T: Tested>(client: &Client, dialect: Dialect) {
     // A lite root need not be an object.
     let schema = serde_json::Value::from(T::schema_for(dialect).unwrap());
     let is_valid = serde_json::from_str(&reply).is_ok_and(|value| jsonschema::is_valid(&schema, &value));
-    assert!(is_valid || reply.starts_with('{'), "{} was not constrained: {reply}", name::<T>());
+    let is_constrained = reply.starts_with('{') || (dialect == Dialect::LocalLite && is_valid);
+    assert!(is_constrained, "{} was not constrained: {reply}", name::<T>());
 }
 
 #[tokio::test]
