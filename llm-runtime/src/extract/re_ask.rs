@@ -26,19 +26,22 @@ impl Plan {
         self.doubt =
             if matches!(draft, Some(Draft::Empty { .. })) { Doubt::Unfounded } else { Doubt::Nothing };
         let request = &mut self.request;
-        request.messages = self.settled.get_or_insert(std::mem::take(&mut request.messages)).clone();
-        prompt::re_ask(&mut request.messages, &task.text, reply, error, draft);
-        // The model is done with its tools, so the server can enforce the form at last.
-        if request.output != self.output {
+        // The server enforces the form once the model is done with its tools, or has failed without a grammar.
+        if request.output != self.output && (!request.tools.is_empty() || draft.is_none()) {
             (request.output, request.tools) = (self.output.clone(), Vec::new());
         }
+        request.messages = self.settled.get_or_insert(std::mem::take(&mut request.messages)).clone();
+        prompt::re_ask(&mut request.messages, &task.text, reply, error, draft);
     }
 
     /// Puts the same question, but lets the model write what it means, for repair to read.
     fn drop_grammar(&mut self) {
-        (self.request.output, self.output) = (Output::Text, Output::Text);
+        self.request.output = Output::Text;
         let listing = (!self.described.outline.is_flat).then_some(self.described.listing.as_str());
-        self.request.system += &format!("\n{}", prompt::reply_with(listing));
+        let form = format!("\n{}", prompt::reply_with(listing));
+        if !self.request.system.ends_with(&form) {
+            self.request.system += &form;
+        }
         // With nothing to stop it, a model would copy the demonstration's flat keys.
         if listing.is_some() {
             self.drop_demonstration();

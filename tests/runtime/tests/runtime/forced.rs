@@ -113,6 +113,15 @@ async fn the_grammar_stays_off_and_invented_text_is_still_refused() {
 }
 
 #[tokio::test]
+async fn the_grammar_comes_back_for_a_model_that_fails_without_it() {
+    let model = Scripted::new([r#"{"people": ""}"#, "Sure, I can help.", r#"{"people": "6"}"#]);
+    let booking = Client::new(model.clone()).extract::<Booking>("For 6").await.unwrap().value;
+    assert_eq!(booking.people.as_deref(), Some("6"));
+    let [first, _, last] = model.requests().try_into().unwrap();
+    assert_eq!(first.output, last.output);
+}
+
+#[tokio::test]
 async fn a_nested_form_is_then_listed_in_place_of_the_demonstration() {
     #[derive(Deserialize, LlmOutput)]
     struct Evening {
