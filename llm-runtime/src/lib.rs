@@ -36,16 +36,10 @@
 
 #[cfg(feature = "client")]
 mod extract;
-mod json;
-mod markdown;
 #[cfg(feature = "client")]
 pub mod model;
 #[cfg(feature = "client")]
 pub mod regression;
-mod repair;
-pub mod schema;
-pub mod shape;
-mod tape;
 
 #[cfg(feature = "cache")]
 pub use extract::Cache;
@@ -53,13 +47,6 @@ pub use extract::Cache;
 pub use extract::{
     Attempt, CacheUse, Cause, Client, CrossCheck, Error, Event, Extract, Extraction, Tool, batch, cross_check,
 };
+#[doc(inline)]
+pub use llm_core::*;
 pub use llm_derive::LlmOutput;
-pub use repair::{
-    Fault, ParseError, ParseErrorKind, ParseOptions, Parsed, Repair, RepairKind, RepairLevel, Repairs,
-};
-pub use shape::{Dialect, LlmOutput};
-
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::shape::compile_time::*;
-}

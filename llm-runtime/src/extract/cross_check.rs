@@ -1,7 +1,8 @@
 use super::{Error, Extract, Extraction};
 use crate::LlmOutput;
-use crate::repair::member;
-use crate::shape::{self, Kind, Shape};
+use crate::shape::Shape;
+use llm_core::internal::Kind;
+use llm_core::internal::member;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -36,7 +37,9 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
     };
     let mut comparison = Comparison { ignore, paths: Vec::new() };
     match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
-        [Ok(first), Ok(second)] => comparison.values(shape::of::<T>(), [&first, &second], "", ""),
+        [Ok(first), Ok(second)] => {
+            comparison.values(llm_core::internal::of::<T>(), [&first, &second], "", "")
+        }
         // What cannot be written as JSON cannot be shown to agree.
         _ => comparison.paths.push(String::new()),
     }

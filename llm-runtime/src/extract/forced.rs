@@ -4,8 +4,8 @@
 //! is allowed is a quote with more punctuation after it. So `6` comes out as `""`, `"?"` or `".65"`.
 //! Naming the type in the prompt does not prevent it.
 
-use crate::repair::path_to;
 use crate::{Fault, ParseError};
+use llm_core::internal::path_to;
 use serde_json::Value;
 use std::cell::LazyCell;
 use std::collections::HashSet;

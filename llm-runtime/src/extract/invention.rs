@@ -3,9 +3,10 @@
 use super::call::Task;
 use super::prompt::DEMONSTRATED;
 use super::texts::{self, Slot};
-use crate::repair::{self, occurs};
-use crate::shape::{self, Kind, Shape};
-use crate::{Fault, LlmOutput, ParseError, ParseOptions, schema};
+use crate::shape::Shape;
+use crate::{Fault, LlmOutput, ParseError, ParseOptions};
+use llm_core::internal::Kind;
+use llm_core::internal::{self as repair, occurs};
 use serde_json::Value;
 use std::cell::OnceCell;
 
@@ -68,7 +69,7 @@ impl<'a> Origins<'a> {
             return None;
         }
         let unchecked = ParseOptions { source: None, ..*options };
-        let shape = shape::of::<T>();
+        let shape = llm_core::internal::of::<T>();
         let mut answer = repair::json(shape, reply, &unchecked).ok()?;
         let is_filling = task.instructions.is_empty() && self.refuse_filler(shape, &mut answer).is_err();
         let mut left_out = Vec::new();
@@ -79,12 +80,12 @@ impl<'a> Origins<'a> {
             left_out.extend(is_invented.then(|| slot.path.to_owned()));
             !is_invented
         });
-        let json = schema::example::write(shape, options.dialect, answer);
+        let json = llm_core::internal::write_example(shape, options.dialect, answer);
         T::parse_repair_with(&json, options).ok()?;
         Some(match &shape.core().kind {
             Kind::Struct(record) if is_filling && json == "{}" && self.doubt != Doubt::Unfounded => {
                 Draft::Empty {
-                    keys: record.fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", "),
+                    keys: record.fields.iter().map(|field| &*field.name).collect::<Vec<_>>().join(", "),
                 }
             }
             _ => Draft::Rest { json, left_out: left_out.join(", ") },

@@ -6,7 +6,7 @@ use super::forced;
 use super::invention::{Doubt, Origins};
 use crate::model::{Message, Reply, ToolChoice, ToolResult};
 use crate::{Dialect, LlmOutput, ParseError, ParseErrorKind, ParseOptions, Parsed, RepairKind};
-use crate::{repair, shape};
+use llm_core::internal as repair;
 use std::borrow::Cow;
 
 /// What a request gives cause to doubt in its reply.
@@ -60,7 +60,7 @@ pub fn accept<T: LlmOutput>(
     if doubts.grammar && reply.len() <= options.max_bytes {
         forced::refuse(reply, options.source.unwrap_or(&task.text))?;
     }
-    let (parsed, shape) = (T::parse_repair_with(reply, options)?, shape::of::<T>());
+    let (parsed, shape) = (T::parse_repair_with(reply, options)?, llm_core::internal::of::<T>());
     if let Some(source) = options.source
         && let Ok(mut answer) = repair::json(shape, reply, options)
     {
@@ -69,7 +69,7 @@ pub fn accept<T: LlmOutput>(
     match task.validators.iter().try_for_each(|check| check(&parsed.value)) {
         Ok(()) => Ok(parsed),
         Err(why) => {
-            Err(ParseError::new(ParseErrorKind::Invalid, "", "a valid answer", format!("this fault: {why}")))
+            Err(ParseError::new(ParseErrorKind::Invalid, "a valid answer", format!("this fault: {why}")))
         }
     }
 }

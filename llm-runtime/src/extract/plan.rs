@@ -6,8 +6,8 @@ use super::invention::Doubt;
 use super::judge::Doubts;
 use super::{Cause, prompt};
 use crate::model::{Info, Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
-use crate::schema::{self, Schema, SchemaError};
-use crate::shape::{self, Shape};
+use crate::schema::{Schema, SchemaError};
+use crate::shape::Shape;
 use crate::{Dialect, LlmOutput};
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -39,11 +39,11 @@ pub struct Described {
     pub name: String,
     pub schema: Result<Schema, SchemaError>,
     pub listing: String,
-    pub outline: schema::Outline,
+    pub outline: llm_core::internal::Outline,
 }
 
 pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, Cause> {
-    let (info, shape) = (settings.model.info(), shape::of::<T>());
+    let (info, shape) = (settings.model.info(), llm_core::internal::of::<T>());
     let dialect = match settings.mode {
         Mode::Schema if settings.lite && !info.shows_schema => Dialect::LocalLite,
         _ if settings.lite => Dialect::Lite,
@@ -89,7 +89,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
             .map_err(|error| config(format!("an example's answer cannot be written as JSON: {error}")))?;
         examples.extend([
             Message::user(input),
-            Message::assistant(schema::example::write(shape, dialect, answer.clone())),
+            Message::assistant(llm_core::internal::write_example(shape, dialect, answer.clone())),
         ]);
     }
     let prompt::Opening { system, messages, doubt } = prompt::opening(task, examples, form, &tool_choice);
@@ -102,6 +102,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         max_tokens: settings.max_tokens,
         temperature: settings.temperature,
         top_p: settings.top_p,
+        logprobs: false,
     };
     Ok(Plan { request, dialect, output, doubt, described, settled: None })
 }
@@ -147,12 +148,12 @@ fn describe(shape: &'static Shape, dialect: Dialect) -> Arc<Described> {
     if let Some(described) = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
         return described.clone();
     }
-    let name = wire_name(shape.as_named().map_or("", |named| named.name));
+    let name = wire_name(shape.name().unwrap_or_default());
     let described = Arc::new(Described {
         name,
-        schema: schema::checked(shape, dialect),
-        outline: schema::outline(shape, dialect),
-        listing: schema::listing(shape, dialect),
+        schema: llm_core::internal::checked(shape, dialect),
+        outline: llm_core::internal::outline(shape, dialect),
+        listing: llm_core::internal::listing(shape, dialect),
     });
     ALL.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(described).clone()
 }

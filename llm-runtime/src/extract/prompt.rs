@@ -4,7 +4,7 @@ use super::call::Task;
 use super::invention::{Doubt, Draft};
 use crate::ParseError;
 use crate::model::{Message, ToolChoice};
-use crate::schema::Outline;
+use llm_core::internal::Outline;
 
 pub const ANSWER_TOOL: &str = "submit";
 pub const ANSWER_TOOL_DESCRIPTION: &str = "Submits the final answer.";

@@ -1,10 +1,10 @@
 //! The attempt loop as a stream of events.
 
 use super::{Error, Extract, Extraction, attempts};
-use crate::repair::stream::{Items, Preview};
-use crate::shape::{self, Shape};
+use crate::shape::Shape;
 use crate::{LlmOutput, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
+use llm_core::internal::{Items, Preview};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -27,7 +27,7 @@ impl<T: LlmOutput + Send> Extract<T> {
     /// Text grows as it is written. A number or a label appears only once it is whole, and a part
     /// that is invalid is `null`.
     pub fn stream(self) -> BoxStream<'static, Result<Event<Value, T>, Error>> {
-        events(self, Snapshots { shape: shape::of::<T>(), preview: Preview::default() })
+        events(self, Snapshots { shape: llm_core::internal::of::<T>(), preview: Preview::default() })
     }
 }
 

@@ -1,7 +1,8 @@
 //! A walk over the free texts of an answer.
 
-use crate::repair;
-use crate::shape::{Kind, Shape};
+use crate::shape::Shape;
+use llm_core::internal as repair;
+use llm_core::internal::Kind;
 use serde_json::Value;
 
 /// What the type says of one text in an answer.
@@ -19,7 +20,7 @@ pub fn retain(shape: &Shape, answer: &mut Value, mut keep: impl FnMut(&str, Slot
 
 fn walk(shape: &Shape, value: &mut Value, slot: Slot<'_>, keep: &mut impl FnMut(&str, Slot<'_>) -> bool) {
     let (core, path) = (shape.core(), slot.path);
-    let description = slot.description.or(shape.description).or(core.description);
+    let description = slot.description.or(shape.description.as_deref()).or(core.description.as_deref());
     match (&core.kind, &mut *value) {
         (Kind::String, Value::String(text)) => {
             let is_optional = matches!(shape.resolved().kind, Kind::Option(_));

@@ -1,5 +1,5 @@
 use crate::model::{ToolCall, ToolResult};
-use crate::shape::{self, Shape};
+use crate::shape::Shape;
 use crate::{LlmOutput, ParseOptions};
 use futures_util::future::{BoxFuture, FutureExt, ready};
 use serde::Serialize;
@@ -57,7 +57,7 @@ impl Tool {
         Self {
             name: name.into(),
             description: description.into(),
-            arguments: shape::of::<A>(),
+            arguments: llm_core::internal::of::<A>(),
             function: Arc::new(function),
         }
     }

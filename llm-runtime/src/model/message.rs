@@ -1,6 +1,7 @@
 //! What a model is asked, and what it answers.
 
 use super::Media;
+use crate::evidence::Token;
 use crate::schema::Schema;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub struct Request {
     pub temperature: Option<f64>,
     /// Sent only when set.
     pub top_p: Option<f64>,
+    /// Whether to give [`Reply::tokens`]. A model that cannot must answer all the same.
+    pub logprobs: bool,
 }
 
 /// A turn of a conversation.
@@ -128,6 +131,8 @@ pub struct Reply {
     pub usage: Usage,
     /// The turn as the provider wrote it, with reasoning signatures, to send back after tool calls.
     pub echo: Option<serde_json::Value>,
+    /// The tokens of `text` in order, with their log-probabilities; empty if the model gave none.
+    pub tokens: Vec<Token>,
 }
 
 /// Why a model stopped writing.

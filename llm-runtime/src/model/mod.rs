@@ -59,6 +59,12 @@ pub struct Info {
     pub tools_with_schema: bool,
     /// The token limit to start from, where the server needs one.
     pub max_tokens: Option<u32>,
+    /// The temperature to send unless the client has one. Local servers sample at 0.8 without it.
+    pub temperature: Option<f64>,
+    /// Whether it is worth asking for log-probabilities.
+    pub logprobs: bool,
+    /// How many tokens the prompt and the reply may take together, if that is known.
+    pub context_tokens: Option<u32>,
 }
 
 impl Info {
@@ -72,6 +78,9 @@ impl Info {
             shows_schema: false,
             tools_with_schema: false,
             max_tokens: None,
+            temperature: Some(0.0),
+            logprobs: true,
+            context_tokens: None,
         }
     }
 }

@@ -1,5 +1,5 @@
 use super::Report;
-use crate::markdown::cell;
+use llm_core::internal::cell;
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Report {

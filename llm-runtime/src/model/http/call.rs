@@ -3,9 +3,9 @@
 use super::route::Route;
 use super::transport::Transport;
 use super::{Provider, address, classify, config};
-use crate::json::{Json, Object};
 use crate::model::wire::{Call, Draft};
 use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reply, Request, Sink, Stop};
+use llm_core::internal::{Json, Object};
 use reqwest::Url;
 use reqwest::header::HeaderValue;
 use serde_json::Value;

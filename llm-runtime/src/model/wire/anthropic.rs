@@ -1,8 +1,8 @@
 //! Anthropic's Messages.
 
 use super::{Call, Draft, arguments, grow, into_map, list, schema, sum, take, text, tool_call};
-use crate::json::{Object, object};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use llm_core::internal::{Object, object};
 use serde_json::{Map, Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
@@ -108,6 +108,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let input_tokens =
         sum(&body["usage"], ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]);
     Some(Reply {
+        tokens: Vec::new(),
         text: blocks("text").map(|block| text(&block["text"])).collect(),
         stop,
         usage: Usage { input_tokens, output_tokens: sum(&body["usage"], ["output_tokens"]) },

@@ -1,8 +1,8 @@
 //! OpenAI's Chat Completions.
 
 use super::{Call, Draft, grow, into_map, list, schema, sum, take, text, tool_call};
-use crate::json::{Json, Object, object};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+use llm_core::internal::{Json, Object, object};
 use serde_json::{Map, Value, json};
 
 /// What servers want back with a turn that called tools.
@@ -142,5 +142,5 @@ pub fn read(mut body: Value) -> Option<Reply> {
         let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.contains(&key.as_str()));
         echoed.chain([("role".into(), "assistant".into())]).collect()
     });
-    Some(Reply { text, tool_calls, stop, usage, echo })
+    Some(Reply { tokens: Vec::new(), text, tool_calls, stop, usage, echo })
 }

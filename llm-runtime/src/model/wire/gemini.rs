@@ -1,8 +1,8 @@
 //! Gemini's `generateContent`.
 
 use super::{Call, Draft, arguments, grow, list, schema, sum, take, text, tool_call};
-use crate::json::{Json, Object, object};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, Usage};
+use llm_core::internal::{Json, Object, object};
 use serde_json::{Value, json};
 
 const BLOCKED: &[&str] = &[
@@ -102,6 +102,7 @@ pub fn read(body: Value) -> Option<Reply> {
         calls.map(|call| tool_call(&call["id"], &call["name"], &call["args"])).collect();
     let usage = &body["usageMetadata"];
     Some(Reply {
+        tokens: Vec::new(),
         text: list(parts)
             .iter()
             .filter(|part| part["thought"] != true)

@@ -10,8 +10,8 @@ mod ollama;
 mod responses;
 
 use super::{ModelError, Reply, Request, ToolCall, ToolChoice};
-use crate::json::{Json, Object};
 use crate::schema::Schema;
+use llm_core::internal::{Json, Object};
 use serde_json::{Map, Value};
 
 /// A wire format.

@@ -1,8 +1,8 @@
 //! Ollama's own `/api/chat`.
 
 use super::{Call, Draft, arguments, chat, grow, into_map, list, schema, sum, text, tool_call};
-use crate::json::{Object, object};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
@@ -68,6 +68,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
         |call: &Value| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
     let tool_calls: Vec<ToolCall> = list(&message["tool_calls"]).iter().map(call).collect();
     Some(Reply {
+        tokens: Vec::new(),
         text: text(&message["content"]).into(),
         stop: match text(&body["done_reason"]) {
             "length" => Stop::Length,

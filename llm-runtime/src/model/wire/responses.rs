@@ -1,8 +1,8 @@
 //! OpenAI's Responses.
 
 use super::{Call, Draft, into_map, list, schema, sum, take, text, tool_call};
-use crate::json::{Object, object};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
@@ -102,6 +102,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let tool_calls: Vec<ToolCall> =
         calls.map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"])).collect();
     Some(Reply {
+        tokens: Vec::new(),
         text: parts.filter(|part| part["type"] == "output_text").map(|part| text(&part["text"])).collect(),
         stop,
         usage: Usage {

@@ -1,0 +1,42 @@
+//! Types as values.
+
+use crate::schema::Askings;
+use crate::shape::{LlmOutput, Shape};
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+/// A type that is known only at run time. Clones are cheap.
+#[derive(Clone)]
+pub struct DynamicType(Arc<Inner>);
+
+struct Inner {
+    shape: Shape,
+    askings: Askings,
+}
+
+impl DynamicType {
+    /// The description of a Rust type. It is built once, and kept for the life of the program.
+    pub fn of<T: LlmOutput>() -> &'static Self {
+        static ALL: RwLock<BTreeMap<TypeId, &'static DynamicType>> = RwLock::new(BTreeMap::new());
+        if let Some(known) = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()) {
+            return known;
+        }
+        // Built outside the lock, because one shape may ask for another.
+        let built = Self::new(T::shape());
+        let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
+        all.entry(TypeId::of::<T>()).or_insert_with(|| Box::leak(Box::new(built)))
+    }
+
+    pub(crate) fn new(shape: Shape) -> Self {
+        Self(Arc::new(Inner { shape, askings: Askings::default() }))
+    }
+
+    pub(crate) fn askings(&self) -> &Askings {
+        &self.0.askings
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.0.shape
+    }
+}

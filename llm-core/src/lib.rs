@@ -1,0 +1,45 @@
+//! The part of `llm-runtime` that needs no network: shapes, schemas, repair and evidence.
+//!
+//! Depend on `llm-runtime`, which re-exports it.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod dynamic;
+pub mod evidence;
+#[expect(missing_docs, reason = "not public API")]
+mod json;
+mod markdown;
+mod notation;
+mod path;
+mod repair;
+pub mod schema;
+pub mod shape;
+mod tape;
+
+pub use dynamic::*;
+pub use path::{Path, Segment};
+pub use repair::{
+    Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, Parsed, Repair, RepairKind, RepairLevel,
+    Repairs,
+};
+pub use shape::{Dialect, LlmOutput};
+
+/// What generated code uses.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::shape::compile_time::*;
+}
+
+/// What the client of `llm-runtime` uses. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::json::{Json, Object};
+    pub use crate::markdown::cell;
+    pub use crate::object;
+    pub use crate::repair::stream::{Items, Preview};
+    pub use crate::repair::{json, member, occurs, path_to};
+    pub use crate::schema::example::write as write_example;
+    pub use crate::schema::{Asking, Keys, Outline, asking, checked, listing, outline};
+    pub use crate::shape::{Kind, of};
+}

@@ -1,0 +1,208 @@
+//! Reads numbers as people write them, without a trip through `f64`.
+
+use crate::repair::names::{is_blank, is_invisible, narrow};
+use std::cmp::Ordering;
+
+/// No real number is longer, and its exponent cannot make more digits than this.
+const MAX_DIGITS: usize = 1_100;
+const CURRENCIES: &str = "$€£¥￥₹₩₽₺₫₪฿₱₴";
+/// Amounts in these are not written with a decimal comma.
+const POINT_CURRENCIES: &str = "£¥￥₹₩";
+
+/// An exact decimal number: `digits × 10^exponent`.
+#[derive(Clone, Debug)]
+pub struct Digits {
+    negative: bool,
+    digits: String,
+    exponent: i32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Whole,
+    Fractional,
+}
+
+/// What a currency symbol says about the decimal mark.
+#[derive(Clone, Copy, PartialEq)]
+enum Currency {
+    UsesPoint,
+    UsesEither,
+}
+
+pub enum Unreadable {
+    NotANumber,
+    /// A separator may group thousands or mark decimals.
+    EitherWay,
+}
+
+impl Digits {
+    pub fn read(text: &str, wanted: Wanted) -> Result<Self, Unreadable> {
+        let text = text.trim_matches(is_blank);
+        if text.len() > MAX_DIGITS {
+            return Err(Unreadable::NotANumber);
+        }
+        let text: String = text.chars().filter(|char| !is_invisible(*char)).map(plain).collect();
+        let (negative, currency, body) = affixes(&text).ok_or(Unreadable::NotANumber)?;
+        let (mantissa, exponent) = body.split_once(['e', 'E']).unwrap_or((body, "0"));
+        let exponent: i16 = exponent.parse().map_err(|_| Unreadable::NotANumber)?;
+        let (whole, fraction) = split(mantissa, wanted, currency)?;
+        let whole = ungroup(whole).ok_or(Unreadable::NotANumber)?;
+        if (whole.is_empty() && fraction.is_empty()) || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(Unreadable::NotANumber);
+        }
+        let digits = (whole + fraction).trim_start_matches('0').to_owned();
+        Ok(Self { negative, digits, exponent: i32::from(exponent) - fraction.len() as i32 })
+    }
+
+    /// A number as JSON or Rust spells it.
+    pub fn of(number: &str) -> Option<Self> {
+        Self::read(number, Wanted::Fractional).ok()
+    }
+
+    /// With no exponent, keeping the zeros that end a fraction.
+    pub fn plain(&self) -> Option<String> {
+        let places = Some(self.exponent.unsigned_abs() as usize).filter(|places| *places <= MAX_DIGITS)?;
+        let sign = if self.negative && !self.digits.is_empty() { "-" } else { "" };
+        Some(match self.exponent {
+            0.. if self.digits.is_empty() => "0".into(),
+            0.. => format!("{sign}{}{}", self.digits, "0".repeat(places)),
+            _ => {
+                let padded = format!("{:0>width$}", self.digits, width = places + 1);
+                let (whole, fraction) = padded.split_at(padded.len() - places);
+                format!("{sign}{whole}.{fraction}")
+            }
+        })
+    }
+
+    /// `None` if it has a fraction.
+    pub fn whole(&self) -> Option<String> {
+        let plain = self.plain()?;
+        let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
+        fraction.bytes().all(|byte| byte == b'0').then(|| whole.into())
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.digits.is_empty()
+    }
+
+    pub fn compare(&self, other: &Self) -> Ordering {
+        let sign = |number: &Self| {
+            if number.is_zero() {
+                0
+            } else if number.negative {
+                -1
+            } else {
+                1
+            }
+        };
+        let scale = |number: &Self| number.digits.len() as i32 + number.exponent;
+        let magnitude = scale(self)
+            .cmp(&scale(other))
+            .then_with(|| self.digits.trim_end_matches('0').cmp(other.digits.trim_end_matches('0')));
+        match (sign(self), sign(other)) {
+            (1, 1) => magnitude,
+            (-1, -1) => magnitude.reverse(),
+            (own, others) => own.cmp(&others),
+        }
+    }
+}
+
+fn plain(char: char) -> char {
+    match narrow(char) {
+        '−' | '–' | '﹣' => '-',
+        '’' => '\'',
+        char if char.is_whitespace() && !char.is_control() => ' ',
+        char => char,
+    }
+}
+
+/// Splits off a sign and a currency symbol, in either order; the symbol may also follow.
+fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
+    let (mut sign, mut currency, mut is_plain_dollar) = (None, None, true);
+    while let Some(char) = text.chars().next() {
+        match char {
+            // With a space after it, a dash may be a bullet.
+            '-' | '+' if sign.is_none() && !text[1..].starts_with(' ') => sign = Some(char),
+            _ if currency.is_none() && CURRENCIES.contains(char) => currency = Some(char),
+            // `US$`, `R$`
+            'A'..='Z'
+                if currency.is_none()
+                    && matches!(text.as_bytes(), [_, b'$', ..] | [_, b'A'..=b'Z', b'$', ..]) =>
+            {
+                is_plain_dollar = false
+            }
+            ' ' => {}
+            _ => break,
+        }
+        text = &text[char.len_utf8()..];
+    }
+    let dollar_first = currency == Some('$') && is_plain_dollar;
+    if let Some(last) =
+        text.chars().next_back().filter(|last| currency.is_none() && CURRENCIES.contains(*last))
+    {
+        (currency, text) = (Some(last), text[..text.len() - last.len_utf8()].trim_end());
+    }
+    // A dollar sign after the amount is the French habit, which comes with a decimal comma.
+    let currency = currency.map(|symbol| {
+        if dollar_first || POINT_CURRENCIES.contains(symbol) {
+            Currency::UsesPoint
+        } else {
+            Currency::UsesEither
+        }
+    });
+    (!text.is_empty()).then_some((sign == Some('-'), currency, text))
+}
+
+/// The parts before and after the decimal mark.
+fn split(mantissa: &str, wanted: Wanted, currency: Option<Currency>) -> Result<(&str, &str), Unreadable> {
+    let Some(at) = mantissa.rfind(['.', ',']) else { return Ok((mantissa, "")) };
+    let (whole, mark, fraction) = (&mantissa[..at], char::from(mantissa.as_bytes()[at]), &mantissa[at + 1..]);
+    if whole.contains(mark) {
+        return Ok((mantissa, ""));
+    }
+    let could_lead_groups = |most| {
+        (1..=most).contains(&whole.len())
+            && !whole.starts_with('0')
+            && whole.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    match (mark, fraction.len()) {
+        (',', _) if whole.is_empty() || fraction.is_empty() => Err(Unreadable::NotANumber),
+        (',', 3)
+            if could_lead_groups(3) && (wanted == Wanted::Whole || currency == Some(Currency::UsesPoint)) =>
+        {
+            Ok((mantissa, ""))
+        }
+        // Chinese groups digits by four.
+        (',', count @ (3 | 4)) if could_lead_groups(count) => Err(Unreadable::EitherWay),
+        ('.', 3)
+            if could_lead_groups(3)
+                && (currency == Some(Currency::UsesEither)
+                    || (wanted == Wanted::Whole && fraction == "000")) =>
+        {
+            Err(Unreadable::EitherWay)
+        }
+        _ => Ok((whole, fraction)),
+    }
+}
+
+/// The digits alone, if they are grouped in a known way.
+fn ungroup(whole: &str) -> Option<String> {
+    let Some(separator) = whole.chars().find(|char| !char.is_ascii_digit()) else {
+        return Some(whole.into());
+    };
+    let groups: Vec<&str> = whole.split(separator).collect();
+    let [first, middle @ .., last] = groups.as_slice() else { return None };
+    let by = |inner, outer| {
+        first.len() <= inner && middle.iter().all(|group| group.len() == inner) && last.len() == outer
+    };
+    let is_known = match separator {
+        '_' => true,
+        ',' => by(3, 3) || by(2, 3) || by(4, 4),
+        '.' | ' ' | '\'' => by(3, 3),
+        _ => false,
+    };
+    let all_digits =
+        groups.iter().all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit()));
+    (is_known && all_digits && !first.starts_with('0')).then(|| groups.concat())
+}

@@ -1,0 +1,97 @@
+//! Where a value stands inside another.
+
+use serde::{Serialize, Serializer};
+use std::fmt;
+use std::sync::Arc;
+
+/// Longer keys are cut where a path is shown.
+const MAX_KEY: usize = 60;
+
+/// The way from the root of a value to a part of it. It displays and serialises as `rows[1].qty`,
+/// and the root as empty text.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Path(Option<Arc<(Path, Segment)>>);
+
+/// One step of a [`Path`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Segment {
+    /// A name from the type.
+    Field(String),
+    /// A key that the model chose, as in a map. It may be users' text.
+    Key(String),
+    /// A position in a list.
+    Index(usize),
+}
+
+impl Path {
+    /// The steps, from the root.
+    pub fn segments(&self) -> Vec<&Segment> {
+        let mut segments: Vec<_> = self.ancestors().filter_map(Self::last).collect();
+        segments.reverse();
+        segments
+    }
+
+    /// The path with nothing of one value left in it: `rows[].qty`, or `prices.*` for the keys of a map.
+    pub fn pattern(&self) -> String {
+        self.write(true)
+    }
+
+    pub(crate) fn child(&self, segment: Segment) -> Self {
+        Self(Some(Arc::new((self.clone(), segment))))
+    }
+
+    pub(crate) fn last(&self) -> Option<&Segment> {
+        self.0.as_ref().map(|link| &link.1)
+    }
+
+    /// The path itself, and then each shorter one down to the root.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |path| path.0.as_ref().map(|link| &link.0))
+    }
+
+    fn write(&self, as_pattern: bool) -> String {
+        let mut text = String::new();
+        for segment in self.segments() {
+            let dot = if text.is_empty() { "" } else { "." };
+            text += &match segment {
+                Segment::Index(_) if as_pattern => "[]".into(),
+                Segment::Key(_) if as_pattern => format!("{dot}*"),
+                Segment::Index(index) => format!("[{index}]"),
+                Segment::Field(name) | Segment::Key(name) => {
+                    format!("{dot}{}", crate::repair::clip(name, MAX_KEY))
+                }
+            };
+        }
+        text
+    }
+}
+
+impl FromIterator<Segment> for Path {
+    fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
+        segments.into_iter().fold(Self::default(), |path, segment| path.child(segment))
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.write(false))
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(false).fmt(f)
+    }
+}
+
+impl PartialEq<&str> for Path {
+    fn eq(&self, text: &&str) -> bool {
+        self.write(false) == *text
+    }
+}
+
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

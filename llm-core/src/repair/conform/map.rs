@@ -1,0 +1,81 @@
+use super::{Conformer, Member};
+use crate::repair::syntax::classify;
+use crate::repair::trail::Place;
+use crate::shape::{Dialect, Kind, Shape};
+use crate::tape::{Node, Tag, Value};
+
+impl<'s> Conformer<'s, '_, '_> {
+    pub(super) fn map(&mut self, shape: &'s Shape, of: [&'s Shape; 2], value: Value<'_>) {
+        let holds_scalars = matches!(
+            of[1].core().kind,
+            Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal | Kind::String
+        );
+        let is_wrapper = holds_scalars
+            && value.count() == 1
+            && value.members().any(|(key, inner)| inner.node.is_container() && self.is_generic_key(key));
+        match value.tag() {
+            Tag::Object if !is_wrapper => {
+                if value.node.open {
+                    self.cut();
+                }
+                self.container(Tag::Object, |this| {
+                    this.entries(of, value.members().map(|(key, value)| (Value::scalar(key), value)))
+                });
+            }
+            Tag::List if value.items().all(|entry| self.entry(entry).is_some()) => {
+                self.lowered(value, "{…}");
+                let entries: Vec<_> = value.items().filter_map(|entry| self.entry(entry)).collect();
+                self.container(Tag::Object, |this| this.entries(of, entries.into_iter()));
+            }
+            _ => self.unwrap_or_refuse(shape, value),
+        }
+    }
+
+    /// A flattened map takes all the members that are left.
+    pub(super) fn rest(&mut self, of: [&'s Shape; 2], members: &mut Vec<Member<'_>>) -> usize {
+        let mut entries = Vec::new();
+        for (key, value) in members.drain(..) {
+            let is_lowered = self.options.dialect.closes_objects()
+                && self.text.of(key) == Dialect::REST
+                && value.tag() == Tag::List;
+            match is_lowered
+                .then(|| value.items().map(|entry| self.entry(entry)).collect::<Option<Vec<_>>>())
+                .flatten()
+            {
+                Some(listed) => entries.extend(listed),
+                None => entries.push((Value::scalar(key), value)),
+            }
+        }
+        self.entries(of, entries.into_iter())
+    }
+
+    /// `{"key": …, "value": …}`
+    fn entry<'v>(&self, entry: Value<'v>) -> Option<(Value<'v>, Value<'v>)> {
+        let [key, value] = Dialect::ENTRY
+            .map(|name| entry.members().find(|(key, _)| self.text.of(*key) == name).map(|(_, value)| value));
+        key.zip(value).filter(|_| entry.tag() == Tag::Object && entry.count() == 2)
+    }
+
+    fn entries<'v>(
+        &mut self,
+        [keys, values]: [&'s Shape; 2],
+        entries: impl Iterator<Item = (Value<'v>, Value<'v>)>,
+    ) -> usize {
+        let (start, faults, mut count) = (self.out.len(), self.faults.count, 0);
+        let is_literal = keys.is_literal();
+        for (mut key, value) in entries {
+            // JSON writes every key as a string, so reading one as its type is no repair.
+            if key.tag() == Tag::Key {
+                let tag =
+                    Some(classify(self.text.of(key.node))).filter(|tag| is_literal && *tag != Tag::Word);
+                key.node = Node { tag: tag.unwrap_or(Tag::String), ..key.node };
+            }
+            self.at(Place::Key(key.node), |this| {
+                this.value(keys, key);
+                this.value(values, value);
+            });
+            count += 1;
+        }
+        if count > 1 && self.faults.count == faults { self.distinct(start, count, true) } else { count }
+    }
+}

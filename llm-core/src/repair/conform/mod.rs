@@ -1,0 +1,278 @@
+//! Fits what the grammar read to the shape: matches keys, converts types, reads lowered forms back
+//! and checks constraints. It writes a new tape, and goes on after a fault so as to list them all.
+
+mod choice;
+mod compare;
+mod describe;
+mod echo;
+mod embedded;
+mod list;
+mod map;
+mod record;
+mod retag;
+mod scalar;
+mod strays;
+mod untagged;
+mod wrapper;
+
+pub use compare::compare;
+pub use describe::expected;
+pub use echo::is_schema;
+
+use super::trail::{Place, Trail};
+use super::{
+    Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, Reading, RepairKind, RepairLevel, error,
+    limits,
+};
+use crate::shape::{Dialect, Kind, Rejection, Shape};
+use crate::tape::{Node, Reader, Tag, Text, Value};
+use strays::Strays;
+
+/// Trying variants may visit a node this often, on average, before the reply is refused.
+const VISITS_PER_NODE: usize = 64;
+
+/// Names, `Option`s and variants each take a call without being a level of the value.
+const CALLS_PER_LEVEL: usize = 5;
+
+/// A key and its value.
+type Member<'v> = (Node, Value<'v>);
+
+pub struct Conformer<'s, 'c, 'a> {
+    text: &'c mut Text<'a>,
+    options: ParseOptions<'c>,
+    trail: Trail<'s>,
+    out: Vec<Node>,
+    mode: Mode,
+    faults: Faults,
+    strays: Strays<'s>,
+    /// How many more nodes may be visited.
+    visits: usize,
+    /// How many more calls may be made inside each other.
+    levels: usize,
+    /// How many strings the present value is inside of.
+    embedded: usize,
+    /// A bound above was reached. No trial takes this back.
+    exhausted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Report,
+    /// Only whether there is a fault matters.
+    Trial,
+    /// A trial in which any conversion is a fault.
+    Exact,
+    /// An exact trial that asks only whether serde would take the value.
+    AsSerde,
+}
+
+struct Faults {
+    listed: Vec<Fault>,
+    count: usize,
+    kind: ParseErrorKind,
+}
+
+impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
+    /// With `has_strays`, even values that fit are visited, to learn which fields are vacant.
+    pub fn new(
+        text: &'c mut Text<'a>,
+        trail: Trail<'s>,
+        has_strays: bool,
+        options: &ParseOptions<'c>,
+    ) -> Self {
+        Self {
+            text,
+            options: *options,
+            trail,
+            out: Vec::new(),
+            mode: Mode::Report,
+            faults: Faults { listed: Vec::new(), count: 0, kind: ParseErrorKind::Invalid },
+            strays: Strays::new(has_strays),
+            visits: 0,
+            levels: options.max_depth.saturating_mul(CALLS_PER_LEVEL).saturating_add(16),
+            embedded: 0,
+            exhausted: false,
+        }
+    }
+
+    /// Gives the value, with `null` where there is a fault, and the error if there is any.
+    pub fn run(mut self, shape: &'s Shape, value: Value<'_>, is_root: bool) -> (Reading, Option<ParseError>) {
+        self.out.reserve_exact(value.node.width() + 8);
+        // A chain of untagged variants is tried again at each level, however few nodes it has.
+        self.visits = VISITS_PER_NODE * (value.node.width() + 8 * self.options.max_depth.min(1 << 16));
+        let value = if is_root { self.root(shape, value) } else { value };
+        self.value(shape, value);
+        self.check_strays();
+        let Faults { listed, count, kind } = self.faults;
+        let error = match self.exhausted {
+            true => Some(ParseError::too_deep(self.options.max_depth)),
+            false => (count > 0).then(|| ParseError { kind, unlisted: count - listed.len(), faults: listed }),
+        };
+        (Reading { nodes: self.out, repairs: self.trail.repairs }, error)
+    }
+
+    /// Writes exactly one value.
+    fn value(&mut self, shape: &'s Shape, value: Value<'_>) {
+        if value.node.fits && !(self.strays.possible && value.node.is_container()) {
+            return self.copy(value);
+        }
+        self.exhausted |= self.levels == 0 || self.visits == 0;
+        if self.exhausted || (self.mode != Mode::Report && self.faults.count > 0) {
+            self.faults.count += 1;
+            return self.out.push(Node::NULL);
+        }
+        (self.levels, self.visits) = (self.levels - 1, self.visits - 1);
+        let (start, faults) = (self.out.len(), self.faults.count);
+        self.by_kind(shape, value);
+        self.levels += 1;
+        if shape.rules.is_some() {
+            self.check(shape, None, start, faults);
+        }
+    }
+
+    fn by_kind(&mut self, shape: &'s Shape, value: Value<'_>) {
+        match &shape.kind {
+            Kind::Named(named) => self.value(named.definition(), value),
+            Kind::Option(inner) => self.option(inner, value),
+            Kind::Any => self.any(value),
+            _ if self.holds_json(shape, value) => self.embedded(shape, value),
+            Kind::List { item, unique } => self.list(shape, item, *unique, value),
+            Kind::Tuple(items) => self.tuple(shape, items, value),
+            Kind::Map { key, value: values } => self.map(shape, [key, values], value),
+            Kind::Struct(_) => self.object(shape, value),
+            Kind::Enum(choice) => self.choice(shape, choice, value),
+            _ => self.scalar(shape, value),
+        }
+    }
+
+    /// Checks what was written from `start` on, which is one value, or the members of `object`.
+    fn check(&mut self, shape: &'s Shape, object: Option<Node>, start: usize, faults_before: usize) {
+        let Some(rules) = &shape.rules else { return };
+        let written = &self.out[start..];
+        let value = object.map_or(Value::first(written), |node| Value { node, children: written });
+        let is_sound = self.faults.count == faults_before;
+        let mut found = Vec::new();
+        if self.mode != Mode::AsSerde && (is_sound || value.node.is_container()) {
+            limits::violations(shape, rules, value.node, self.text, self.options.source, |violation| {
+                found.push(describe::violation(shape, &rules.limits, violation, self.text.of(value.node)));
+            });
+        }
+        for validator in rules.validators.iter().filter(|_| is_sound) {
+            match validator(Reader::new(value, self.text)) {
+                _ if !found.is_empty() => break,
+                Err(Rejection::Invalid(_)) if self.mode == Mode::AsSerde => {}
+                Err(Rejection::Invalid(why) | Rejection::Unreadable(why)) => {
+                    found.push((
+                        describe::valid(shape),
+                        format!("{}: {}", describe::found(value, self.text), error::clip(&why, 400)),
+                    ));
+                }
+                Ok(()) => {}
+            }
+        }
+        for (expected, found) in found {
+            self.fault_of(ParseErrorKind::Invalid, FaultKind::Constraint, |_| (expected, found));
+        }
+    }
+
+    fn copy(&mut self, value: Value<'_>) {
+        self.out.push(value.node);
+        self.out.extend_from_slice(value.children);
+    }
+
+    /// Writes a container whose children `fill` writes and counts.
+    fn container(&mut self, tag: Tag, fill: impl FnOnce(&mut Self) -> usize) {
+        let at = self.out.len();
+        self.out.push(Node::NULL);
+        let count = fill(self);
+        self.out[at] = Node::new(tag, count, self.out.len() - at - 1);
+    }
+
+    fn at<T>(&mut self, place: Place<'s>, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.trail.enter(place);
+        let result = work(self);
+        self.trail.leave();
+        result
+    }
+
+    fn write(&mut self, origin: Node, tag: Tag, text: &str) {
+        let node = self.text.rewrite(origin, tag, text);
+        self.out.push(node);
+    }
+
+    fn repair(&mut self, kind: RepairKind, before: Value<'_>, after: &str) {
+        self.fail_exact_trial(kind);
+        self.trail.record(self.text, kind, &describe::sketch(before, self.text), after, false);
+    }
+
+    fn replaced(&mut self, kind: RepairKind, before: Value<'_>, after: Value<'_>) {
+        self.fail_exact_trial(kind);
+        let [before, after] = [before, after].map(|value| describe::sketch(value, self.text));
+        self.trail.record(self.text, kind, &before, &after, false);
+    }
+
+    fn fail_exact_trial(&mut self, kind: RepairKind) {
+        let is_conversion = kind.level() == RepairLevel::Everything
+            && !(self.mode == Mode::AsSerde && kind == RepairKind::ExtraKey);
+        if is_conversion && matches!(self.mode, Mode::Exact | Mode::AsSerde) {
+            self.faults.count += 1;
+        }
+    }
+
+    /// Reading a lowered form back is a repair only if the model was not asked for one.
+    fn lowered(&mut self, before: Value<'_>, after: &str) {
+        if self.options.dialect == Dialect::Standard {
+            self.repair(RepairKind::Form, before, after);
+        }
+    }
+
+    fn fault(&mut self, kind: ParseErrorKind, describe: impl FnOnce(&Text<'_>) -> (String, String)) {
+        self.fault_of(kind, FaultKind::Mismatch, describe);
+    }
+
+    fn fault_of(
+        &mut self,
+        kind: ParseErrorKind,
+        fault: FaultKind,
+        describe: impl FnOnce(&Text<'_>) -> (String, String),
+    ) {
+        self.faults.count += 1;
+        if self.mode != Mode::Report {
+            return;
+        }
+        self.faults.kind = self.faults.kind.min(kind);
+        if self.faults.listed.len() < ParseError::MAX_FAULTS {
+            let (expected, found) = describe(self.text);
+            self.faults.listed.push(Fault::new(fault, self.trail.path(self.text), expected, found));
+        }
+    }
+
+    /// Writes a stand-in for a value that is not of its shape.
+    fn mismatch(&mut self, shape: &'s Shape, value: Value<'_>) {
+        self.refuse(ParseErrorKind::Invalid, value, || describe::expected(shape));
+    }
+
+    fn refuse(&mut self, kind: ParseErrorKind, value: Value<'_>, expected: impl FnOnce() -> String) {
+        let fault = if value.tag() == Tag::Null { FaultKind::Null } else { FaultKind::Mismatch };
+        self.fault_of(kind, fault, |text| (expected(), describe::found(value, text)));
+        self.out.push(Node::NULL);
+    }
+
+    /// More could have followed where the reply ends.
+    fn cut(&mut self) {
+        self.fault_of(ParseErrorKind::Truncated, FaultKind::Unreadable, |_| {
+            ("the rest of the answer".into(), "the end of the reply".into())
+        });
+    }
+}
+
+/// Builds a value out of parts of others.
+fn assemble<'v>(members: impl IntoIterator<Item = Member<'v>>, open: bool) -> Vec<Node> {
+    let (mut nodes, mut count) = (vec![Node::NULL], 0);
+    for (key, value) in members {
+        nodes.extend([key, value.node].iter().chain(value.children));
+        count += 1;
+    }
+    nodes[0] = Node { open, ..Node::new(Tag::Object, count, nodes.len() - 1) };
+    nodes
+}

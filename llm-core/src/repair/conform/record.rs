@@ -1,0 +1,210 @@
+//! Objects whose keys the type names.
+
+use super::{Conformer, Member, Mode, assemble, describe};
+use crate::repair::trail::Place;
+use crate::repair::{FaultKind, ParseErrorKind, RepairKind, error, names};
+use crate::shape::{Dialect, Field, Kind, Presence, Shape, Struct};
+use crate::tape::{Node, Tag, Value};
+
+/// An object with this many more keys than its struct has fields is something else.
+const MAX_EXTRA_KEYS: usize = 1_000;
+
+/// The members of an object that nothing has claimed yet.
+#[derive(Clone)]
+pub(super) struct Pool<'s, 'v> {
+    pub members: Vec<Member<'v>>,
+    /// The reply ends inside the object.
+    pub open: bool,
+    /// Fields of this object that got no value.
+    pub vacant: Vec<&'s Field>,
+    pub deny_unknown: bool,
+}
+
+/// A member that belongs to a field.
+struct Claim<'v> {
+    field: usize,
+    member: Member<'v>,
+    /// The key was `field.inner`, and is now `inner`.
+    is_nested: bool,
+}
+
+impl<'s> Conformer<'s, '_, '_> {
+    /// A struct, or an enum that is written as an object.
+    pub(super) fn object(&mut self, shape: &'s Shape, value: Value<'_>) {
+        let is_flood = matches!(&shape.kind, Kind::Struct(s) if s.flattened.is_empty() && value.count() > s.fields.len() + MAX_EXTRA_KEYS);
+        if is_flood {
+            return self.mismatch(shape, value);
+        }
+        if value.tag() != Tag::Object || !self.is_own_object(shape, value) {
+            return self.unwrap_or_refuse(shape, value);
+        }
+        self.container(Tag::Object, |this| {
+            let mut pool = Pool {
+                members: value.members().collect(),
+                open: value.node.open,
+                vacant: Vec::new(),
+                deny_unknown: false,
+            };
+            let count = this.own_members(shape, &mut pool);
+            this.leftovers(shape, &pool);
+            count
+        });
+    }
+
+    /// Writes the members that a flattened part claims, and counts them.
+    pub(super) fn members(&mut self, shape: &'s Shape, pool: &mut Pool<'s, '_>) -> usize {
+        let (start, faults) = (self.out.len(), self.faults.count);
+        let count = self.own_members(shape, pool);
+        self.check(shape, Some(Node::new(Tag::Object, count, self.out.len() - start)), start, faults);
+        count
+    }
+
+    fn own_members(&mut self, shape: &'s Shape, pool: &mut Pool<'s, '_>) -> usize {
+        if pool.open && matches!(shape.kind, Kind::Option(_) | Kind::Map { .. } | Kind::Any) {
+            self.cut();
+        }
+        match &shape.kind {
+            Kind::Named(named) => self.members(named.definition(), pool),
+            Kind::Struct(record) => self.fields(record, pool),
+            Kind::Enum(choice) => self.variant_members(shape, choice, pool),
+            Kind::Option(inner)
+                if pool.members.iter().any(|(key, value)| {
+                    !self.is_placeholder(*value) && names::under_key(inner, self.text.of(*key)).is_some()
+                }) || inner.is_open() =>
+            {
+                self.members(inner, pool)
+            }
+            Kind::Map { key, value } => self.rest([key, value], &mut pool.members),
+            Kind::Any => self.rest([Shape::text(), shape], &mut pool.members),
+            _ => 0,
+        }
+    }
+
+    fn fields(&mut self, record: &'s Struct, pool: &mut Pool<'s, '_>) -> usize {
+        let mut claims = Vec::with_capacity(record.fields.len());
+        pool.members.retain(|member| self.claim(record, *member).map(|claim| claims.push(claim)).is_none());
+        claims.sort_by_key(|claim| claim.field);
+        // A trial fails before it goes into any value.
+        let lacks = |(at, field): (usize, &Field)| {
+            field.presence == Presence::Required && claims.iter().all(|claim| claim.field != at)
+        };
+        if self.mode != Mode::Report && record.fields.iter().enumerate().any(lacks) {
+            self.faults.count += 1;
+        }
+        let (mut count, mut claims) = (0, claims.as_slice());
+        for (at, field) in record.fields.iter().enumerate() {
+            let own;
+            (own, claims) = claims.split_at(claims.partition_point(|claim| claim.field == at));
+            let start = self.out.len();
+            self.at(Place::Field(&field.name), |this| {
+                this.field(field, own, pool.open);
+                if this.out.get(start + 1).is_none_or(|value| value.tag == Tag::Null) {
+                    this.note_vacant(field);
+                    pool.vacant.push(field);
+                }
+            });
+            count += usize::from(self.out.len() > start);
+        }
+        count += record.flattened_in_turn().map(|part| self.members(part, pool)).sum::<usize>();
+        pool.deny_unknown = record.deny_unknown;
+        count
+    }
+
+    fn claim<'v>(&self, record: &Struct, member: Member<'v>) -> Option<Claim<'v>> {
+        let key = self.text.of(member.0);
+        if let Some(field) = names::field(&record.fields, key) {
+            let named = &record.fields[field];
+            // A key that is only similar may be meant for a flattened part, or for another variant.
+            let is_contested = || {
+                (self.is_placeholder(member.1) && named.presence != Presence::Default)
+                    || record.flattened.iter().any(|part| {
+                        names::under_key(part, key).is_some()
+                            || (part.is_open() && named.presence != Presence::Required)
+                    })
+            };
+            return (named.names().any(|name| name == key) || !is_contested()).then_some(Claim {
+                field,
+                member,
+                is_nested: false,
+            });
+        }
+        key.match_indices(Dialect::JOINER).take(8).find_map(|(at, _)| {
+            let field = names::field(&record.fields, &key[..at])?;
+            let has_keys = matches!(
+                record.fields[field].shape.core().kind,
+                Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(_)
+            );
+            has_keys.then_some(Claim { field, member: (member.0.after(at + 1), member.1), is_nested: true })
+        })
+    }
+
+    /// Writes the key and the value, or nothing if serde is to fill the field in.
+    fn field(&mut self, field: &'s Field, claims: &[Claim<'_>], open: bool) {
+        let nested: Vec<Member<'_>> =
+            claims.iter().filter(|claim| claim.is_nested).map(|claim| claim.member).collect();
+        let assembled = if nested.is_empty() { Vec::new() } else { assemble(nested, open) };
+        if !assembled.is_empty() {
+            self.lowered(Value::first(&assembled), "{…}");
+        }
+        // An optional object that is written as `"address.city": null` is absent.
+        let may_be_absent = field.presence == Presence::Optional
+            || (field.presence == Presence::Default && self.options.dialect == Dialect::LocalLite);
+        let is_absent =
+            may_be_absent && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
+        let direct = claims
+            .iter()
+            .filter(|claim| !claim.is_nested)
+            .map(|claim| (Some(claim.member.0), claim.member.1));
+        let (start, faults) = (self.out.len(), self.faults.count);
+        let mut given = false;
+        for (key, value) in
+            direct.chain((!assembled.is_empty() && !is_absent).then(|| (None, Value::first(&assembled))))
+        {
+            let key = self.key(field, key);
+            let second = self.out.len();
+            let takes_null = matches!(field.shape.resolved().kind, Kind::Option(_) | Kind::Any | Kind::Null);
+            if value.tag() == Tag::Null
+                && field.presence == Presence::Default
+                && !takes_null
+                && claims.len() == 1
+            {
+                let is_asked_for = self.options.dialect != Dialect::Standard;
+                return self.repair(
+                    if is_asked_for { RepairKind::Default } else { RepairKind::Null },
+                    value,
+                    "(default)",
+                );
+            }
+            self.out.push(key);
+            self.value(&field.shape, value);
+            if std::mem::replace(&mut given, true) {
+                let out = std::mem::take(&mut self.out);
+                if self.faults.count == faults {
+                    self.repeated(Value::first(&out[start + 1..]), Value::first(&out[second + 1..]));
+                }
+                self.out = out;
+                self.out.truncate(second);
+            }
+        }
+        match field.presence {
+            _ if given => {}
+            _ if open => self.cut(),
+            Presence::Required => self.fault_of(ParseErrorKind::Invalid, FaultKind::Missing, |_| {
+                (describe::expected(&field.shape), "no such key".into())
+            }),
+            Presence::Optional => {}
+            Presence::Default => self.trail.record(self.text, RepairKind::Default, "", "(default)", false),
+        }
+    }
+
+    /// The field's own name as a key.
+    fn key(&mut self, field: &'s Field, written: Option<Node>) -> Node {
+        match written {
+            Some(key) if self.text.of(key) == field.name => return key,
+            Some(key) if field.aliases.contains(&self.text.of(key)) => {}
+            Some(key) => self.repair(RepairKind::Key, Value::scalar(key), &error::quote(&field.name)),
+            None => {}
+        }
+        self.text.add(Tag::Key, &field.name)
+    }
+}

@@ -1,0 +1,161 @@
+//! Keys that name no field. They are dropped, unless their data plainly belongs to a field that got none.
+
+use super::record::Pool;
+use super::{Conformer, Member, describe};
+use crate::Path;
+use crate::repair::names::{self, fold};
+use crate::repair::trail::Place;
+use crate::repair::{Fault, FaultKind, ParseError, ParseErrorKind, RepairKind, error};
+use crate::shape::{Field, Kind, Shape};
+use crate::tape::{Node, Tag, Text, Value};
+use std::collections::HashMap;
+
+/// Compared across the whole value, since a misplaced brace puts a key at the wrong level.
+pub(super) struct Strays<'s> {
+    pub possible: bool,
+    /// Keys that were dropped with data under them.
+    pub dropped: Vec<Node>,
+    /// The name and the first path of each field without a value.
+    pub vacant: Vec<(&'s str, Path)>,
+}
+
+impl Strays<'_> {
+    pub fn new(possible: bool) -> Self {
+        Self { possible, dropped: Vec::new(), vacant: Vec::new() }
+    }
+}
+
+impl<'s> Conformer<'s, '_, '_> {
+    pub(super) fn leftovers(&mut self, shape: &'s Shape, pool: &Pool<'s, '_>) {
+        for &(key, value) in &pool.members {
+            let owner = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
+            let (kind, expected) = match owner {
+                Some(field) => (ParseErrorKind::Invalid, format!("the key {}", error::quote(&field.name))),
+                None if pool.deny_unknown && !self.is_placeholder(value) => {
+                    (ParseErrorKind::Invalid, format!("only the keys of {}", describe::expected(shape)))
+                }
+                None if self.is_second_answer(shape, (key, value)) => {
+                    (ParseErrorKind::Ambiguous, "one answer".into())
+                }
+                None => {
+                    self.drop_member((key, value));
+                    continue;
+                }
+            };
+            let place = owner.map_or(Place::Key(key), |field| Place::Field(&field.name));
+            self.at(place, |this| {
+                this.fault(kind, |text| (expected, format!("the key {}", error::quote(text.of(key)))))
+            });
+        }
+    }
+
+    pub(super) fn drop_harmless(&mut self, (key, value): Member<'_>) {
+        if !self.is_placeholder(value) {
+            self.at(Place::Key(key), |this| this.repair(RepairKind::ExtraKey, value, ""));
+        }
+    }
+
+    /// A `null` that a lite form asks for in place of leaving a key out, such as that of another variant.
+    pub(super) fn is_placeholder(&self, value: Value<'_>) -> bool {
+        self.options.dialect.is_lite() && value.tag() == Tag::Null
+    }
+
+    /// Drops a member whose data may yet turn out to belong to a field elsewhere.
+    pub(super) fn drop_member(&mut self, (key, value): Member<'_>) {
+        self.drop_harmless((key, value));
+        if has_data(value) {
+            self.strays.dropped.push(key);
+            self.strays.dropped.extend(value.children.iter().filter(|node| node.tag == Tag::Key));
+        }
+    }
+
+    /// Notes a field without a value, and the fields that it would have held.
+    pub(super) fn note_vacant(&mut self, field: &'s Field) {
+        let inner = match &field.shape.core().kind {
+            Kind::Struct(record) => record.fields.as_slice(),
+            _ => &[],
+        };
+        for name in [field].into_iter().chain(inner).map(|field| &*field.name) {
+            if self.strays.vacant.iter().all(|(known, _)| *known != name) {
+                self.strays.vacant.push((name, self.trail.path(self.text)));
+            }
+        }
+    }
+
+    pub(super) fn check_strays(&mut self) {
+        if self.strays.dropped.is_empty() || self.faults.count > 0 {
+            return;
+        }
+        let mut vacant: HashMap<String, Path> =
+            self.strays.vacant.drain(..).map(|(name, path)| (fold(name), path)).collect();
+        for key in self.strays.dropped.iter().map(|key| self.text.of(*key)) {
+            let Some(path) = vacant.remove(&fold(key)) else { continue };
+            self.faults.count += 1;
+            if self.faults.listed.len() < ParseError::MAX_FAULTS {
+                let found = format!("the key {} in another object", error::quote(key));
+                self.faults.listed.push(Fault::new(FaultKind::Mismatch, path, "its value here", found));
+            }
+        }
+    }
+}
+
+fn has_data(value: Value<'_>) -> bool {
+    value.tag() != Tag::Null && (value.node.len > 0 || matches!(value.tag(), Tag::True | Tag::False))
+}
+
+fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
+    let (key, core) = (text.of(key), field.shape.core());
+    let looks_like_it = || match (&core.kind, value.tag()) {
+        (Kind::Enum(choice), Tag::String | Tag::Word) => {
+            names::variant(choice, text.of(value.node)).is_some()
+        }
+        (Kind::List { .. } | Kind::Tuple(_), Tag::List) | (Kind::Map { .. }, Tag::Object) => true,
+        _ => value.children.iter().any(|node| {
+            node.tag == Tag::Key && names::under_key(names::record_of(core), text.of(*node)).is_some()
+        }),
+    };
+    // A key in another script than the field's name may be its translation.
+    let is_translated = key.is_ascii() != field.name.is_ascii();
+    let is_described = || {
+        field
+            .shape
+            .description
+            .as_ref()
+            .is_some_and(|about| words(key).iter().all(|word| words(about).contains(word)))
+    };
+    has_data(value)
+        && key.len() <= 256
+        && (is_translated
+            || field.names().any(|name| resembles(key, name))
+            || is_described()
+            || looks_like_it())
+}
+
+/// One holds a word of the other, or they differ by a slip of the pen.
+fn resembles(key: &str, name: &str) -> bool {
+    let (folded_key, folded_name) = (fold(key), fold(name));
+    let shares = |words: Vec<String>, other: &str, others: Vec<String>| {
+        words.iter().any(|word| {
+            others.contains(word) || (word.len() >= 3 && other.contains(word.trim_end_matches('s')))
+        })
+    };
+    let slips = if folded_name.len() < 6 { 1 } else { 2 };
+    shares(words(key), &folded_name, words(name))
+        || shares(words(name), &folded_key, Vec::new())
+        || strsim::osa_distance(&folded_key, &folded_name) <= slips
+}
+
+/// The words of `snake_case`, `camelCase` or a sentence, in lower case.
+fn words(text: &str) -> Vec<String> {
+    let (mut spaced, mut last) = (String::new(), ' ');
+    for char in text.chars() {
+        spaced.extend((char.is_uppercase() && last.is_lowercase()).then_some(' '));
+        spaced.extend(char.to_lowercase());
+        last = char;
+    }
+    spaced
+        .split(|char: char| !char.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}

@@ -1,0 +1,156 @@
+//! Enums whose variant must be found by trying each.
+
+use super::choice::NO_DATA;
+use super::record::Pool;
+use super::{Conformer, Mode, compare, describe};
+use crate::repair::{ParseErrorKind, error, names};
+use crate::shape::{Enum, Kind, Shape, Variant};
+use crate::tape::{Node, Tag, Value};
+use std::cmp::Ordering;
+
+impl<'s> Conformer<'s, '_, '_> {
+    pub(super) fn untagged(&mut self, shape: &'s Shape, choice: &'s Enum, value: Value<'_>) {
+        let (start, variants) = (self.out.len(), choice.variants.iter().filter(|variant| variant.untagged));
+        let exact = if self.mode == Mode::AsSerde { Mode::AsSerde } else { Mode::Exact };
+        let chosen = match variants
+            .clone()
+            .find(|variant| self.attempt(exact, true, |this| this.value(payload(variant), value)).is_some())
+        {
+            None if matches!(self.mode, Mode::Report | Mode::Trial) => {
+                self.with_repairs(shape, choice, value)
+            }
+            None => {
+                self.mismatch(shape, value);
+                None
+            }
+            exact => exact,
+        };
+        // serde takes the first variant that can read the value, and sees neither constraints nor lost keys.
+        let Some(chosen) = chosen.filter(|_| self.mode != Mode::AsSerde) else { return };
+        let mut earlier = variants.take_while(|variant| !std::ptr::eq(*variant, chosen)).peekable();
+        let written: Vec<Node> = earlier
+            .peek()
+            .map(|_| self.out[start..].iter().map(|node| Node { fits: false, ..*node }).collect())
+            .unwrap_or_default();
+        let written = Value::first(&written);
+        if let Some(earlier) = earlier.find(|variant| {
+            self.attempt(Mode::AsSerde, false, |this| this.value(payload(variant), written)).is_some()
+        }) {
+            let found = format!(
+                "one that is read as {}, which comes first and does not fit it",
+                error::quote(&earlier.name)
+            );
+            self.fault(ParseErrorKind::Ambiguous, |_| {
+                (format!("a value that is only {}", error::quote(&chosen.name)), found)
+            });
+        }
+    }
+
+    /// Writes the value as the only variant that repairs can make of it, dropping the fewest keys.
+    fn with_repairs(&mut self, shape: &'s Shape, choice: &'s Enum, value: Value<'_>) -> Option<&'s Variant> {
+        let variants = || choice.variants.iter().filter(|variant| variant.untagged);
+        // Making a list of it is no rival to a variant that takes it as it is.
+        let value = Value { node: Node { lone: true, ..value.node }, ..value };
+        // A variant of the value's own JSON type goes before one that needs a conversion.
+        let alike: Vec<&Variant> =
+            variants().filter(|variant| self.is_alike(payload(variant), value)).collect();
+        let candidates = if alike.is_empty() { variants().collect() } else { alike };
+        if let [only] = candidates[..] {
+            let faults = self.faults.count;
+            self.value(payload(only), value);
+            return (self.faults.count == faults).then_some(only);
+        }
+        let mut readings: Vec<(usize, &Variant, Vec<Node>)> = Vec::new();
+        for variant in candidates {
+            let (start, mut nodes) = (self.out.len(), Vec::new());
+            let dropped = self.attempt(Mode::Trial, false, |this| {
+                this.value(payload(variant), value);
+                nodes = this.out[start..].to_vec();
+            });
+            readings.extend(dropped.map(|dropped| (dropped, variant, nodes)));
+        }
+        readings.sort_by_key(|(dropped, ..)| *dropped);
+        let Some(((dropped, best, nodes), others)) = readings.split_first() else {
+            self.mismatch(shape, value);
+            return None;
+        };
+        if others.iter().any(|(also, _, other)| {
+            also == dropped && compare(Value::first(nodes), Value::first(other), self.text) != Ordering::Equal
+        }) {
+            self.refuse(ParseErrorKind::Ambiguous, value, || {
+                format!("exactly {}", describe::expected(shape))
+            });
+            return None;
+        }
+        self.value(payload(best), value);
+        Some(best)
+    }
+
+    fn is_alike(&self, shape: &Shape, value: Value<'_>) -> bool {
+        match (&shape.core().kind, value.tag()) {
+            (Kind::Struct(_) | Kind::Enum(_), Tag::Object) => {
+                value.members().any(|(key, _)| names::under_key(shape, self.text.of(key)).is_some())
+            }
+            (Kind::Enum(choice), Tag::String | Tag::Word) => {
+                names::variant(choice, self.text.of(value.node)).is_some()
+            }
+            (Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal, Tag::Number) => true,
+            (Kind::Map { .. }, Tag::Object)
+            | (Kind::List { .. } | Kind::Tuple(_), Tag::List)
+            | (Kind::String, Tag::String) => true,
+            _ => false,
+        }
+    }
+
+    /// A flattened untagged enum is the first variant that fits, as in serde, if it has the keys of no other.
+    pub(super) fn untagged_members(
+        &mut self,
+        shape: &'s Shape,
+        choice: &'s Enum,
+        pool: &mut Pool<'s, '_>,
+    ) -> usize {
+        for variant in choice.variants.iter().filter(|variant| variant.untagged) {
+            let (mut left, mut count) = (pool.clone(), 0);
+            let fits =
+                self.attempt(if self.mode == Mode::Report { Mode::Trial } else { self.mode }, true, |this| {
+                    count = this.members(payload(variant), &mut left)
+                });
+            if fits.is_some() {
+                if left.members.iter().any(|(key, value)| {
+                    value.tag() != Tag::Null && names::under_key(shape, self.text.of(*key)).is_some()
+                }) {
+                    self.fault(ParseErrorKind::Ambiguous, |_| {
+                        (format!("exactly {}", describe::expected(shape)), "the keys of several".into())
+                    });
+                }
+                *pool = left;
+                return count;
+            }
+        }
+        self.fault(ParseErrorKind::Invalid, |_| (describe::expected(shape), "none of them".into()));
+        0
+    }
+
+    /// Tries some work, and gives how many keys it dropped unless it had a fault.
+    /// All trace of it is removed, unless it succeeds and `keep` is set.
+    fn attempt(&mut self, mode: Mode, keep: bool, work: impl FnOnce(&mut Self)) -> Option<usize> {
+        let (out, mark, dropped, vacant) =
+            (self.out.len(), self.trail.mark(), self.strays.dropped.len(), self.strays.vacant.len());
+        let (outer, faults) =
+            (std::mem::replace(&mut self.mode, mode), std::mem::take(&mut self.faults.count));
+        work(self);
+        let result = (self.faults.count == 0).then(|| self.strays.dropped.len() - dropped);
+        (self.mode, self.faults.count) = (outer, faults);
+        if result.is_none() || !keep {
+            self.out.truncate(out);
+            self.trail.rewind(mark);
+            self.strays.dropped.truncate(dropped);
+            self.strays.vacant.truncate(vacant);
+        }
+        result
+    }
+}
+
+fn payload(variant: &Variant) -> &Shape {
+    variant.payload.as_ref().unwrap_or(&NO_DATA)
+}

@@ -1,0 +1,222 @@
+use super::{RepairLevel, Repairs};
+use crate::Path;
+use serde::Serialize;
+use std::borrow::Cow;
+use std::fmt;
+
+/// Why a reply gave no value. Its text serves both a programmer and a re-ask.
+///
+/// It quotes short pieces of the reply, so log its [`kind`](Self::kind) and paths rather than its
+/// text where replies must stay private.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ParseError {
+    /// The kind of failure.
+    pub kind: ParseErrorKind,
+    /// What is wrong, and where: at least one fault, and at most 20.
+    pub faults: Vec<Fault>,
+    /// How many more faults there were.
+    pub unlisted: usize,
+}
+
+/// The kind of a [`ParseError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParseErrorKind {
+    /// The reply holds no answer.
+    NoValue,
+    /// The reply was cut off, or leaves part of the answer out.
+    Truncated,
+    /// The reply can be read in more than one way.
+    Ambiguous,
+    /// The answer does not fit the type.
+    Invalid,
+    /// The reply is too long or too deeply nested.
+    Limit,
+}
+
+/// One thing wrong with a reply.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Where it is, such as `rows[1].qty`; empty for the whole answer.
+    pub path: String,
+    /// What should be there.
+    pub expected: String,
+    /// What is there.
+    pub found: String,
+    /// The kind of fault.
+    pub kind: FaultKind,
+    #[serde(skip)]
+    location: Path,
+}
+
+/// The kind of a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The reply cannot be read as one whole value.
+    Unreadable,
+    /// A value is not of its type.
+    Mismatch,
+    /// A required key is not there.
+    Missing,
+    /// A value that is required is `null`.
+    Null,
+    /// A constraint or a validator refuses a value.
+    Constraint,
+    /// A `verbatim` value is not in the input.
+    NotInInput,
+}
+
+impl Fault {
+    pub(crate) fn new(
+        kind: FaultKind,
+        location: Path,
+        expected: impl Into<String>,
+        found: impl Into<String>,
+    ) -> Self {
+        Self { path: location.to_string(), expected: expected.into(), found: found.into(), kind, location }
+    }
+
+    /// [`path`](Self::path), step by step.
+    pub fn location(&self) -> &Path {
+        &self.location
+    }
+}
+
+impl Fault {
+    pub(super) const COPIED_TEXT: &str = "text copied exactly from the input";
+}
+
+impl Fault {
+    const STATED_VALUE: &str = "a value that the input states";
+    const MEANT_TEXT: &str = "the text that the model meant";
+
+    #[doc(hidden)]
+    pub fn forced(path: &str, text: &str) -> Self {
+        let found = format!("{}, which a grammar can force in place of a number", quote(text));
+        Self {
+            path: path.into(),
+            ..Self::new(FaultKind::NotInInput, Path::default(), Self::MEANT_TEXT, found)
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn is_forced(&self) -> bool {
+        self.expected == Self::MEANT_TEXT
+    }
+
+    #[doc(hidden)]
+    pub fn filler(path: &str, text: &str) -> Self {
+        let found = format!("{}, which only fills the field", quote(text));
+        Self {
+            path: path.into(),
+            ..Self::new(FaultKind::NotInInput, Path::default(), Self::STATED_VALUE, found)
+        }
+    }
+
+    /// Whether it is filler, or `verbatim` text that the input does not hold.
+    #[doc(hidden)]
+    pub fn is_invention(&self) -> bool {
+        [Self::COPIED_TEXT, Self::STATED_VALUE].contains(&self.expected.as_str())
+    }
+}
+
+impl ParseErrorKind {
+    /// The kind in snake case, for logs and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NoValue => "no_value",
+            Self::Truncated => "truncated",
+            Self::Ambiguous => "ambiguous",
+            Self::Invalid => "invalid",
+            Self::Limit => "limit",
+        }
+    }
+}
+
+impl ParseError {
+    pub(crate) const MAX_FAULTS: usize = 20;
+
+    /// An error about the reply as a whole.
+    #[doc(hidden)]
+    pub fn new(kind: ParseErrorKind, expected: impl Into<String>, found: impl Into<String>) -> Self {
+        Self::of(kind, Fault::new(FaultKind::Unreadable, Path::default(), expected, found))
+    }
+
+    pub(crate) fn of(kind: ParseErrorKind, fault: Fault) -> Self {
+        Self { kind, faults: vec![fault], unlisted: 0 }
+    }
+
+    /// Refuses a reply as invalid, unless there are no faults.
+    #[doc(hidden)]
+    pub fn unless_empty(mut faults: Vec<Fault>) -> Result<(), Self> {
+        let unlisted = faults.drain(faults.len().min(Self::MAX_FAULTS)..).count();
+        if faults.is_empty() { Ok(()) } else { Err(Self { kind: ParseErrorKind::Invalid, faults, unlisted }) }
+    }
+
+    pub(super) fn too_deep(max_depth: usize) -> Self {
+        Self::new(ParseErrorKind::Limit, format!("at most {max_depth} levels of nesting"), "more")
+    }
+
+    /// The repairs that `level` does not allow, as faults.
+    pub(super) fn beyond(level: RepairLevel, repairs: &Repairs) -> Self {
+        let mut beyond = repairs.located().filter(|(_, repair)| repair.kind.level() > level);
+        let faults = beyond.by_ref().take(Self::MAX_FAULTS).map(|(location, repair)| {
+            let [found, expected] = [repair.before, repair.after]
+                .map(|text| if text.is_empty() { "nothing".into() } else { text });
+            let found = format!("{found} ({})", repair.kind.as_str().replace('_', " "));
+            Fault::new(FaultKind::Mismatch, location, expected, found)
+        });
+        Self { kind: ParseErrorKind::Invalid, faults: faults.collect(), unlisted: beyond.count() }
+    }
+}
+
+/// At most about `max` bytes of `text`.
+pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(max)]).into()
+    }
+}
+
+/// A short piece of the reply, for a message.
+pub(super) fn quote(text: &str) -> String {
+    serde_json::Value::from(clip(text, 60)).to_string()
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.kind {
+            ParseErrorKind::NoValue => "the reply holds no answer:",
+            ParseErrorKind::Truncated => "the reply is incomplete:",
+            ParseErrorKind::Ambiguous => "the reply is ambiguous:",
+            ParseErrorKind::Invalid => "the reply is invalid:",
+            ParseErrorKind::Limit => "the reply is over a limit:",
+        })?;
+        if let [fault] = self.faults.as_slice() {
+            return write!(f, " {fault}");
+        }
+        for fault in &self.faults {
+            write!(f, "\n- {fault}")?;
+        }
+        if self.unlisted > 0 {
+            write!(f, "\n- and {} more", self.unlisted)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        write!(f, "expected {}, found {}", self.expected, self.found)
+    }
+}
+
+impl std::error::Error for ParseError {}

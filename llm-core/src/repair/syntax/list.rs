@@ -1,0 +1,103 @@
+use super::trivia::Next;
+use super::{Context, Fits, Hint, Parser, Stop};
+use crate::repair::RepairKind;
+use crate::repair::trail::Place;
+use crate::shape::Kind;
+use crate::tape::{Node, Tag};
+
+/// How a list of numbers spaces its commas. `[1,234, 5,678]` is valid JSON, but hardly four numbers.
+#[derive(Default)]
+struct Commas {
+    spaced: bool,
+    tight: bool,
+    /// A comma with no space after it can only be a separator.
+    proven: bool,
+    /// One is followed by the likes of `000`, which is no number of its own.
+    zeros: bool,
+}
+
+impl<'s> Parser<'s, '_, '_> {
+    pub(super) fn list(&mut self, hint: Hint<'s>, width: usize, closer: u8) -> Fits {
+        let opened = self.open(width, closer)?;
+        let (item, mut commas) = (hint.item(), Commas::default());
+        let (mut count, mut fits) = (0, matches!(hint.shape.kind, Kind::List { unique: false, .. }));
+        let mut next = self.first()?;
+        self.trail.enter(Place::Index(0));
+        while next == Next::More {
+            self.trail.advance(Place::Index(count));
+            let start = self.pos;
+            match self.value(item, Context::Item) {
+                Ok(item_fits) => fits &= item_fits,
+                Err(Stop::Cut) if self.partial => {
+                    next = Next::Ended;
+                    break;
+                }
+                Err(stop) => return Err(stop),
+            }
+            if item.is_number() && count > 0 {
+                commas.see(&self.src.as_bytes()[..self.pos], start, item);
+            }
+            count += 1;
+            next = self.next(closer)?;
+        }
+        self.trail.leave();
+        if next == Next::Ended && !self.partial {
+            return Err(Stop::Cut);
+        }
+        if commas.zeros || (commas.spaced && commas.tight && !commas.proven) {
+            return Err(Stop::Ambiguous(&"numbers with no commas inside them"));
+        }
+        let mut node = Node { open: next == Next::Ended, ..Node::new(Tag::List, count, 0) };
+        node.fits = fits && !node.open && hint.allows(node, self.text, self.source);
+        Ok(self.close(opened, node))
+    }
+
+    /// After a record where a list is wanted, reads any that follow it as the rest of that list.
+    pub fn more_records(&mut self, hint: Hint<'s>) -> Result<(), Stop> {
+        let mut count = 1;
+        loop {
+            let rest = self.rest();
+            let is_bullet =
+                |char: char| char.is_whitespace() || char.is_ascii_digit() || "-*•.)、".contains(char);
+            let next = rest.trim_start().trim_start_matches([',', '，']).trim_start_matches(is_bullet);
+            if !next.starts_with('{') {
+                break;
+            }
+            if rest[..rest.len() - next.len()].contains("..") {
+                return Err(Stop::Elided);
+            }
+            self.pos = self.src.len() - next.len();
+            self.trail.enter(Place::Index(count));
+            let at = self.nodes.len();
+            self.value(Hint::guess(hint.item().shape), Context::Root)?;
+            if self.nodes[at].open {
+                return Err(Stop::Cut);
+            }
+            self.trail.leave();
+            count += 1;
+        }
+        if count > 1 {
+            self.repair(RepairKind::Lines, "{…} {…}", "[{…}, {…}]");
+            self.nodes.insert(0, Node::new(Tag::List, count, self.nodes.len()));
+        }
+        Ok(())
+    }
+}
+
+impl Commas {
+    /// `text` ends with an item that begins at `start`.
+    #[inline]
+    fn see(&mut self, text: &[u8], start: usize, item: Hint<'_>) {
+        let (before, token) = text.split_at(start);
+        if !before.ends_with(b",") {
+            self.spaced = true;
+            return;
+        }
+        let digits = token.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let after_digit = matches!(before, [.., b'0'..=b'9', _]);
+        self.tight = true;
+        self.proven |=
+            !after_digit || digits == 0 || (digits != 3 && matches!(item.shape.kind, Kind::Integer { .. }));
+        self.zeros |= after_digit && digits > 1 && token.starts_with(b"0");
+    }
+}

@@ -1,0 +1,203 @@
+use super::lookahead::bare_key_len;
+use super::quotes::Quotes;
+use super::trivia::Next;
+use super::{Context, Fits, Hint, Parser, Stop};
+use crate::repair::trail::Place;
+use crate::repair::{RepairKind, elision, names};
+use crate::shape::{Field, Kind, Presence, Shape};
+use crate::tape::{Node, Tag};
+
+/// Follows whether an object's keys are exactly its struct's, in order, with only `Option`s left out.
+struct Fields<'s> {
+    all: &'s [Field],
+    /// Those after the last one seen.
+    left: &'s [Field],
+    exact: bool,
+}
+
+impl<'s> Parser<'s, '_, '_> {
+    pub(super) fn object(&mut self, hint: Hint<'s>, width: usize) -> Fits {
+        let opened = self.open(width, b'}')?;
+        let mut next = self.first()?;
+        if next == Next::More && self.peek() == b'{' {
+            return self.doubled(hint, opened);
+        }
+        let mut fields = match &hint.shape.kind {
+            Kind::Struct(record) => {
+                Fields { all: &record.fields, left: &record.fields, exact: record.flattened.is_empty() }
+            }
+            _ => Fields { all: &[], left: &[], exact: false },
+        };
+        let (mut count, mut fits) = (0, true);
+        while next == Next::More {
+            let whole = self.nodes.len();
+            match self.member(hint, &mut fields) {
+                Ok(member_fits) => fits &= member_fits,
+                Err(Stop::Cut) if self.partial => {
+                    self.nodes.truncate(whole);
+                    next = Next::Ended;
+                    break;
+                }
+                Err(stop) => return Err(stop),
+            }
+            count += 1;
+            next = self.next(b'}')?;
+        }
+        let mut node = Node { open: next == Next::Ended, ..Node::new(Tag::Object, count, 0) };
+        if node.open {
+            self.repair(RepairKind::Bracket, "", "}");
+        }
+        node.fits = fits
+            && fields.exact
+            && !node.open
+            && all_optional(fields.left)
+            && hint.allows(node, self.text, self.source);
+        Ok(self.close(opened, node))
+    }
+
+    /// `{{…}}`, as a prompt template spells `{…}`.
+    #[cold]
+    fn doubled(&mut self, hint: Hint<'s>, opened: (usize, u8)) -> Fits {
+        self.nodes.pop();
+        let fits = self.object(hint, 1)?;
+        if self.first()? == Next::More {
+            return Err(Stop::Broken(&"`}`"));
+        }
+        self.repair(RepairKind::Bracket, "{{…}}", "{…}");
+        let inner = self.nodes[opened.0];
+        Ok(self.close(opened, inner) && fits)
+    }
+
+    #[inline(always)]
+    fn member(&mut self, object: Hint<'s>, fields: &mut Fields<'s>) -> Fits {
+        let hint = match fields.left.split_first() {
+            Some((field, left)) if self.take_key(field) => {
+                fields.left = left;
+                Hint::new(&field.shape, object.sure)
+            }
+            _ => self.any_key(object, fields)?,
+        };
+        self.skip()?;
+        let fits = self.value(hint, Context::Member(object.shape))?;
+        self.trail.leave();
+        Ok(fits)
+    }
+
+    /// Reads `"name":` or `name:` if it is next. Models mostly write fields in order.
+    #[inline(always)]
+    fn take_key(&mut self, field: &'s Field) -> bool {
+        let (name, quotes) = (field.name.as_bytes(), usize::from(self.peek() == b'"'));
+        let key = match self.src.as_bytes().get(self.pos..self.pos + name.len() + 2 * quotes + 1) {
+            Some([b'"', key @ .., b'"', b':']) => key,
+            Some([key @ .., b':']) if quotes == 0 => key,
+            _ => return false,
+        };
+        // Names are short, so this beats a call to `memcmp`.
+        if !field.plain || key.iter().zip(name).any(|(written, wanted)| written != wanted) {
+            return false;
+        }
+        self.nodes.push(Node::new(Tag::Key, self.pos + quotes, name.len()));
+        self.pos += name.len() + 2 * quotes + 1;
+        self.trail.enter(Place::Field(&field.name));
+        if quotes == 0 {
+            self.trail.record(self.text, RepairKind::Unquoted, &field.name, &field.name, true);
+        }
+        true
+    }
+
+    fn any_key(&mut self, object: Hint<'s>, fields: &mut Fields<'s>) -> Result<Hint<'s>, Stop> {
+        let start = self.pos;
+        let (key, repair) = self.key(object)?;
+        let name = self.text.of(key);
+        let (place, hint) = match fields.take(name) {
+            Some(field) => (Place::Field(&field.name), Some(Hint::new(&field.shape, object.sure))),
+            None => {
+                let place = names::field(fields.all, name)
+                    .map_or(Place::Key(key), |at| Place::Field(&fields.all[at].name));
+                let hint = object.member(name);
+                if hint.is_none()
+                    && name.len() < 8
+                    && !name.contains(char::is_alphanumeric)
+                    && elision::AS_ITEM.is_in(name)
+                {
+                    self.pos = start;
+                    return Err(Stop::Elided);
+                }
+                self.has_strays |= !matches!(object.shape.kind, Kind::Map { .. });
+                (place, hint)
+            }
+        };
+        self.trail.enter(place);
+        if let Some(kind) = repair {
+            self.requoted(kind, start, key);
+        }
+        self.colon(start, repair != Some(RepairKind::Unquoted) && hint.is_some())?;
+        self.nodes.push(key);
+        // An unknown key may hold the answer, so its object has this one's shape.
+        Ok(hint.unwrap_or_else(|| {
+            Hint::guess(if matches!(self.skip_space(), b'{' | b'[') { object.shape } else { Shape::any() })
+        }))
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&mut self, object: Hint<'s>) -> Result<(Node, Option<RepairKind>), Stop> {
+        let rest = self.rest();
+        if !self.peek().is_ascii_alphabetic()
+            && let Some(quotes) = Quotes::at(rest)
+        {
+            return self.quoted_key(quotes, object);
+        }
+        let len = bare_key_len(rest);
+        if len == 0 {
+            return Err(if rest.starts_with(['.', '…']) { Stop::Elided } else { Stop::Broken(&"a key") });
+        }
+        self.pos += len;
+        Ok((Node::new(Tag::Key, self.pos - len, len), Some(RepairKind::Unquoted)))
+    }
+
+    #[inline(always)]
+    fn colon(&mut self, key_start: usize, may_be_missing: bool) -> Result<(), Stop> {
+        if self.peek() == b':' {
+            self.pos += 1;
+            return Ok(());
+        }
+        let (key_end, next) = (self.pos, self.skip()?);
+        let rest = self.rest();
+        match [":", "：", "=>", "="].into_iter().find(|sign| rest.starts_with(sign)) {
+            Some(":") => self.pos += 1,
+            Some(sign) => {
+                self.repair(RepairKind::Punctuation, sign, ":");
+                self.pos += sign.len();
+            }
+            None if self.at_end() => return Err(Stop::Cut),
+            None if may_be_missing
+                && self.pos > key_end
+                && matches!(next, b'"' | b'0'..=b'9' | b'[' | b'{') =>
+            {
+                self.repair(RepairKind::Punctuation, "", ":");
+            }
+            None if elision::AS_ITEM.is_in(&self.src[key_start..key_end]) => return Err(Stop::Elided),
+            None => return Err(Stop::Broken(&"a colon after the key")),
+        }
+        Ok(())
+    }
+}
+
+impl<'s> Fields<'s> {
+    #[inline(always)]
+    fn take(&mut self, key: &str) -> Option<&'s Field> {
+        let Some(at) = self.left.iter().position(|field| field.name == key) else {
+            self.exact = false;
+            return self.all.iter().find(|field| field.name == key);
+        };
+        let (skipped, field) = (&self.left[..at], &self.left[at]);
+        self.exact &= all_optional(skipped);
+        self.left = &self.left[at + 1..];
+        Some(field)
+    }
+}
+
+#[inline(always)]
+fn all_optional(fields: &[Field]) -> bool {
+    fields.iter().all(|field| field.presence == Presence::Optional)
+}

@@ -1,0 +1,227 @@
+use super::escape::{self, Backslashes};
+use super::lookahead::{Continues, bare_key_len, continues};
+use super::quotes::{Inner, Quotes};
+use super::{Context, Fits, Hint, Parser, Stop};
+use crate::repair::RepairKind;
+use crate::shape::Kind;
+use crate::tape::{Node, Tag};
+
+/// The position of the first `quote`, backslash or control character from `at` on, or the end.
+#[inline(always)]
+fn plain_run(bytes: &[u8], mut at: usize, quote: u8) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // Eight bytes at a time: subtracting sets the top bit of the first byte that is below the bound.
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let word = u64::from_le_bytes(*chunk);
+        let stops = below(word, b' ')
+            | below(word ^ (ONES * u64::from(quote)), 1)
+            | below(word ^ (ONES * u64::from(b'\\')), 1);
+        if stops & (ONES << 7) != 0 {
+            return at + (stops & (ONES << 7)).trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    while bytes.get(at).is_some_and(|&byte| byte >= b' ' && byte != quote && byte != b'\\') {
+        at += 1;
+    }
+    at
+}
+
+impl<'s> Parser<'s, '_, '_> {
+    /// A string that starts with JSON's own quote.
+    #[inline(always)]
+    pub(super) fn string(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
+        match self.plain_string(b'"', context) {
+            Some(node) => Ok(self.scalar(node, hint)),
+            None => self.any_string(Quotes::at(self.rest()).unwrap_or(Quotes::JSON), hint, context),
+        }
+    }
+
+    /// A string in other quotes.
+    pub(super) fn quoted(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
+        let start = self.pos;
+        match (self.peek() == b'\'').then(|| self.plain_string(b'\'', context)).flatten() {
+            Some(node) => {
+                self.requoted(RepairKind::Quotes, start, node);
+                Ok(self.scalar(node, hint))
+            }
+            None => self.any_string(quotes, hint, context),
+        }
+    }
+
+    /// The common case: nothing to decode, and plainly over at its first quote.
+    #[inline(always)]
+    fn plain_string(&mut self, quote: u8, context: Context<'_>) -> Option<Node> {
+        let (bytes, start) = (self.src.as_bytes(), self.pos + 1);
+        let end = plain_run(bytes, start, quote);
+        let is_over = match bytes.get(end..)? {
+            [first, ..] if *first != quote || matches!(context, Context::Root) => false,
+            [_, b',', b'"', ..] | [_, b',', b' ', b'"', ..] | [_, b'}' | b']', ..] => true,
+            [_, b',', ..] => {
+                let next = self.src[end + 2..].trim_ascii_start();
+                next.starts_with(['"', '}', ']']) || next.as_bytes().get(bare_key_len(next)) == Some(&b':')
+            }
+            [_, after @ ..] => matches!(after.trim_ascii_start(), [b'}' | b']', ..]),
+            [] => false,
+        };
+        is_over.then(|| {
+            self.pos = end + 1;
+            Node::new(Tag::String, start, end - start)
+        })
+    }
+
+    #[inline(never)]
+    fn any_string(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
+        let (opening, start) = (self.pos, self.pos + quotes.opener.len());
+        let (end, has_inner) = match self.find_end(quotes, start, context) {
+            Err(Stop::Cut)
+                if self.partial
+                    && hint.is_text()
+                    && hint.shape.rules.as_ref().is_none_or(|r| r.validators.is_empty()) =>
+            {
+                return self.partial_string(start);
+            }
+            found => found?,
+        };
+        let is_text = matches!(hint.shape.kind, Kind::String | Kind::Any);
+        let (node, mended) = self.decode(Tag::String, start..end, quotes, is_text)?;
+        let repairs = [
+            (RepairKind::Quotes, &self.src[opening..start] != "\"" || &self.src[end..self.pos] != "\""),
+            (RepairKind::InnerQuote, has_inner),
+            (RepairKind::Escape, mended),
+        ];
+        for (kind, _) in repairs.into_iter().filter(|(_, needed)| *needed) {
+            self.requoted(kind, opening, node);
+        }
+        Ok(self.scalar(node, hint))
+    }
+
+    /// Moves past the quote that ends the string. Gives where its text ends, and whether it holds quotes.
+    fn find_end(
+        &mut self,
+        quotes: Quotes,
+        start: usize,
+        context: Context<'_>,
+    ) -> Result<(usize, bool), Stop> {
+        let (src, mut inner) = (self.src, Inner::default());
+        self.pos = start;
+        while let Some((at, after)) = quotes.find_closer(src, self.pos) {
+            let (content, rest, is_first) = (&src[start..at], &src[after..], inner.quotes == 0);
+            self.pos = after;
+            if rest.trim_start().is_empty() && !matches!(context, Context::Root) {
+                // With nothing after it, the quote may as well open a quotation.
+                let may_go_on =
+                    !is_first || content.is_empty() || content.ends_with([' ', ':', '：', '(', '=']);
+                return if may_go_on { Err(Stop::Cut) } else { Ok((at, false)) };
+            }
+            let continues = continues(rest, context);
+            let closes_nested = || !quotes.opener.is_ascii() && content.contains(quotes.opener);
+            if is_first && continues > Continues::No && !closes_nested() {
+                return Ok((at, false));
+            }
+            if is_first && let Some(end) = curly_end(content, &src[start..], context) {
+                self.pos = start + end + '”'.len_utf8();
+                return Ok((start + end, false));
+            }
+            inner.advance(content)?;
+            if !inner.is_embedded()
+                && !inner.is_quoting()
+                && (continues == Continues::Yes || rest.trim_start().is_empty())
+            {
+                return Ok((at, !is_first));
+            }
+            if !inner.is_embedded() && !inner.is_quoting() && continues == Continues::Maybe {
+                return Err(Inner::UNCLEAR);
+            }
+            inner.keep(content, &src[at..after], rest)?;
+        }
+        self.pos = src.len();
+        Err(if inner.quotes > 0 && src.trim_end().ends_with(['}', ']', '`']) {
+            Inner::UNCLEAR
+        } else {
+            Stop::Cut
+        })
+    }
+
+    /// Text that is still being written.
+    fn partial_string(&mut self, start: usize) -> Fits {
+        // An escape may be half written, and a quote may turn out to be the end.
+        let content = self.src[start..].trim_end_matches([' ', '"', '\'']);
+        let decoded = (0..13).find_map(|cut| {
+            escape::decode(content.get(..content.len().checked_sub(cut)?)?, true)
+                .ok()
+                .filter(|(_, kept)| *kept != Backslashes::SomeAreText)
+        });
+        let node = self.text.add(Tag::String, &decoded.ok_or(Stop::Cut)?.0);
+        self.nodes.push(Node { open: true, ..node });
+        Ok(false)
+    }
+
+    pub(super) fn quoted_key(
+        &mut self,
+        quotes: Quotes,
+        object: Hint<'_>,
+    ) -> Result<(Node, Option<RepairKind>), Stop> {
+        let start = self.pos + quotes.opener.len();
+        let mut found = quotes.find_closer(self.src, start);
+        // `'it's'`
+        while let Some((_, after)) =
+            found.filter(|(_, after)| quotes.opener == "'" && self.byte(*after).is_ascii_lowercase())
+        {
+            found = quotes.find_closer(self.src, after);
+        }
+        let Some((end, after)) = found else {
+            self.pos = self.src.len();
+            return Err(Stop::Cut);
+        };
+        self.pos = after;
+        let (node, mended) = self.decode(
+            Tag::Key,
+            start..end,
+            quotes,
+            matches!(object.shape.kind, Kind::Map { .. } | Kind::Any),
+        )?;
+        if mended && self.src[start..end].contains('\n') {
+            return Err(Stop::Broken(&"a key on one line"));
+        }
+        Ok((
+            node,
+            if quotes.opener == "\"" {
+                mended.then_some(RepairKind::Escape)
+            } else {
+                Some(RepairKind::Quotes)
+            },
+        ))
+    }
+
+    /// Also tells whether the text was not as JSON wants it.
+    fn decode(
+        &mut self,
+        tag: Tag,
+        span: std::ops::Range<usize>,
+        quotes: Quotes,
+        is_text: bool,
+    ) -> Result<(Node, bool), Stop> {
+        let content = &self.src[span.clone()];
+        let has_controls = content.bytes().any(|byte| byte < b' ');
+        if !content.contains('\\') {
+            return Ok((Node::new(tag, span.start, span.len()), has_controls));
+        }
+        if quotes.opener == "\\\"" {
+            return Err(Stop::Ambiguous(&"JSON that is not escaped a second time"));
+        }
+        let (decoded, backslashes) = escape::decode(content, is_text)?;
+        let mended = has_controls
+            || backslashes == Backslashes::SomeAreText
+            || (quotes.opener == "\"" && backslashes == Backslashes::Foreign);
+        Ok((self.text.rewrite(Node::new(tag, span.start, span.len()), tag, &decoded), mended))
+    }
+}
+
+/// Where a string that opened with `"` was closed by `”` instead, as in `"text”, "next": 1`.
+fn curly_end(content: &str, from_start: &str, context: Context<'_>) -> Option<usize> {
+    let end = content.trim_end().strip_suffix([',', '，'])?.strip_suffix('”')?.len();
+    (!content.contains('“') && continues(&from_start[end + '”'.len_utf8()..], context) == Continues::Yes)
+        .then_some(end)
+}

@@ -1,0 +1,219 @@
+//! What stands between values: blanks, comments, commas and closers.
+
+use super::{Parser, Stop};
+use crate::repair::names::{is_blank, narrow};
+use crate::repair::{RepairKind, elision};
+
+/// What follows an opener or a value inside a container.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Next {
+    More,
+    Closed,
+    /// The reply ends first.
+    Ended,
+}
+
+/// The length of the comment that starts `text`.
+pub fn comment_len(text: &str) -> Option<usize> {
+    let until =
+        |closer: &str, from| text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len());
+    match text.as_bytes() {
+        [b'/', b'*', ..] => Some(until("*/", 2)),
+        [b'<', b'!', b'-', b'-', ..] => Some(until("-->", 4)),
+        // `#1` and `#fff` are data.
+        [b'/', b'/', ..] | [b'#'] | [b'#', ..=b' ' | b'#' | b'.' | 0x80.., ..] => {
+            Some(text.find(['\n', '\r']).unwrap_or(text.len()))
+        }
+        _ => None,
+    }
+}
+
+/// The JSON closer that a character stands for.
+pub fn closer(char: char) -> Option<u8> {
+    match narrow(char) {
+        '}' => Some(b'}'),
+        ']' | '】' => Some(b']'),
+        ')' => Some(b')'),
+        _ => None,
+    }
+}
+
+impl<'s> Parser<'s, '_, '_> {
+    #[inline(always)]
+    pub fn skip_space(&mut self) -> u8 {
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\r' | b'\t' => self.pos += 1,
+                byte => return byte,
+            }
+        }
+    }
+
+    /// Moves to the next token, and gives its first byte.
+    #[inline(always)]
+    pub fn skip(&mut self) -> Result<u8, Stop> {
+        const MAY_BE_TRIVIA: [bool; 256] = {
+            let (mut table, mut byte) = ([true; 256], b'!');
+            while byte < 0x7f {
+                table[byte as usize] = matches!(byte, b'/' | b'#' | b'<' | b'\\');
+                byte += 1;
+            }
+            table
+        };
+        if !MAY_BE_TRIVIA[usize::from(self.peek())] {
+            return Ok(self.peek());
+        }
+        match self.skip_space() {
+            byte if MAY_BE_TRIVIA[usize::from(byte)] => self.skip_trivia(),
+            byte => Ok(byte),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_trivia(&mut self) -> Result<u8, Stop> {
+        let (start, mut last_comment) = (self.pos, None);
+        loop {
+            self.skip_space();
+            let rest = self.rest();
+            let blanks = rest.len() - rest.trim_start_matches(is_blank).len();
+            let (kind, len) = match comment_len(rest) {
+                Some(len) if elision::IN_COMMENT.is_in(&rest[..len]) => return Err(Stop::Elided),
+                Some(len) => {
+                    last_comment = Some((self.pos, &rest[..len]));
+                    (RepairKind::Comment, len)
+                }
+                None if blanks > 0 => (RepairKind::Invisible, blanks),
+                // A line break that was escaped once too often.
+                None if matches!(rest.as_bytes(), [b'\\', b'n' | b'r' | b't', ..]) => {
+                    (RepairKind::Invisible, 2)
+                }
+                None => break,
+            };
+            self.repair(kind, &rest[..len], "");
+            self.pos += len;
+        }
+        if let Some((at, comment)) = last_comment {
+            let is_last = matches!(self.peek(), b']' | b'}');
+            let before = self.src[..start].trim_end();
+            let is_alone = is_last && before.ends_with(['[', '{']);
+            let in_place_of_data = self.closers[0] == b']'
+                || (is_last && (before.ends_with(',') || self.src[before.len()..at].contains('\n')));
+            if (is_alone || (in_place_of_data && elision::IN_PLACE_OF_DATA.is_in(comment)))
+                && !elision::SAYS_EMPTY.is_in(comment)
+            {
+                self.pos = at;
+                return Err(Stop::Elided);
+            }
+        }
+        Ok(self.peek())
+    }
+
+    /// Whether nothing of the answer is left. A fence ends it as the end of the reply does.
+    pub fn at_end(&self) -> bool {
+        self.pos >= self.src.len() || self.rest().starts_with("```")
+    }
+
+    /// Moves past an opener's blanks, or past the closer of an empty container.
+    #[inline(always)]
+    pub fn first(&mut self) -> Result<Next, Stop> {
+        match self.skip()? {
+            b'"' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+            _ => Ok(self.end_of_container().unwrap_or(Next::More)),
+        }
+    }
+
+    /// Moves past the comma or the closer after a value.
+    #[inline(always)]
+    pub fn next(&mut self, closer: u8) -> Result<Next, Stop> {
+        match self.skip()? {
+            b',' => {
+                self.pos += 1;
+                match self.skip()? {
+                    b'"' | b'\'' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+                    _ => self.after_comma(),
+                }
+            }
+            byte if byte == closer => {
+                self.pos += 1;
+                Ok(Next::Closed)
+            }
+            _ => self.no_comma(),
+        }
+    }
+
+    fn after_comma(&mut self) -> Result<Next, Stop> {
+        // In a list, a second comma marks a hole.
+        while self.peek() == b',' && self.closers[0] == b'}' {
+            self.repair(RepairKind::Comma, ",", "");
+            self.pos += 1;
+            self.skip()?;
+        }
+        let next = self.end_of_container();
+        if next == Some(Next::Closed) {
+            self.repair(RepairKind::Comma, ",", "");
+        }
+        Ok(next.unwrap_or(Next::More))
+    }
+
+    #[inline(never)]
+    fn no_comma(&mut self) -> Result<Next, Stop> {
+        if let Some(next) = self.end_of_container() {
+            return Ok(next);
+        }
+        let rest = self.rest();
+        if let Some(after) = rest.strip_prefix(['，', '、', ';', '；']) {
+            self.repair(RepairKind::Punctuation, &rest[..rest.len() - after.len()], ",");
+            self.pos = self.src.len() - after.len();
+            self.skip()?;
+            return self.after_comma();
+        }
+        if !self.may_omit_comma() {
+            let is_elision = elision::AS_ITEM.is_in(&rest[..rest.floor_char_boundary(16)]);
+            return Err(if is_elision {
+                Stop::Elided
+            } else {
+                Stop::Broken(&"a comma or a closing bracket")
+            });
+        }
+        self.repair(RepairKind::Comma, "", ",");
+        Ok(Next::More)
+    }
+
+    /// Whether what follows is plainly the next member or item, and not a remark on the last.
+    fn may_omit_comma(&self) -> bool {
+        let (before, rest) = (&self.src[..self.pos], self.rest());
+        if self.closers[0] == b'}' {
+            return super::key_at(rest).is_some();
+        }
+        let last = before.trim_end();
+        let is_number = |char: char| char.is_ascii_digit() || char == '-';
+        (rest.starts_with(['{', '[']) && last.ends_with(['}', ']']))
+            || (super::starts_quoted(rest)
+                && last.len() < before.len()
+                && !last.ends_with(char::is_alphanumeric))
+            || (rest.starts_with(is_number) && last.len() < before.len() && last.ends_with(is_number))
+    }
+
+    #[inline]
+    fn end_of_container(&mut self) -> Option<Next> {
+        if self.peek() == self.closers[0] {
+            self.pos += 1;
+            return Some(Next::Closed);
+        }
+        let Some(char) = self.rest().chars().next().filter(|_| !self.at_end()) else {
+            return Some(Next::Ended);
+        };
+        let [own, parents] = self.closers;
+        let mut spelled = [0; 4];
+        let spelled = &*char::from(own).encode_utf8(&mut spelled);
+        match closer(char)? {
+            found if found == own => {
+                self.repair(RepairKind::Punctuation, &self.rest()[..char.len_utf8()], spelled);
+                self.pos += char.len_utf8();
+            }
+            found if found == parents => self.repair(RepairKind::Bracket, "", spelled),
+            _ => return None,
+        }
+        Some(Next::Closed)
+    }
+}

@@ -1,0 +1,212 @@
+//! Numbers, literals and other unquoted values.
+
+use super::trivia::comment_len;
+use super::{Context, Fits, Hint, Parser, Stop, key_at, starts_quoted};
+use crate::repair::elision;
+use crate::repair::names::{self, is_blank};
+use crate::shape::Kind;
+use crate::tape::{Node, Tag};
+
+/// The length of the JSON number that starts `bytes`, or 0.
+fn number_len(bytes: &[u8]) -> usize {
+    let digits = |from: usize| {
+        from + bytes.get(from..).unwrap_or_default().iter().take_while(|byte| byte.is_ascii_digit()).count()
+    };
+    let sign = usize::from(bytes.first() == Some(&b'-'));
+    let mut end = if bytes.get(sign) == Some(&b'0') { sign + 1 } else { digits(sign) };
+    if end == sign {
+        return 0;
+    }
+    if let [b'.', b'0'..=b'9', ..] = bytes[end..] {
+        end = digits(end + 1);
+    }
+    match bytes[end..] {
+        [b'e' | b'E', b'0'..=b'9', ..] => digits(end + 1),
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => digits(end + 2),
+        _ => end,
+    }
+}
+
+pub fn classify(word: &str) -> Tag {
+    match word {
+        "null" => Tag::Null,
+        "true" => Tag::True,
+        "false" => Tag::False,
+        _ if number_len(word.as_bytes()) == word.len() => Tag::Number,
+        _ => Tag::Word,
+    }
+}
+
+impl<'s> Parser<'s, '_, '_> {
+    /// A value that starts like a number.
+    #[inline(always)]
+    pub(super) fn number(&mut self, hint: Hint<'_>, context: Context<'_>) -> Fits {
+        let start = self.pos;
+        let first = start + usize::from(self.peek() == b'-');
+        let (mut end, mut whole) = (first, 0_u64);
+        while let digit @ b'0'..=b'9' = self.byte(end) {
+            whole = whole.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            end += 1;
+        }
+        let digits = end - first;
+        if self.byte(end) == b'.' && self.byte(end + 1).is_ascii_digit() {
+            end += 2;
+            while self.byte(end).is_ascii_digit() {
+                end += 1;
+            }
+        }
+        let is_over = match self.byte(end) {
+            b'}' | b']' | b'\n' | b'\r' => true,
+            b',' => matches!(context, Context::Item) || !matches!(self.byte(end + 1), b'0'..=b'9' | 0),
+            _ => false,
+        };
+        if !is_over || !(1..19).contains(&digits) || (digits > 1 && self.byte(first) == b'0') {
+            return self.word(hint, context);
+        }
+        let typed = match hint.shape.kind {
+            Kind::Integer { min, max, nonzero } if end == first + digits => match (first > start, whole) {
+                (negative, 0) => !negative && !nonzero,
+                (false, _) => u128::from(whole) <= max,
+                (true, _) => -i128::from(whole) >= min,
+            },
+            Kind::Float { .. } => end - start < 36,
+            _ => false,
+        };
+        let mut node = Node::new(Tag::Number, start, end - start);
+        node.fits = typed && hint.allows(node, self.text, self.source);
+        self.nodes.push(node);
+        self.pos = end;
+        Ok(node.fits)
+    }
+
+    #[inline(never)]
+    pub(super) fn word(&mut self, hint: Hint<'_>, context: Context<'_>) -> Fits {
+        let (start, rest) = (self.pos, self.rest());
+        let literal = ["null", "true", "false"].into_iter().find(|literal| rest.starts_with(literal));
+        let len = match literal
+            .filter(|literal| matches!(self.byte(start + literal.len()), b',' | b'}' | b']' | b'\n'))
+        {
+            Some(literal) => literal.len(),
+            None => self.word_len(hint, context)?,
+        };
+        let word = rest[..len].trim_end_matches(is_blank);
+        let tag = if word.is_empty() {
+            return Err(if self.at_end() { Stop::Cut } else { Stop::Broken(&"a value") });
+        } else {
+            classify(word)
+        };
+        if tag == Tag::Word && matches!(context, Context::Item) && elision::AS_ITEM.is_in(word) {
+            return Err(Stop::Elided);
+        }
+        self.pos += len;
+        let is_whole_literal = matches!(tag, Tag::True | Tag::False) && matches!(hint.shape.kind, Kind::Bool);
+        if (matches!(self.rest(), "" | "`" | "``") || (self.rest() == "," && tag != Tag::Null))
+            && !is_whole_literal
+            && !matches!(context, Context::Root)
+        {
+            self.pos = self.src.len();
+            return Err(Stop::Cut);
+        }
+        if tag == Tag::Word
+            && hint.is_number()
+            && matches!(context, Context::Item)
+            && word.contains(' ')
+            && word.starts_with(|char: char| char.is_ascii_digit())
+            && word.ends_with(|char: char| char.is_ascii_digit())
+        {
+            return Err(Stop::Ambiguous(&"numbers with commas between them and no spaces inside them"));
+        }
+        Ok(self.scalar(Node::new(tag, start, word.len()), hint))
+    }
+
+    /// Where an unquoted value ends.
+    fn word_len(&mut self, hint: Hint<'_>, context: Context<'_>) -> Result<usize, Stop> {
+        let rest = self.rest();
+        let in_object = matches!(context, Context::Member(_));
+        let mut is_first_gap = true;
+        for (at, char) in rest.char_indices() {
+            let (word, after) = (&rest[..at], &rest[at + char.len_utf8()..]);
+            let is_digit = |char: char| char.is_ascii_digit();
+            let stop = match char {
+                // `48,000` in an object, where a number cannot be a key.
+                ',' | '，'
+                    if in_object
+                        && word.ends_with(is_digit)
+                        && after.starts_with(is_digit)
+                        && key_at(after).is_none() =>
+                {
+                    continue;
+                }
+                '，' | '、' | ';' | '；' if in_object && !ends_member(after) => continue,
+                '，' | '、' | ';' | '；' if !in_object && hint.is_text() => {
+                    Stop::Ambiguous(&"each item in quotes")
+                }
+                ',' | '，' | '、' | ';' | '；' | '}' | ']' | '｝' | '］' | '\n' | '\r' => return Ok(at),
+                '\\' if after.starts_with('n') && classify(word) != Tag::Word && at > 0 && at < 64 => {
+                    return Ok(at);
+                }
+                ')' if self.closers[0] == b')' => return Ok(at),
+                '】' if !word.contains('【') => return Ok(at),
+                '/' | '#' if at > 0 && comment_len(&rest[at..rest.floor_char_boundary(at + 4)]).is_some() => {
+                    let may_be_text =
+                        word.ends_with(':') || (hint.is_text() && classify(word.trim_end()) == Tag::Word);
+                    if !may_be_text {
+                        return Ok(at);
+                    } else if word.ends_with(' ') {
+                        Stop::Ambiguous(&"text in quotes")
+                    } else {
+                        continue;
+                    }
+                }
+                ' ' | '\t'
+                    if std::mem::take(&mut is_first_gap)
+                        && starts_next(word, after.trim_start_matches([' ', '\t']), hint, context) =>
+                {
+                    return Ok(at);
+                }
+                // A key inside the text means a missing comma, or a colon that is text.
+                ':' | '：' | '='
+                    if !word.ends_with(is_digit)
+                        && (char == '：' || after.starts_with(' ') || names_a_field(word, context)) =>
+                {
+                    Stop::Ambiguous(&"text in quotes, and commas between members")
+                }
+                '"' | '{' | '[' | '`' => Stop::Broken(&"a value"),
+                _ => continue,
+            };
+            self.pos += at;
+            return Err(stop);
+        }
+        Ok(rest.len())
+    }
+}
+
+fn ends_member(after: &str) -> bool {
+    let next = after.trim_start();
+    next.starts_with(['}', '｝']) || next.is_empty() || key_at(next).is_some()
+}
+
+/// Whether a literal is followed by the next member or item with no comma between.
+fn starts_next(word: &str, next: &str, hint: Hint<'_>, context: Context<'_>) -> bool {
+    if word.is_empty() || classify(word) == Tag::Word {
+        return false;
+    }
+    match context {
+        // In `5 kg note: …` the key is not `kg note`.
+        Context::Member(object) => key_at(next).is_some_and(|(key, _)| {
+            starts_quoted(next) || names::under_key(names::record_of(object), key).is_some()
+        }),
+        // Three digits may be a group of the same number.
+        Context::Item => {
+            hint.is_number() && !matches!(next.bytes().take_while(u8::is_ascii_digit).count(), 0 | 3)
+        }
+        Context::Root => false,
+    }
+}
+
+/// Whether text ends with the name of a field, or with its last words.
+fn names_a_field(word: &str, context: Context<'_>) -> bool {
+    let Context::Member(object) = context else { return false };
+    let tail = &word[word.ceil_char_boundary(word.len().saturating_sub(64))..];
+    names::under_key(names::record_of(object), tail.trim_end().rsplit(' ').next().unwrap_or(tail)).is_some()
+}

@@ -1,0 +1,229 @@
+//! Shape to form. `repair::conform` reads back each thing that is lowered here.
+
+use super::form::{Definition, Document, Form, Label, Object, Property, Type};
+use crate::shape::{Dialect, Enum, Kind, Named, Presence, Shape, Struct, Tagging, Variant};
+use std::any::TypeId;
+
+pub fn document(shape: &Shape, dialect: Dialect) -> Document {
+    let mut lowering = Lowering { dialect, ids: Vec::new(), definitions: Vec::new() };
+    let mut root = lowering.form(shape);
+    if let Some(key) = dialect.root_key(shape) {
+        root = Object::from(vec![Property::required(key, root)]).into();
+    }
+    Document {
+        dialect,
+        title: shape.as_named().map(|named| named.name.clone()),
+        root,
+        definitions: lowering.definitions,
+    }
+}
+
+struct Lowering {
+    dialect: Dialect,
+    ids: Vec<TypeId>,
+    definitions: Vec<Definition>,
+}
+
+impl Lowering {
+    fn form(&mut self, shape: &Shape) -> Form {
+        let mut form: Form = match &shape.kind {
+            Kind::Any if self.dialect.closes_objects() => {
+                Form::from(Type::String).note("any JSON value, encoded as a string")
+            }
+            Kind::Any => Type::Any.into(),
+            Kind::Null => Type::Null.into(),
+            Kind::Bool => Type::Bool.into(),
+            &Kind::Integer { min, max, nonzero } => Type::Integer { min, max, nonzero }.into(),
+            Kind::Float { .. } => Type::Float.into(),
+            Kind::Decimal => Type::Decimal.into(),
+            Kind::String => Type::String.into(),
+            Kind::Option(inner) => Form { nullable: true, ..self.form(inner) },
+            Kind::List { item, unique } => {
+                Type::List { item: Box::new(self.form(item)), unique: *unique }.into()
+            }
+            Kind::Tuple(items) => self.tuple(items),
+            Kind::Map { key, value } if self.dialect.closes_objects() => self.entries(key, value),
+            Kind::Map { .. } | Kind::Struct(_) => {
+                Form::union(self.objects(shape).into_iter().map(Form::from).collect())
+            }
+            Kind::Enum(choice) => self.choice(choice),
+            Kind::Named(named) => Type::Ref(self.define(named)).into(),
+        };
+        form.docs.splice(..0, shape.description.clone());
+        form.examples.splice(..0, shape.examples.iter().cloned());
+        if let Some(rules) = shape.rules.as_ref().filter(|_| !matches!(shape.kind, Kind::Option(_))) {
+            form.limits = rules.limits.clone();
+        }
+        form
+    }
+
+    fn define(&mut self, named: &Named) -> usize {
+        if let Some(index) = self.ids.iter().position(|id| *id == named.id) {
+            return index;
+        }
+        let index = self.ids.len();
+        let plain = named.name.replace(|char: char| !char.is_ascii_alphanumeric(), "_");
+        let mut name = plain.clone();
+        for suffix in 2.. {
+            if self.definitions.iter().all(|definition| definition.name != name) {
+                break;
+            }
+            name = format!("{plain}{suffix}");
+        }
+        self.ids.push(named.id);
+        self.definitions.push(Definition { name, form: None });
+        self.definitions[index].form = Some(self.form(named.definition()));
+        index
+    }
+
+    fn tuple(&mut self, items: &[Shape]) -> Form {
+        let items: Vec<Form> = items.iter().map(|item| self.form(item)).collect();
+        if self.dialect == Dialect::Standard {
+            return Type::Tuple(items).into();
+        }
+        let numbered =
+            items.into_iter().enumerate().map(|(at, item)| Property::required(at.to_string(), item));
+        Object::from(numbered.collect::<Vec<_>>()).into()
+    }
+
+    fn entries(&mut self, key: &Shape, value: &Shape) -> Form {
+        let [key_name, value_name] = Dialect::ENTRY;
+        let entry = vec![
+            Property::required(key_name, self.form(key)),
+            Property::required(value_name, self.form(value)),
+        ];
+        Type::List { item: Box::new(Object::from(entry).into()), unique: false }.into()
+    }
+
+    /// Each set of keys that a value of this shape can put into an object.
+    fn objects(&mut self, shape: &Shape) -> Vec<Object> {
+        match &shape.resolved().kind {
+            Kind::Struct(record) => self.record(record),
+            Kind::Enum(choice) => {
+                choice.variants.iter().flat_map(|variant| self.variant(variant, choice.tagging())).collect()
+            }
+            Kind::Option(inner) => {
+                let mut objects = self.objects(inner);
+                objects.push(self.absent(&objects));
+                objects
+            }
+            Kind::Map { key, value } => vec![self.rest(key, value)],
+            Kind::Any => vec![self.rest(Shape::text(), Shape::any())],
+            _ => vec![Object::default()],
+        }
+    }
+
+    fn record(&mut self, record: &Struct) -> Vec<Object> {
+        let properties = record.fields.iter().map(|field| Property {
+            name: field.name.to_string(),
+            form: self.form(&field.shape),
+            required: field.presence == Presence::Required,
+            null_is_absent: field.presence == Presence::Optional,
+            is_field: true,
+        });
+        let own = Object { properties: properties.collect(), rest: None, closed: record.deny_unknown };
+        let mut objects =
+            record.flattened.iter().fold(vec![own], |objects, part| product(&objects, &self.objects(part)));
+        // A flattened part is shown only its own keys, so it cannot refuse others.
+        objects.iter_mut().for_each(|object| object.closed = record.deny_unknown);
+        objects
+    }
+
+    fn rest(&mut self, key: &Shape, value: &Shape) -> Object {
+        if self.dialect.closes_objects() {
+            return vec![Property::required(
+                Dialect::REST,
+                self.entries(key, value).note("any other fields"),
+            )]
+            .into();
+        }
+        Object { rest: Some(Box::new([self.form(key), self.form(value)])), ..Object::default() }
+    }
+
+    /// An object with none of the keys of `objects`. Only the standard dialect leaves objects open.
+    fn absent(&self, objects: &[Object]) -> Object {
+        let keys = objects
+            .iter()
+            .flat_map(|object| &object.properties)
+            .filter(|_| self.dialect == Dialect::Standard);
+        keys.map(|key| Property { form: Type::Never.into(), required: false, ..key.clone() })
+            .collect::<Vec<_>>()
+            .into()
+    }
+
+    fn choice(&mut self, choice: &Enum) -> Form {
+        let one_object = self.dialect.is_lite() && !choice.is_labels();
+        let (mut labels, mut forms) = (Vec::new(), Vec::new());
+        for variant in &choice.variants {
+            if variant.untagged {
+                let mut form =
+                    variant.payload.as_ref().map_or(Type::Null.into(), |payload| self.form(payload));
+                form.docs.splice(..0, variant.description.clone());
+                forms.push(form);
+            } else if one_object {
+                forms.extend(self.one_object(variant, choice).into_iter().map(Form::from));
+            } else if choice.tagging() == Tagging::External && variant.payload.is_none() {
+                labels.push(label(variant));
+            } else {
+                forms.extend(self.variant(variant, choice.tagging()).into_iter().map(Form::from));
+            }
+        }
+        forms.splice(..0, (!labels.is_empty()).then(|| Type::Labels(labels).into()));
+        Form::union(forms)
+    }
+
+    fn variant(&mut self, variant: &Variant, tagging: Tagging<&str>) -> Vec<Object> {
+        let payload = variant.payload.as_ref();
+        match if variant.untagged { Tagging::Untagged } else { tagging } {
+            Tagging::External => {
+                let mut form = payload.map_or(Type::Null.into(), |payload| self.form(payload));
+                form.docs.splice(..0, variant.description.clone());
+                vec![Object { closed: true, ..vec![Property::required(&*variant.name, form)].into() }]
+            }
+            Tagging::Internal(tag) => self.beside_tag(variant, tag),
+            Tagging::Adjacent(tag, content) => vec![self.under_key(variant, tag, content)],
+            Tagging::Untagged => payload.map_or_else(Vec::new, |payload| self.objects(payload)),
+        }
+    }
+
+    fn one_object(&mut self, variant: &Variant, choice: &Enum) -> Vec<Object> {
+        let (tag, content) = choice.one_object_keys();
+        let mut objects = match variant.is_inline(choice.tagging()) {
+            true => self.beside_tag(variant, tag),
+            false => vec![self.under_key(variant, tag, content)],
+        };
+        for property in objects.iter_mut().flat_map(|object| &mut object.properties).filter(|p| p.name != tag)
+        {
+            property.form.notes.push(format!("for {tag} {:?}", variant.name));
+        }
+        objects
+    }
+
+    fn beside_tag(&mut self, variant: &Variant, tag: &str) -> Vec<Object> {
+        let tag = vec![Object::from(vec![tag_property(variant, tag)])];
+        variant.payload.iter().fold(tag, |tag, payload| product(&tag, &self.objects(payload)))
+    }
+
+    fn under_key(&mut self, variant: &Variant, tag: &str, content: &str) -> Object {
+        let content = variant.payload.as_ref().map(|payload| Property::required(content, self.form(payload)));
+        [tag_property(variant, tag)].into_iter().chain(content).collect::<Vec<_>>().into()
+    }
+}
+
+fn label(variant: &Variant) -> Label {
+    Label { text: variant.name.clone(), doc: variant.description.clone() }
+}
+
+fn tag_property(variant: &Variant, tag: &str) -> Property {
+    Property::required(tag, Type::Labels(vec![label(variant)]).into())
+}
+
+/// Each of `lefts` with the keys of each of `rights`.
+fn product(lefts: &[Object], rights: &[Object]) -> Vec<Object> {
+    let join = |left: &Object, right: &Object| Object {
+        properties: [left.properties.as_slice(), &right.properties].concat(),
+        rest: left.rest.clone().or_else(|| right.rest.clone()),
+        closed: left.closed || right.closed,
+    };
+    lefts.iter().flat_map(|left| rights.iter().map(move |right| join(left, right))).collect()
+}

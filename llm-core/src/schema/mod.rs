@@ -1,0 +1,133 @@
+//! Schemas in each provider's dialect, and their versions.
+//!
+//! A shape is lowered to a form, its named types are inlined or kept, and the form is written out
+//! as JSON Schema or as a listing for a prompt.
+
+mod asking;
+pub(crate) mod example;
+mod form;
+mod inline;
+mod keywords;
+mod limits;
+mod listing;
+mod lite;
+mod lower;
+mod outline;
+mod pattern;
+mod presence;
+mod render;
+mod version;
+mod words;
+
+pub(crate) use asking::Askings;
+#[doc(hidden)]
+pub use outline::Outline;
+pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
+#[doc(hidden)]
+pub use {
+    asking::{Asking, asking},
+    outline::Keys,
+};
+
+use crate::json::Json;
+use crate::shape::{Dialect, Shape};
+use form::Document;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
+use std::sync::Arc;
+
+/// A JSON Schema that serialises with its properties in declaration order.
+///
+/// `{}` displays it compactly and `{:#}` indented.
+#[derive(Clone)]
+pub struct Schema(#[doc(hidden)] pub Arc<Json>);
+
+/// A type that a provider cannot express.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the {dialect:?} dialect cannot express `{path}`: {reason}")]
+pub struct SchemaError {
+    /// The dialect that was asked for.
+    pub dialect: Dialect,
+    /// The field, from the root type's name, such as `Order.rows[].note`.
+    pub path: String,
+    /// What stands in the way, and what to do.
+    pub reason: String,
+}
+
+fn document(shape: &Shape, dialect: Dialect) -> Document {
+    let mut document = lower::document(shape, dialect);
+    inline::apply(&mut document);
+    presence::apply(&mut document);
+    if dialect.is_lite() {
+        lite::simplify(&mut document.root);
+    }
+    if dialect.is_local() {
+        presence::keep_order(&mut document);
+    }
+    document
+}
+
+pub(crate) fn write(shape: &Shape, dialect: Dialect) -> Schema {
+    render::schema(&document(shape, dialect))
+}
+
+#[doc(hidden)]
+pub fn checked(shape: &Shape, dialect: Dialect) -> Result<Schema, SchemaError> {
+    let document = document(shape, dialect);
+    limits::check(&document)?;
+    Ok(render::schema(&document))
+}
+
+#[doc(hidden)]
+pub fn listing(shape: &Shape, dialect: Dialect) -> String {
+    listing::write(&document(shape, dialect))
+}
+
+#[doc(hidden)]
+pub fn outline(shape: &Shape, dialect: Dialect) -> Outline {
+    outline::write(&document(shape, dialect))
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Json::serialize(&self.0, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Arc::new(Json::Object(Deserialize::deserialize(deserializer)?))))
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl From<&Schema> for serde_json::Value {
+    fn from(schema: &Schema) -> Self {
+        serde_json::to_value(schema).unwrap_or_default()
+    }
+}
+
+impl From<Schema> for serde_json::Value {
+    fn from(schema: Schema) -> Self {
+        Self::from(&schema)
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            if f.alternate() { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
+        f.write_str(&text.map_err(|_| fmt::Error)?)
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

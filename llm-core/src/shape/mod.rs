@@ -1,0 +1,174 @@
+//! The one description of a type that schemas, prompts and repair all read.
+//!
+//! The derive builds a [`Shape`] for you. Build one yourself for a type with its own `Deserialize`:
+//!
+//! ```
+//! use llm_runtime::{LlmOutput, shape::Shape};
+//!
+//! #[derive(serde::Deserialize)]
+//! struct Sku(String);
+//!
+//! impl LlmOutput for Sku {
+//!     fn shape() -> Shape {
+//!         String::shape().pattern("^[A-Z]{2}-[0-9]+$").description("A stock code.")
+//!     }
+//! }
+//!
+//! assert!(Sku::parse_repair(r#""AB-12""#).is_ok());
+//! assert!(Sku::parse_repair(r#""12""#).is_err());
+//! ```
+
+#[expect(missing_docs, reason = "not public API")]
+pub(crate) mod compile_time;
+mod dialect;
+mod foreign;
+mod limits;
+mod named;
+mod output;
+mod record;
+mod rules;
+mod std_types;
+mod variants;
+
+pub use dialect::Dialect;
+pub use limits::Number;
+pub(crate) use limits::{Limit, Limits};
+pub(crate) use named::Named;
+#[doc(hidden)]
+pub use named::of;
+pub use output::LlmOutput;
+pub use record::Field;
+pub(crate) use record::{Presence, Struct};
+pub(crate) use rules::{Rejection, Rules};
+pub(crate) use variants::Enum;
+pub use variants::{Tagging, Variant};
+
+/// Text in a shape: a literal in a derived type, and owned in one that is made at run time.
+pub(crate) type Name = std::borrow::Cow<'static, str>;
+
+/// What a type looks like as JSON, and which of its values are allowed.
+#[derive(Clone)]
+pub struct Shape {
+    #[doc(hidden)]
+    pub kind: Kind,
+    #[doc(hidden)]
+    pub description: Option<Name>,
+    pub(crate) examples: Vec<serde_json::Value>,
+    pub(crate) rules: Option<Box<Rules>>,
+}
+
+#[derive(Clone)]
+#[repr(u8)] // A plain tag makes the parser's match on it cheaper.
+#[doc(hidden)]
+#[allow(private_interfaces)]
+pub enum Kind {
+    Any,
+    Null,
+    Bool,
+    /// The bounds are those of the Rust type; declared ones are in the rules.
+    Integer {
+        min: i128,
+        max: u128,
+        nonzero: bool,
+    },
+    Float {
+        max: f64,
+    },
+    /// A number that serde receives as a string of plain digits, so that none is lost.
+    Decimal,
+    String,
+    Option(Box<Shape>),
+    List {
+        item: Box<Shape>,
+        unique: bool,
+    },
+    Tuple(Vec<Shape>),
+    Map {
+        key: Box<Shape>,
+        value: Box<Shape>,
+    },
+    Struct(Struct),
+    Enum(Enum),
+    Named(Named),
+}
+
+impl Shape {
+    /// The shape of a value about which nothing is known.
+    #[doc(hidden)]
+    pub fn any() -> &'static Self {
+        static ANY: Shape = Shape::new(Kind::Any);
+        &ANY
+    }
+
+    /// The shape of any text.
+    pub(crate) fn text() -> &'static Self {
+        static TEXT: Shape = Shape::new(Kind::String);
+        &TEXT
+    }
+
+    pub(crate) const fn new(kind: Kind) -> Self {
+        Self { kind, description: None, examples: Vec::new(), rules: None }
+    }
+
+    /// A list with one item of each shape.
+    pub fn tuple(items: impl Into<Vec<Shape>>) -> Self {
+        Self::new(Kind::Tuple(items.into()))
+    }
+
+    /// Tells the model what the value means.
+    pub fn description(mut self, text: impl Into<Name>) -> Self {
+        self.description = Some(text.into());
+        self
+    }
+
+    /// Shows the model a sample value.
+    pub fn example(mut self, value: impl Into<serde_json::Value>) -> Self {
+        self.examples.push(value.into());
+        self
+    }
+
+    /// Whether a value can be a list or an object.
+    pub(crate) fn is_container(&self) -> bool {
+        match &self.core().kind {
+            Kind::Any | Kind::List { .. } | Kind::Tuple(_) | Kind::Map { .. } | Kind::Struct(_) => true,
+            Kind::Enum(choice) => !choice.is_labels(),
+            _ => false,
+        }
+    }
+
+    /// Whether JSON writes a value without quotes, except as the key of a map.
+    pub(crate) fn is_literal(&self) -> bool {
+        matches!(self.core().kind, Kind::Bool | Kind::Integer { .. } | Kind::Float { .. })
+    }
+
+    /// What a length counts.
+    pub(crate) fn unit(&self) -> &'static str {
+        match self.kind {
+            Kind::String => "characters",
+            Kind::List { .. } => "items",
+            _ => "keys",
+        }
+    }
+
+    /// The shape behind any names.
+    #[inline]
+    #[doc(hidden)]
+    pub fn resolved(&self) -> &Self {
+        let mut shape = self;
+        while let Kind::Named(named) = &shape.kind {
+            shape = named.definition();
+        }
+        shape
+    }
+
+    /// The shape behind any names and `Option`s.
+    #[inline]
+    #[doc(hidden)]
+    pub fn core(&self) -> &Self {
+        let mut shape = self.resolved();
+        while let Kind::Option(inner) = &shape.kind {
+            shape = inner.resolved();
+        }
+        shape
+    }
+}

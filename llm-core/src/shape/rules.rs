@@ -1,0 +1,140 @@
+//! Constraints. They sit on the shape that they fit, inside any `Option` or name around it;
+//! validators sit on the shape of the type that they read.
+
+use super::{Kind, Limit, Limits, Number, Shape};
+use crate::tape::{ReadError, Reader};
+use regex::Regex;
+use serde::de::DeserializeOwned;
+use std::fmt::Display;
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub(crate) struct Rules {
+    pub limits: Limits,
+    /// `limits.patterns`, compiled.
+    pub regexes: Vec<Regex>,
+    pub validators: Vec<Validator>,
+}
+
+/// Reads a value that already fits its shape, and says what is wrong with it.
+pub(crate) type Validator = Arc<dyn Fn(Reader<'_>) -> Result<(), Rejection> + Send + Sync>;
+
+pub(crate) enum Rejection {
+    /// `Deserialize` itself refuses the value.
+    Unreadable(String),
+    Invalid(String),
+}
+
+impl Shape {
+    /// Bounds a number.
+    pub fn range<N: Into<Number> + Copy>(self, range: impl RangeBounds<N>) -> Self {
+        let limit = |bound: Bound<&N>| match bound {
+            Bound::Included(&value) => Some(Limit { value: value.into(), exclusive: false }),
+            Bound::Excluded(&value) => Some(Limit { value: value.into(), exclusive: true }),
+            Bound::Unbounded => None,
+        };
+        let tighter = |old: Option<Limit>, new: Option<Limit>, sign: f64| {
+            let key = |limit: &Limit| (sign * limit.value.as_f64(), limit.exclusive);
+            old.into_iter().chain(new).reduce(|old, new| if key(&new) > key(&old) { new } else { old })
+        };
+        self.constrain(|Rules { limits, .. }| {
+            limits.min = tighter(limits.min, limit(range.start_bound()), 1.0);
+            limits.max = tighter(limits.max, limit(range.end_bound()), -1.0);
+        })
+    }
+
+    /// Bounds the characters of a text, the items of a list or the entries of a map.
+    pub fn length(self, range: impl RangeBounds<usize>) -> Self {
+        let inclusive = |bound: Bound<&usize>, step| match bound {
+            Bound::Included(&count) => Some(count),
+            Bound::Excluded(&count) => Some(count.saturating_add_signed(step)),
+            Bound::Unbounded => None,
+        };
+        self.constrain(|Rules { limits, .. }| {
+            limits.min_length = limits.min_length.max(inclusive(range.start_bound(), 1));
+            limits.max_length = limits.max_length.into_iter().chain(inclusive(range.end_bound(), -1)).min();
+        })
+    }
+
+    /// Requires a text to contain a match. A pattern that does not compile refuses every text, saying so.
+    pub fn pattern(self, pattern: impl Into<super::Name>) -> Self {
+        let pattern = pattern.into();
+        self.constrain(|rules| match Regex::new(&Limits::rust_pattern(&pattern)) {
+            Ok(regex) => {
+                rules.limits.patterns.push(pattern);
+                rules.regexes.push(regex);
+            }
+            Err(error) => rules.validators.push(Arc::new(move |_| {
+                Err(Rejection::Invalid(format!("the type's pattern is bad: {error}")))
+            })),
+        })
+    }
+
+    /// Requires a text, or each text of a list, to occur in the input.
+    pub fn verbatim(self) -> Self {
+        match self.core().kind {
+            Kind::List { .. } => self.items(Self::verbatim),
+            _ => self.constrain(|rules| rules.limits.verbatim = true),
+        }
+    }
+
+    /// Changes the shape of a list's items.
+    pub fn items(mut self, change: impl FnOnce(Shape) -> Shape) -> Self {
+        if let Kind::List { item, .. } = &mut self.core_mut().kind {
+            **item = change((**item).clone());
+        }
+        self
+    }
+
+    /// Reads the value as a `T` and checks it. The message goes into the fault, and so into the re-ask.
+    pub fn validate<T: DeserializeOwned + 'static, E: Display + 'static>(
+        self,
+        check: fn(&T) -> Result<(), E>,
+    ) -> Self {
+        self.validate_with(|reader| T::deserialize(reader), check)
+    }
+
+    #[doc(hidden)]
+    pub fn validate_with<T: 'static, E: Display + 'static>(
+        mut self,
+        read: fn(Reader<'_>) -> Result<T, ReadError>,
+        check: fn(&T) -> Result<(), E>,
+    ) -> Self {
+        let validator = move |reader: Reader<'_>| {
+            let value = read(reader).map_err(|error| Rejection::Unreadable(error.to_string()))?;
+            check(&value).map_err(|error| Rejection::Invalid(error.to_string()))
+        };
+        self.rules.get_or_insert_default().validators.push(Arc::new(validator));
+        self
+    }
+
+    /// Text that `T` parses, such as a date.
+    pub(super) fn parsed<T: DeserializeOwned + 'static>(format: Option<&'static str>) -> Self {
+        Self::new(Kind::String)
+            .constrain(|rules| rules.limits.format = format)
+            .validate(super::compile_time::accept::<T>)
+    }
+
+    fn constrain(mut self, change: impl FnOnce(&mut Rules)) -> Self {
+        change(self.core_mut().rules.get_or_insert_default());
+        self
+    }
+
+    /// A constraint holds for one use of a named type, so that use gets its own copy of the definition.
+    fn core_mut(&mut self) -> &mut Self {
+        while let Kind::Named(named) = &self.kind {
+            let mut copy = named.definition().clone();
+            copy.description = self.description.take().or(copy.description);
+            copy.examples.append(&mut self.examples);
+            if let Some(own) = self.rules.take() {
+                copy.rules.get_or_insert_default().validators.extend(own.validators);
+            }
+            *self = copy;
+        }
+        match self {
+            Self { kind: Kind::Option(inner), .. } => inner.core_mut(),
+            _ => self,
+        }
+    }
+}
