@@ -1,5 +1,9 @@
 //! Types as values.
 
+mod choices;
+
+pub use choices::ChoicesError;
+
 use crate::schema::Askings;
 use crate::shape::{LlmOutput, Shape};
 use std::any::TypeId;
@@ -28,6 +32,11 @@ impl DynamicType {
         all.entry(TypeId::of::<T>()).or_insert_with(|| Box::leak(Box::new(built)))
     }
 
+    /// The name of the Rust type, or the `title` of the schema. Lists, maps and the like have none.
+    pub fn name(&self) -> Option<&str> {
+        self.shape().name()
+    }
+
     pub(crate) fn new(shape: Shape) -> Self {
         Self(Arc::new(Inner { shape, askings: Askings::default() }))
     }
@@ -38,5 +47,11 @@ impl DynamicType {
 
     pub(crate) fn shape(&self) -> &Shape {
         &self.0.shape
+    }
+}
+
+impl std::fmt::Debug for DynamicType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("DynamicType").field("name", &self.name()).finish_non_exhaustive()
     }
 }

@@ -1,10 +1,11 @@
 //! The JSON that a model is asked to write, with nothing of serde left in it.
 
-use crate::shape::{Dialect, Limits, Name};
+use crate::shape::{Basis, Dialect, Limits, Name};
 
 pub struct Document {
     pub dialect: Dialect,
     pub title: Option<Name>,
+    pub version: Option<Name>,
     pub root: Form,
     /// Named types. [`Type::Ref`] holds a position in this list.
     pub definitions: Vec<Definition>,
@@ -26,6 +27,7 @@ pub struct Form {
     pub notes: Vec<String>,
     pub examples: Vec<serde_json::Value>,
     pub limits: Limits,
+    pub basis: Option<Basis>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -97,6 +99,7 @@ impl From<Type> for Form {
             notes: Vec::new(),
             examples: Vec::new(),
             limits: Limits::default(),
+            basis: None,
         }
     }
 }
@@ -132,6 +135,7 @@ impl Form {
     /// Becomes `inner`, keeping in front what was said of this use of it.
     pub fn replace_with(&mut self, mut inner: Form) {
         inner.nullable |= self.nullable;
+        inner.basis = inner.basis.or(self.basis);
         inner.docs.splice(..0, self.docs.drain(..));
         inner.notes.splice(..0, self.notes.drain(..));
         inner.examples.splice(..0, self.examples.drain(..));

@@ -4,7 +4,7 @@ use super::form::{Form, Type};
 use super::pattern;
 use crate::json::{Json, Object, object};
 use crate::shape::Dialect::{self, Anthropic, Gemini, Local, OpenAi, Standard};
-use crate::shape::{Limit, Limits, Number};
+use crate::shape::{Limit, Limits, Number, Temporal};
 
 /// llama.cpp drops the whole grammar when a repetition is too long.
 const LOCAL_MAX_COUNT: usize = 1_000;
@@ -80,6 +80,13 @@ fn length(left: &mut Limits, dialect: Dialect, schema: &mut Object, [min, max]: 
 }
 
 fn text(left: &mut Limits, dialect: Dialect, schema: &mut Object) {
+    let Some(layout) = left.layout_pattern else { return plain_text(left, dialect, schema) };
+    left.patterns.insert(0, layout.into());
+    plain_text(left, dialect, schema);
+    left.patterns.retain(|pattern| pattern != layout);
+}
+
+fn plain_text(left: &mut Limits, dialect: Dialect, schema: &mut Object) {
     let format = left.format.take_if(|format| match dialect {
         OpenAi => *format != "uri",
         Gemini => matches!(*format, "date" | "date-time"),
@@ -88,6 +95,8 @@ fn text(left: &mut Limits, dialect: Dialect, schema: &mut Object) {
     });
     schema.set_some("format", format);
     if dialect == Standard {
+        let temporal = left.temporal.filter(|_| format.is_none());
+        schema.set_some("x-format", temporal.map(Temporal::keyword));
         length(left, dialect, schema, ["minLength", "maxLength"]);
         let mut patterns = std::mem::take(&mut left.patterns).into_iter();
         schema.set_some("pattern", patterns.next());

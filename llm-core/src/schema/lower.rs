@@ -1,8 +1,7 @@
 //! Shape to form. `repair::conform` reads back each thing that is lowered here.
 
 use super::form::{Definition, Document, Form, Label, Object, Property, Type};
-use crate::shape::{Dialect, Enum, Kind, Named, Presence, Shape, Struct, Tagging, Variant};
-use std::any::TypeId;
+use crate::shape::{Dialect, Enum, Id, Kind, Named, Presence, Shape, Struct, Tagging, Variant};
 
 pub fn document(shape: &Shape, dialect: Dialect) -> Document {
     let mut lowering = Lowering { dialect, ids: Vec::new(), definitions: Vec::new() };
@@ -13,6 +12,7 @@ pub fn document(shape: &Shape, dialect: Dialect) -> Document {
     Document {
         dialect,
         title: shape.as_named().map(|named| named.name.clone()),
+        version: shape.as_named().and_then(|named| named.version.clone()),
         root,
         definitions: lowering.definitions,
     }
@@ -20,7 +20,7 @@ pub fn document(shape: &Shape, dialect: Dialect) -> Document {
 
 struct Lowering {
     dialect: Dialect,
-    ids: Vec<TypeId>,
+    ids: Vec<Id>,
     definitions: Vec<Definition>,
 }
 
@@ -33,9 +33,12 @@ impl Lowering {
             Kind::Any => Type::Any.into(),
             Kind::Null => Type::Null.into(),
             Kind::Bool => Type::Bool.into(),
-            &Kind::Integer { min, max, nonzero } => Type::Integer { min, max, nonzero }.into(),
+            &Kind::Integer { min, max, nonzero } => Form {
+                notes: nonzero.then(|| "not 0".into()).into_iter().collect(),
+                ..Type::Integer { min, max, nonzero }.into()
+            },
             Kind::Float { .. } => Type::Float.into(),
-            Kind::Decimal => Type::Decimal.into(),
+            Kind::Decimal => Form::from(Type::Decimal).note("a decimal number"),
             Kind::String => Type::String.into(),
             Kind::Option(inner) => Form { nullable: true, ..self.form(inner) },
             Kind::List { item, unique } => {
@@ -43,12 +46,12 @@ impl Lowering {
             }
             Kind::Tuple(items) => self.tuple(items),
             Kind::Map { key, value } if self.dialect.closes_objects() => self.entries(key, value),
-            Kind::Map { .. } | Kind::Struct(_) => {
-                Form::union(self.objects(shape).into_iter().map(Form::from).collect())
-            }
+            Kind::Map { key, value } => self.rest(key, value).into(),
+            Kind::Struct(record) => Form::union(self.record(record).into_iter().map(Form::from).collect()),
             Kind::Enum(choice) => self.choice(choice),
             Kind::Named(named) => Type::Ref(self.define(named)).into(),
         };
+        form.basis = form.basis.or(shape.basis());
         form.docs.splice(..0, shape.description.clone());
         form.examples.splice(..0, shape.examples.iter().cloned());
         if let Some(rules) = shape.rules.as_ref().filter(|_| !matches!(shape.kind, Kind::Option(_))) {
@@ -97,7 +100,8 @@ impl Lowering {
 
     /// Each set of keys that a value of this shape can put into an object.
     fn objects(&mut self, shape: &Shape) -> Vec<Object> {
-        match &shape.resolved().kind {
+        let mut objects = match &shape.kind {
+            Kind::Named(named) => self.objects(named.definition()),
             Kind::Struct(record) => self.record(record),
             Kind::Enum(choice) => {
                 choice.variants.iter().flat_map(|variant| self.variant(variant, choice.tagging())).collect()
@@ -110,7 +114,14 @@ impl Lowering {
             Kind::Map { key, value } => vec![self.rest(key, value)],
             Kind::Any => vec![self.rest(Shape::text(), Shape::any())],
             _ => vec![Object::default()],
+        };
+        for object in &mut objects {
+            let fields = object.properties.iter_mut().map(|property| &mut property.form);
+            for form in fields.chain(object.rest.iter_mut().map(|rest| &mut rest[1])) {
+                form.basis = form.basis.or(shape.basis());
+            }
         }
+        objects
     }
 
     fn record(&mut self, record: &Struct) -> Vec<Object> {

@@ -15,6 +15,7 @@ pub fn schema(document: &Document) -> Schema {
     if writer.is_standard() {
         root.set("$schema", "https://json-schema.org/draft/2020-12/schema");
         root.set_some("title", document.title.clone());
+        root.set_some("x-version", document.version.clone());
     }
     root.0.extend(writer.form(&document.root).0);
     let definitions: Vec<_> =
@@ -60,6 +61,9 @@ impl Writer<'_> {
             lines.push(std::mem::take(of_alternatives));
         }
         schema.set_some("description", (!lines.is_empty()).then(|| lines.join("\n")));
+        if let Some(basis) = form.basis.filter(|_| self.is_standard()) {
+            schema.set(basis.keyword(), true);
+        }
         schema.set_some(
             "examples",
             (self.is_standard() && !form.examples.is_empty()).then(|| form.examples.clone()),

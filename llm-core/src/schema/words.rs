@@ -11,8 +11,6 @@ pub fn phrases(form: &Form, limits: &Limits, examples: &[serde_json::Value]) -> 
         _ => "keys",
     };
     let mut phrases = form.notes.clone();
-    phrases.extend(matches!(form.ty, Type::Decimal).then(|| "a decimal number".into()));
-    phrases.extend(matches!(form.ty, Type::Integer { nonzero: true, .. }).then(|| "not 0".into()));
     phrases.extend(matches!(form.ty, Type::List { unique: true, .. }).then(|| "no repeats".into()));
     phrases.extend(limits.range_in_words());
     phrases.extend(limits.length_in_words(unit));

@@ -12,6 +12,9 @@ pub(crate) struct Limits {
     pub patterns: Vec<super::Name>,
     /// A JSON Schema `format`; a validator enforces it.
     pub format: Option<&'static str>,
+    pub temporal: Option<super::Temporal>,
+    /// A pattern that the layout of a date or time implies; a validator enforces it.
+    pub layout_pattern: Option<&'static str>,
     pub verbatim: bool,
 }
 

@@ -18,6 +18,7 @@
 //! assert!(Sku::parse_repair(r#""12""#).is_err());
 //! ```
 
+mod basis;
 #[expect(missing_docs, reason = "not public API")]
 pub(crate) mod compile_time;
 mod dialect;
@@ -28,18 +29,21 @@ mod output;
 mod record;
 mod rules;
 mod std_types;
+mod temporal;
 mod variants;
 
+pub(crate) use basis::Basis;
 pub use dialect::Dialect;
 pub use limits::Number;
 pub(crate) use limits::{Limit, Limits};
-pub(crate) use named::Named;
 #[doc(hidden)]
 pub use named::of;
+pub(crate) use named::{Id, Named};
 pub use output::LlmOutput;
 pub use record::Field;
 pub(crate) use record::{Presence, Struct};
 pub(crate) use rules::{Rejection, Rules};
+pub(crate) use temporal::Temporal;
 pub(crate) use variants::Enum;
 pub use variants::{Tagging, Variant};
 
@@ -55,6 +59,7 @@ pub struct Shape {
     pub description: Option<Name>,
     pub(crate) examples: Vec<serde_json::Value>,
     pub(crate) rules: Option<Box<Rules>>,
+    basis: Option<Basis>,
 }
 
 #[derive(Clone)]
@@ -107,7 +112,7 @@ impl Shape {
     }
 
     pub(crate) const fn new(kind: Kind) -> Self {
-        Self { kind, description: None, examples: Vec::new(), rules: None }
+        Self { kind, description: None, examples: Vec::new(), rules: None, basis: None }
     }
 
     /// A list with one item of each shape.

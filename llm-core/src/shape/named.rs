@@ -1,35 +1,89 @@
 use super::{Kind, LlmOutput, Name, Shape};
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-/// A reference to a user's type. Its definition is built on first use, so types can be recursive.
+/// A reference to a user's type.
 #[derive(Clone)]
 pub(crate) struct Named {
-    pub id: TypeId,
+    pub id: Id,
     pub name: Name,
     pub version: Option<Name>,
-    define: fn() -> Shape,
-    definition: OnceLock<&'static Shape>,
+    source: Source,
+}
+
+/// Two references with one id have one definition.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Id {
+    Rust(TypeId),
+    Made(u64),
+}
+
+#[derive(Clone)]
+enum Source {
+    /// Built on first use, so that types can be recursive.
+    Rust {
+        id: TypeId,
+        define: fn() -> Shape,
+        built: OnceLock<&'static Shape>,
+    },
+    Owned(Arc<Shape>),
+}
+
+impl Id {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self::Made(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 impl Named {
     #[inline]
     pub fn definition(&self) -> &Shape {
         static DEFINITIONS: Interner = Interner::new();
-        self.definition.get_or_init(|| DEFINITIONS.get(self.id, self.define))
+        match &self.source {
+            Source::Rust { id, define, built } => built.get_or_init(|| DEFINITIONS.get(*id, *define)),
+            Source::Owned(definition) => definition,
+        }
     }
+
+    /// Makes this one reference a type of its own, with the same name.
+    pub fn redefine(&mut self, definition: Shape) {
+        (self.id, self.source) = (Id::new(), Source::Owned(Arc::new(definition)));
+    }
+}
+
+/// The definition of a Rust type. One that holds nothing but itself, like `struct Nat(Option<Box<Nat>>)`,
+/// has no value but `null`. It is defined so, and a walk through names and `Option`s therefore always ends.
+fn define_finitely(id: TypeId, define: fn() -> Shape) -> Shape {
+    /// No real type has so many newtypes and `Option`s directly inside each other.
+    const MAX_LINKS: usize = 64;
+    let definition = define();
+    let (mut inner, mut takes_null) = (None::<Shape>, false);
+    for _ in 0..MAX_LINKS {
+        inner = Some(match &inner.as_ref().unwrap_or(&definition).kind {
+            Kind::Option(shape) => {
+                takes_null = true;
+                (**shape).clone()
+            }
+            Kind::Named(Named { source: Source::Rust { id: next, .. }, .. }) if *next == id => break,
+            Kind::Named(Named { source: Source::Rust { define, .. }, .. }) => define(),
+            _ => return definition,
+        });
+    }
+    let null = Shape::new(Kind::Null);
+    if takes_null { null } else { null.validate(|(): &()| Err("the type holds nothing but itself")) }
 }
 
 impl Shape {
     /// The shape of a type `T` that has a name of its own and may contain itself.
     pub fn named<T: 'static>(name: &'static str, define: fn() -> Shape) -> Self {
         Self::new(Kind::Named(Named {
-            id: TypeId::of::<T>(),
+            id: Id::Rust(TypeId::of::<T>()),
             name: name.into(),
             version: None,
-            define,
-            definition: OnceLock::new(),
+            source: Source::Rust { id: TypeId::of::<T>(), define, built: OnceLock::new() },
         }))
     }
 
@@ -69,7 +123,7 @@ impl Interner {
             return shape;
         }
         // Built outside the lock, because one shape may ask for another.
-        let shape = build();
+        let shape = define_finitely(id, build);
         let mut shapes = self.0.write().unwrap_or_else(PoisonError::into_inner);
         shapes.entry(id).or_insert_with(|| Box::leak(Box::new(shape)))
     }

@@ -15,6 +15,9 @@ use serde::de::DeserializeOwned;
 )]
 pub trait LlmOutput: DeserializeOwned + 'static {
     /// Describes the JSON that the type's `Deserialize` reads.
+    ///
+    /// The result is kept for the life of the program, so it must not depend on data that changes. For
+    /// labels from a database, use `Extract::choices` or [`DynamicType::with_choices`](crate::DynamicType::with_choices).
     fn shape() -> Shape;
 
     /// The JSON Schema (2020-12).

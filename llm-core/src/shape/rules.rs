@@ -26,6 +26,14 @@ pub(crate) enum Rejection {
     Invalid(String),
 }
 
+impl Rules {
+    /// Whether a text has the length and matches the patterns.
+    pub fn allows_text(&self, text: &str) -> bool {
+        let lengths = self.limits.min_length.unwrap_or(0)..=self.limits.max_length.unwrap_or(usize::MAX);
+        lengths.contains(&text.chars().count()) && self.regexes.iter().all(|regex| regex.is_match(text))
+    }
+}
+
 impl Shape {
     /// Bounds a number.
     pub fn range<N: Into<Number> + Copy>(self, range: impl RangeBounds<N>) -> Self {
@@ -71,14 +79,6 @@ impl Shape {
         })
     }
 
-    /// Requires a text, or each text of a list, to occur in the input.
-    pub fn verbatim(self) -> Self {
-        match self.core().kind {
-            Kind::List { .. } => self.items(Self::verbatim),
-            _ => self.constrain(|rules| rules.limits.verbatim = true),
-        }
-    }
-
     /// Changes the shape of a list's items.
     pub fn items(mut self, change: impl FnOnce(Shape) -> Shape) -> Self {
         if let Kind::List { item, .. } = &mut self.core_mut().kind {
@@ -116,7 +116,7 @@ impl Shape {
             .validate(super::compile_time::accept::<T>)
     }
 
-    fn constrain(mut self, change: impl FnOnce(&mut Rules)) -> Self {
+    pub(super) fn constrain(mut self, change: impl FnOnce(&mut Rules)) -> Self {
         change(self.core_mut().rules.get_or_insert_default());
         self
     }
@@ -126,6 +126,7 @@ impl Shape {
         while let Kind::Named(named) = &self.kind {
             let mut copy = named.definition().clone();
             copy.description = self.description.take().or(copy.description);
+            copy.basis = copy.basis.or(self.basis);
             copy.examples.append(&mut self.examples);
             if let Some(own) = self.rules.take() {
                 copy.rules.get_or_insert_default().validators.extend(own.validators);

@@ -74,7 +74,7 @@ integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 scalar!(f32, Float(f32::MAX as f64), 24, Shape::new(Kind::Float { max: f32::MAX.into() }));
 scalar!(f64, Float(f64::MAX), 24, Shape::new(Kind::Float { max: f64::MAX }));
-scalar!(bool, Other, 24, Shape::new(Kind::Bool));
+scalar!(bool, Bool, 24, Shape::new(Kind::Bool));
 scalar!((), Record(&[], &[]), 24, Shape::new(Kind::Null));
 scalar!(char, Text, 56, String::shape().length(1..=1));
 scalar!(serde_json::Value, Open, 24, Shape::any().clone());

@@ -4,6 +4,7 @@ use super::{Kind, Name, Shape};
 pub(crate) struct Enum {
     pub(super) tagging: Tagging<Name>,
     pub variants: Vec<Variant>,
+    is_labels: bool,
 }
 
 /// How an enum names its variant: serde's four representations.
@@ -38,7 +39,9 @@ impl Shape {
 
     pub(crate) fn choice_with(tagging: Tagging<Name>, mut variants: Vec<Variant>) -> Self {
         variants.iter_mut().for_each(|variant| variant.untagged |= tagging == Tagging::Untagged);
-        Self::new(Kind::Enum(Enum { tagging, variants }))
+        let is_labels =
+            tagging == Tagging::External && variants.iter().all(|v| v.payload.is_none() && !v.untagged);
+        Self::new(Kind::Enum(Enum { tagging, variants, is_labels }))
     }
 }
 
@@ -111,7 +114,7 @@ impl Enum {
 
     /// Whether every value is a plain string.
     pub fn is_labels(&self) -> bool {
-        self.tagging == Tagging::External && self.variants.iter().all(|v| v.payload.is_none() && !v.untagged)
+        self.is_labels
     }
 
     pub fn tagged(&self) -> impl Iterator<Item = &Variant> + Clone {

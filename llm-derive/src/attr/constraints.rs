@@ -11,6 +11,7 @@ pub struct Constraints {
     pub length: Option<(Span, Bounds)>,
     pub pattern: Option<(Span, LitStr)>,
     pub verbatim: Option<Span>,
+    pub inferred: Option<Span>,
     pub items: Option<(Span, Box<Constraints>)>,
 }
 
@@ -37,10 +38,14 @@ impl Constraints {
                 self.length = Some((span, Bounds::read(List::new("`length`", ["min", "max"]), meta, errors)?))
             }
             "pattern" => self.pattern = Some((span, pattern(meta.value()?.parse()?)?)),
+            "verbatim" | "inferred" if self.verbatim.or(self.inferred).is_some() => {
+                return Err(meta.error("give either `verbatim` or `inferred`, not both"));
+            }
             "verbatim" => self.verbatim = Some(span),
+            "inferred" => self.inferred = Some(span),
             _ => {
                 let mut items = Self::default();
-                List::new("`items`", ["range", "length", "pattern", "verbatim"]).nested(
+                List::new("`items`", ["range", "length", "pattern", "verbatim", "inferred"]).nested(
                     meta,
                     errors,
                     |key, meta, errors| items.set(key, meta, errors),

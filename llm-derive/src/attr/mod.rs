@@ -36,8 +36,18 @@ pub struct Attrs {
     pub targets: Vec<Ident>,
 }
 
-const ON_FIELDS: &[&str] =
-    &["description", "example", "range", "length", "pattern", "items", "verbatim", "validate", "as"];
+const ON_FIELDS: &[&str] = &[
+    "description",
+    "example",
+    "range",
+    "length",
+    "pattern",
+    "items",
+    "verbatim",
+    "inferred",
+    "validate",
+    "as",
+];
 const ON_TYPES_ONLY: &[&str] = &["version", "max_depth", "max_size", "require_docs", "target"];
 const TARGETS: &[&str] = &["openai", "anthropic", "gemini", "local"];
 

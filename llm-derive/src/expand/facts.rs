@@ -20,6 +20,11 @@ pub fn classes(body: &Body) -> (TokenStream, Option<TokenStream>) {
         Body::Enum { tagging: Tagging::Adjacent(tag, content), .. } => {
             (quote!(__llm::Class::Record(&[#tag, #content], &[])), None)
         }
+        Body::Enum { tagging: Tagging::External, variants }
+            if variants.iter().all(|variant| matches!(variant.body, Body::Unit) && !variant.untagged) =>
+        {
+            (quote!(__llm::Class::Labels), None)
+        }
         Body::Enum { .. } => (quote!(__llm::Class::Open), None),
         Body::Unit => (quote!(__llm::Class::Record(&[], &[])), None),
         Body::Tuple(_) => (quote!(__llm::Class::Other), None),
@@ -108,5 +113,6 @@ fn constraints(constraints: &Constraints) -> TokenStream {
     let pattern = constraints.pattern.iter().map(|(_, pattern)| pattern);
     let bounds = constraints.range.iter().chain(&constraints.length).map(|_| quote!(.bounds()));
     let items = constraints.items.iter().map(|(_, items)| self::constraints(items));
-    quote!(#(.text(#pattern))* #(#bounds)* #(#items)*)
+    let basis = constraints.verbatim.or(constraints.inferred).map(|_| quote!(.basis()));
+    quote!(#(.text(#pattern))* #basis #(#bounds)* #(#items)*)
 }

@@ -103,10 +103,11 @@ fn constraints(constraints: &Constraints) -> TokenStream {
     let length = constraints.length.iter().map(|(_, length)| bounds(length));
     let pattern = constraints.pattern.iter().map(|(_, pattern)| pattern);
     let verbatim = constraints.verbatim.map(|_| quote!(.verbatim()));
+    let inferred = constraints.inferred.map(|_| quote!(.inferred()));
     let items = constraints.items.iter().map(|(_, items)| self::constraints(items));
     quote! {
         #(.range::<__llm::Number>(#range))* #(.length(__llm::counts(#length)))* #(.pattern(#pattern))*
-        #verbatim #(.items(|item| item #items))*
+        #(.items(|item| item #items))* #verbatim #inferred
     }
 }
 

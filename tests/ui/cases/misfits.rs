@@ -17,7 +17,7 @@ struct Misfits<T> {
     #[llm(items(length(max = 1)))]
     single: Name,
     #[llm(verbatim)]
-    count: u8,
+    urgent: bool,
     other: T,
 }
 

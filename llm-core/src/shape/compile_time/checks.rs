@@ -37,11 +37,13 @@ pub const fn takes_items(class: Class) -> Verdict {
 }
 
 pub const fn takes_verbatim(class: Class, item: Class) -> Verdict {
-    let fits = matches!(
-        (class, item),
-        (Class::Unknown | Class::Text, _) | (Class::List, Class::Unknown | Class::Text)
-    );
-    unless(fits, "`verbatim` needs text or a list of texts: put it on the text fields")
+    unless(
+        !matches!(
+            (class, item),
+            (Class::Bool | Class::Labels, _) | (Class::List, Class::Bool | Class::Labels)
+        ),
+        "`verbatim` needs text, numbers or dates: a boolean or a label is always the model's judgement",
+    )
 }
 
 pub const fn holds(class: Class, bound: Number) -> Verdict {
@@ -91,7 +93,8 @@ pub const fn merges(part: Class, others: Class) -> Verdict {
                 .and("` is already taken: give one of the two another `rename`"),
         );
     }
-    let is_object = matches!(part, Class::Unknown | Class::Map | Class::Record(..) | Class::Open);
+    let is_object =
+        matches!(part, Class::Unknown | Class::Map | Class::Record(..) | Class::Open | Class::Labels);
     unless(
         is_object,
         "this type has no keys to put beside the others: use a struct or a map, or give it a field of its own",

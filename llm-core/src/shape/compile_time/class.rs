@@ -6,6 +6,9 @@ pub enum Class {
     Integer(i128, u128),
     /// With its largest magnitude.
     Float(f64),
+    Bool,
+    /// An enum without data.
+    Labels,
     Text,
     List,
     Map,

@@ -70,6 +70,10 @@ impl Facts {
         self.grown(24)
     }
 
+    pub const fn basis(self) -> Self {
+        self.grown(72)
+    }
+
     pub const fn bounds(self) -> Self {
         self.grown(128)
     }

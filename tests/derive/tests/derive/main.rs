@@ -1,5 +1,6 @@
 mod agreement;
 mod behaviour;
+mod choices;
 mod dialects;
 mod ollama;
 mod versions;

@@ -1,5 +1,7 @@
 //! Decides which named types stay in `$defs`, and writes the others out in place.
 
+mod verbatim;
+
 use super::form::{Document, Form, Object, Type};
 use crate::shape::Dialect;
 
@@ -36,6 +38,7 @@ pub fn apply(document: &mut Document) {
     {
         inliner.visit(definition.form.insert(inliner.forms[index].clone()), &mut Vec::new());
     }
+    verbatim::apply(document);
 }
 
 /// Marks at least one definition on every cycle.
