@@ -1,13 +1,12 @@
 //! Reads numbers as people write them, without a trip through `f64`.
 
+use super::currency::{POINT_SIGNS, SIGNS};
 use crate::repair::names::{is_blank, is_invisible, narrow};
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
 /// No real number is longer, and its exponent cannot make more digits than this.
 const MAX_DIGITS: usize = 1_100;
-const CURRENCIES: &str = "$€£¥￥₹₩₽₺₫₪฿₱₴";
-/// Amounts in these are not written with a decimal comma.
-const POINT_CURRENCIES: &str = "£¥￥₹₩";
 
 /// An exact decimal number: `digits × 10^exponent`.
 #[derive(Clone, Debug)]
@@ -36,7 +35,42 @@ pub enum Unreadable {
     EitherWay,
 }
 
+/// By value: `12.50` is `12.5`, and `-0` is `0`.
+impl PartialEq for Digits {
+    fn eq(&self, other: &Self) -> bool {
+        self.value() == other.value()
+    }
+}
+
+impl Eq for Digits {}
+
+impl Hash for Digits {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value().hash(state);
+    }
+}
+
 impl Digits {
+    /// `digits × 10^exponent`, from ASCII digits.
+    pub(super) fn new(mut digits: String, exponent: i32) -> Self {
+        digits.drain(..digits.bytes().take_while(|byte| *byte == b'0').count());
+        Self { negative: false, digits, exponent }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        Self { negative: !self.negative, ..self }
+    }
+
+    pub(super) fn times_ten_to(self, power: i32) -> Self {
+        Self { exponent: self.exponent + power, ..self }
+    }
+
+    /// The same for every spelling of one number.
+    fn value(&self) -> Option<(bool, &str, i32)> {
+        let scale = self.digits.len() as i32 + self.exponent;
+        (!self.is_zero()).then(|| (self.negative, self.digits.trim_end_matches('0'), scale))
+    }
+
     pub fn read(text: &str, wanted: Wanted) -> Result<Self, Unreadable> {
         let text = text.trim_matches(is_blank);
         if text.len() > MAX_DIGITS {
@@ -124,7 +158,7 @@ fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
         match char {
             // With a space after it, a dash may be a bullet.
             '-' | '+' if sign.is_none() && !text[1..].starts_with(' ') => sign = Some(char),
-            _ if currency.is_none() && CURRENCIES.contains(char) => currency = Some(char),
+            _ if currency.is_none() && SIGNS.contains(char) => currency = Some(char),
             // `US$`, `R$`
             'A'..='Z'
                 if currency.is_none()
@@ -138,18 +172,12 @@ fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
         text = &text[char.len_utf8()..];
     }
     let dollar_first = currency == Some('$') && is_plain_dollar;
-    if let Some(last) =
-        text.chars().next_back().filter(|last| currency.is_none() && CURRENCIES.contains(*last))
-    {
+    if let Some(last) = text.chars().next_back().filter(|last| currency.is_none() && SIGNS.contains(*last)) {
         (currency, text) = (Some(last), text[..text.len() - last.len_utf8()].trim_end());
     }
     // A dollar sign after the amount is the French habit, which comes with a decimal comma.
     let currency = currency.map(|symbol| {
-        if dollar_first || POINT_CURRENCIES.contains(symbol) {
-            Currency::UsesPoint
-        } else {
-            Currency::UsesEither
-        }
+        if dollar_first || POINT_SIGNS.contains(symbol) { Currency::UsesPoint } else { Currency::UsesEither }
     });
     (!text.is_empty()).then_some((sign == Some('-'), currency, text))
 }

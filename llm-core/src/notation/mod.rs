@@ -1,5 +1,83 @@
 //! Numbers, dates and times as people write them. Repair and evidence share this one reader.
+#![allow(dead_code, unused_imports)]
 
+mod chinese;
+mod currency;
+mod date;
 mod digits;
+mod english;
+mod figures;
+#[cfg(test)]
+mod tests;
+mod time;
+mod token;
+mod vocabulary;
 
+pub use currency::has_currency;
+pub use date::Date;
 pub use digits::{Digits, Unreadable, Wanted};
+pub use time::Time;
+
+use std::ops::Range;
+use token::{Cursor, Kind};
+
+/// One reading of some words of a text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mention {
+    /// Bytes of the text as given, on character boundaries.
+    pub span: Range<usize>,
+    pub quantity: Quantity,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Quantity {
+    Number(Digits),
+    Date(Date),
+    Time(Time),
+}
+
+/// Every reading of every number, date and time, in the order of their starts. Part of a number or of
+/// a word is none, but the groups of digits in a date or a time are numbers too.
+pub fn mentions(text: &str) -> Vec<Mention> {
+    let tokens = token::split(text);
+    let mut found = Vec::new();
+    // The first token that is not part of a date, a time or a number that was already read.
+    let (mut after_date, mut after_time, mut after_number) = (0, 0, 0);
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.may_start_mention()) {
+        let start = Cursor::new(text, &tokens, at);
+        if at >= after_number && at >= after_time {
+            // In `Table 5 March 15, 2027`, the date starts inside what looked like one.
+            let stands = |dates: &date::Dates| at >= after_date || (token.is_month() && dates.has_full_year);
+            if let Some(dates) = date::read(start).filter(stands) {
+                let span = start.span_to(dates.end);
+                let readings = dates.readings.into_iter().flatten().map(Quantity::Date);
+                found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
+                after_date = dates.end.at;
+            } else if let Some(times) = time::read(start).filter(|_| at >= after_date) {
+                let span = start.span_to(times.end);
+                let readings =
+                    [Some(times.literal), times.other_half].into_iter().flatten().map(Quantity::Time);
+                found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
+                after_time = times.end.at;
+            }
+        }
+        if at < after_number {
+            continue;
+        }
+        let end = match token.kind {
+            Kind::Figures if at < after_date.max(after_time) => figures::group(start, &mut found),
+            Kind::Figures => figures::read(start, &mut found),
+            Kind::Word(_) => english::read(start, &mut found),
+            Kind::Mark(_) => chinese::read(start, &mut found),
+        };
+        after_number = end.map_or(0, |end| end.at);
+    }
+    found.sort_by_key(|mention| mention.span.start);
+    found
+}
+
+impl Mention {
+    fn number(span: Range<usize>, digits: Digits) -> Self {
+        Self { span, quantity: Quantity::Number(digits) }
+    }
+}

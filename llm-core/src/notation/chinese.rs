@@ -1,0 +1,142 @@
+//! Numbers in Chinese numerals, alone or mixed with digits.
+
+use super::english::from_millionths;
+use super::figures::signed;
+use super::token::Cursor;
+use super::{Digits, Mention};
+
+const ONE: u128 = 1_000_000;
+/// No real number has more characters.
+const MAX_LENGTH: usize = 40;
+
+fn numeral(place: Cursor<'_>) -> Option<u32> {
+    Some(match place.char()? {
+        '零' | '〇' | '○' => 0,
+        '一' | '壹' => 1,
+        '二' | '两' | '兩' | '贰' | '貳' | '俩' => 2,
+        '三' | '叁' | '參' | '仨' => 3,
+        '四' | '肆' => 4,
+        '五' | '伍' => 5,
+        '六' | '陆' | '陸' => 6,
+        '七' | '柒' => 7,
+        '八' | '捌' => 8,
+        '九' | '玖' => 9,
+        _ => return None,
+    })
+}
+
+fn unit(place: Cursor<'_>) -> Option<u128> {
+    // Kilograms, kilometres, kilowatts, kilocalories and percentages.
+    let starts_word = |rest| place.next().mark(rest).is_some();
+    Some(match place.char()? {
+        '十' | '拾' => 10,
+        '百' | '佰' if place.next().phrase("分之").is_none() => 100,
+        '千' | '仟' if !starts_word("克米瓦卡") => 1_000,
+        '万' | '萬' => 10_000,
+        '亿' | '億' => 100_000_000,
+        _ => return None,
+    })
+}
+
+pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t>> {
+    if start.phrase("零下").is_some() {
+        return None;
+    }
+    let (mut value, mut end) = whole(start)?;
+    if let Some(first) = end.mark("点點") {
+        let (mut place, mut worth, mut fraction) = (first, ONE / 10, 0);
+        while let (Some(digit), 1..) = (numeral(place), worth) {
+            (fraction, worth, place) = (fraction + u128::from(digit) * worth, worth / 10, place.next());
+        }
+        // `三点五十` and `三点一刻` are times.
+        if place.at > first.at && place.mark("十刻").is_none() {
+            (value, end) = sum(Some(value + fraction), place)?;
+        }
+    }
+    // `三四个` is three or four, and `二〇二七` is one number.
+    if end.at == start.at + 1 && numeral(end).is_some() {
+        let (spelled, after) = spelled(start)?;
+        if after.at > start.at + 2 && unit(after).is_none() {
+            (value, end) = (u128::from(spelled) * ONE, after);
+        }
+    }
+    signed(start, end, from_millionths(value), found);
+    Some(end)
+}
+
+/// Digit by digit, as years are written.
+pub fn spelled(start: Cursor<'_>) -> Option<(u64, Cursor<'_>)> {
+    let (mut value, mut end) = (0, start);
+    while let Some(digit) = numeral(end).filter(|_| end.at < start.at + 18) {
+        (value, end) = (value * 10 + u64::from(digit), end.next());
+    }
+    (end.at > start.at).then_some((value, end))
+}
+
+/// A part of a date or a time, in digits or numerals.
+pub fn small(start: Cursor<'_>) -> Option<(u32, Cursor<'_>)> {
+    start.figures(1, 2).or_else(|| {
+        let (value, end) =
+            whole(start.mark("零〇").filter(|next| numeral(*next).is_some()).unwrap_or(start))?;
+        Some((u32::try_from(value / ONE).ok()?, end))
+    })
+}
+
+/// `1.2万` or `3万5千`, given the digits that it starts with and the place after them.
+pub fn with_units<'t>(lead: &Digits, after: Cursor<'t>) -> Option<(Digits, Cursor<'t>)> {
+    unit(after)?;
+    let lead = lead.clone().times_ten_to(6).whole()?.parse().ok()?;
+    sum(Some(lead), after).map(|(value, end)| (from_millionths(value), end))
+}
+
+/// In millionths.
+fn whole(start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
+    match numeral(start) {
+        Some(digit) => sum(Some(u128::from(digit) * ONE), start.next()),
+        None => start.mark("十拾").and_then(|_| sum(Some(ONE), start)),
+    }
+}
+
+/// Reads on from a first digit, which `pending` holds until a unit multiplies it.
+fn sum(mut pending: Option<u128>, start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
+    // `large` is what 万 and 亿 have multiplied, and `section` what came since.
+    let (mut large, mut section, mut last_unit) = (0u128, 0u128, u128::MAX);
+    // What a last digit counts: a thousand in `两万五`, and one in `两万零五`.
+    let (mut worth, mut place, mut end) = (1, start, start);
+    let mut before_pending = start;
+    while place.at < start.at + MAX_LENGTH && (place.at == start.at || place.joined().is_some()) {
+        if let Some(unit) = unit(place) {
+            if unit >= 10_000 {
+                let lower = large % (unit * ONE);
+                let count = (lower + section).checked_add(pending.take().unwrap_or(0))?;
+                let count = if count == 0 && unit > last_unit { std::mem::take(&mut large) } else { count };
+                if count == 0 {
+                    break;
+                }
+                (large, section) = (count.checked_mul(unit)?.checked_add(large.saturating_sub(lower))?, 0);
+            } else if unit >= last_unit {
+                // The next number of `三十四十` starts with its digit.
+                return Some((
+                    large.checked_add(section)?,
+                    if pending.is_some() { before_pending } else { end },
+                ));
+            } else {
+                section = pending.take().unwrap_or(ONE).checked_mul(unit)?.checked_add(section)?;
+            }
+            (last_unit, worth) = (unit, unit / 10);
+        } else if pending.is_some() {
+            break;
+        } else if numeral(place) == Some(0) {
+            (worth, place) = (1, place.next());
+            continue;
+        } else if let Some(digits) = numeral(place).or(place.figures(1, 4).map(|(digits, _)| digits)) {
+            (pending, before_pending) = (Some(u128::from(digits) * ONE), end);
+            worth = if place.width() > 1 { 1 } else { worth };
+        } else {
+            break;
+        }
+        place = place.next();
+        end = place;
+    }
+    Some((pending.unwrap_or(0).checked_mul(worth)?.checked_add(large)?.checked_add(section)?, end))
+}

@@ -1,0 +1,200 @@
+//! Splits a text into runs of digits, words and single marks, and walks over them.
+
+use super::vocabulary::{Meaning, meaning};
+use crate::repair::names::{is_blank, narrow};
+use std::ops::Range;
+use unicode_normalization::char::is_combining_mark;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// A run of digits.
+    Figures,
+    Word(Meaning),
+    /// Punctuation, or one character of a script that puts no spaces between words.
+    Mark(char),
+}
+
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token {
+    pub fn may_start_mention(&self) -> bool {
+        match self.kind {
+            Kind::Figures => true,
+            Kind::Word(meaning) => meaning != Meaning::Other,
+            Kind::Mark(char) => !char.is_ascii(),
+        }
+    }
+
+    pub fn is_month(&self) -> bool {
+        matches!(self.kind, Kind::Word(Meaning::Month(_)))
+    }
+}
+
+/// The value of an ASCII, full-width, Arabic, Persian or Devanagari digit.
+pub fn digit(char: char) -> Option<u8> {
+    let zero = match char {
+        '0'..='9' => '0',
+        '０'..='９' => '０',
+        '٠'..='٩' => '٠',
+        '۰'..='۹' => '۰',
+        '०'..='९' => '०',
+        _ => return None,
+    };
+    Some((char as u32 - zero as u32) as u8)
+}
+
+/// Thai, and everything from the CJK blocks on, run into the numbers beside them.
+fn is_letter(char: char) -> bool {
+    match char {
+        '\0'..='\x7f' => char.is_ascii_alphabetic(),
+        'º' | 'ª' | '\u{e00}'..='\u{eff}' => false,
+        '\u{2e80}'.. => narrow(char).is_ascii_alphabetic() || matches!(char, 'ﬀ'..='ﬆ'),
+        _ => char.is_alphabetic() || is_combining_mark(char),
+    }
+}
+
+pub fn split(text: &str) -> Vec<Token> {
+    let (mut tokens, mut start) = (Vec::new(), 0);
+    while let Some(char) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let (kind, length) = if digit(char).is_some() {
+            (Kind::Figures, rest.find(|char| digit(char).is_none()).unwrap_or(rest.len()))
+        } else if is_letter(char) {
+            let length = rest.find(|char| !is_letter(char)).unwrap_or(rest.len());
+            (Kind::Word(meaning(&rest[..length])), length)
+        } else if is_blank(char) {
+            start += char.len_utf8();
+            continue;
+        } else {
+            let plain = match char {
+                '−' | '–' | '‐' | '‑' | '﹣' => '-',
+                '’' => '\'',
+                char => narrow(char),
+            };
+            (Kind::Mark(plain), char.len_utf8())
+        };
+        tokens.push(Token { kind, start, end: start + length });
+        start += length;
+    }
+    tokens
+}
+
+/// A place before a token. A method that reads something gives the place after it.
+#[derive(Clone, Copy)]
+pub struct Cursor<'t> {
+    source: &'t str,
+    tokens: &'t [Token],
+    pub at: usize,
+}
+
+impl<'t> Cursor<'t> {
+    pub fn new(source: &'t str, tokens: &'t [Token], at: usize) -> Self {
+        Self { source, tokens, at }
+    }
+
+    pub fn kind(self) -> Option<Kind> {
+        self.tokens.get(self.at).map(|token| token.kind)
+    }
+
+    pub fn text(self) -> &'t str {
+        self.tokens.get(self.at).map_or("", |token| &self.source[token.start..token.end])
+    }
+
+    pub fn next(self) -> Self {
+        Self { at: self.at + 1, ..self }
+    }
+
+    pub fn back(self) -> Option<Self> {
+        Some(Self { at: self.at.checked_sub(1)?, ..self })
+    }
+
+    /// The blanks before the token.
+    pub fn gap(self) -> Option<&'t str> {
+        Some(&self.source[self.tokens.get(self.at.checked_sub(1)?)?.end..self.tokens.get(self.at)?.start])
+    }
+
+    /// This place, if its token touches the one before.
+    pub fn joined(self) -> Option<Self> {
+        (self.tokens.get(self.at.checked_sub(1)?)?.end == self.tokens.get(self.at)?.start).then_some(self)
+    }
+
+    /// The token before, if it touches this one.
+    pub fn joined_back(self) -> Option<Self> {
+        self.joined()?.back()
+    }
+
+    pub fn span_to(self, end: Self) -> Range<usize> {
+        self.tokens[self.at].start..self.tokens[end.at - 1].end
+    }
+
+    pub fn char(self) -> Option<char> {
+        if let Kind::Mark(char) = self.kind()? { Some(char) } else { None }
+    }
+
+    pub fn meaning(self) -> Option<Meaning> {
+        if let Kind::Word(meaning) = self.kind()? { Some(meaning) } else { None }
+    }
+
+    pub fn is_figures(self) -> bool {
+        self.kind() == Some(Kind::Figures)
+    }
+
+    pub fn is_alphanumeric(self) -> bool {
+        matches!(self.kind(), Some(Kind::Figures | Kind::Word(_)))
+    }
+
+    /// Any one of these marks.
+    pub fn mark(self, marks: &str) -> Option<Self> {
+        let char = self.char()?;
+        marks.chars().any(|mark| mark == char).then(|| self.next())
+    }
+
+    pub fn skip_mark(self, marks: &str) -> Self {
+        self.mark(marks).unwrap_or(self)
+    }
+
+    /// All of these marks, in order.
+    pub fn phrase(self, marks: &str) -> Option<Self> {
+        marks.chars().try_fold(self, |place, mark| (place.char()? == mark).then(|| place.next()))
+    }
+
+    /// Any one of these words, in any case.
+    pub fn word(self, words: &[&str]) -> Option<Self> {
+        self.meaning()?;
+        let text = self.text();
+        words.iter().any(|word| text.eq_ignore_ascii_case(word)).then(|| self.next())
+    }
+
+    pub fn skip_word(self, words: &[&str]) -> Self {
+        self.word(words).unwrap_or(self)
+    }
+
+    /// How many digits the token has.
+    pub fn width(self) -> usize {
+        if self.is_figures() { self.text().chars().count() } else { 0 }
+    }
+
+    /// A run of `least` to `most` digits, at most nine.
+    pub fn figures(self, least: usize, most: usize) -> Option<(u32, Self)> {
+        let digits = self.text().chars().filter_map(digit);
+        (least..=most)
+            .contains(&self.width())
+            .then(|| (digits.fold(0, |value, digit| value * 10 + u32::from(digit)), self.next()))
+    }
+
+    /// The digits after one of these marks, if the mark touches both them and the token before.
+    pub fn linked(self, marks: &str) -> Option<Self> {
+        self.joined()?.mark(marks)?.joined().filter(|place| place.is_figures())
+    }
+
+    /// Whether one of these marks links the token to digits before it.
+    pub fn is_linked_back(self, marks: &str) -> bool {
+        let mark = self.joined_back().filter(|mark| mark.mark(marks).is_some());
+        mark.and_then(Self::joined_back).is_some_and(Self::is_figures)
+    }
+}
