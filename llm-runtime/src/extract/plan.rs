@@ -103,6 +103,7 @@ pub fn plan<T: LlmOutput>(settings: &Settings, task: &Task<T>) -> Result<Plan, C
         temperature: settings.temperature,
         top_p: settings.top_p,
         logprobs: false,
+        reasoning: None,
     };
     Ok(Plan { request, dialect, output, doubt, described, settled: None })
 }

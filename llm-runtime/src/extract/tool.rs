@@ -80,6 +80,7 @@ pub(super) async fn run(tools: &[Tool], call: &ToolCall, options: &ParseOptions<
     ToolResult {
         id: call.id.clone(),
         name: call.name.clone(),
+        arguments: call.arguments.clone(),
         content: result.unwrap_or_else(|error| format!("Error: {error}")),
         is_error,
     }

@@ -1,7 +1,8 @@
+use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// Why a model gave no reply.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{}{}: {message}", kind.as_str().replace('_', " "), status.map(|status| format!(" (HTTP {status})")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct ModelError {
@@ -16,7 +17,8 @@ pub struct ModelError {
 }
 
 /// The kind of a [`ModelError`]. Only the first two are retried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ModelErrorKind {
     /// The server could not be reached, failed, stalled or sent nothing usable.
@@ -43,6 +45,10 @@ impl ModelError {
     /// An error with no status and no delay.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), status: None, retry_after: None }
+    }
+
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ModelErrorKind::Config, message)
     }
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {

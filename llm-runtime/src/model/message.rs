@@ -27,6 +27,24 @@ pub struct Request {
     pub top_p: Option<f64>,
     /// Whether to give [`Reply::tokens`]. A model that cannot must answer all the same.
     pub logprobs: bool,
+    /// How hard to think first. Unless it is set, the model decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Reasoning>,
+}
+
+/// How hard a model thinks before it answers. Each provider gets its nearest setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reasoning {
+    /// Not at all, or as little as the model can.
+    Off,
+    /// A little.
+    Low,
+    /// A fair amount.
+    Medium,
+    /// A lot.
+    High,
 }
 
 /// A turn of a conversation.
@@ -95,7 +113,7 @@ pub enum ToolChoice {
 }
 
 /// A model's call of a tool.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// The provider's id for the call; empty if it gives none.
     pub id: String,
@@ -112,6 +130,9 @@ pub struct ToolResult {
     pub id: String,
     /// The tool's name.
     pub name: String,
+    /// The arguments as the model wrote them.
+    #[serde(default)]
+    pub arguments: String,
     /// Its result as JSON, or the text of its error.
     pub content: String,
     /// Whether it failed.
@@ -119,7 +140,8 @@ pub struct ToolResult {
 }
 
 /// A model's answer to one request. A string converts into a plain one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reply {
     /// The text, without any reasoning that the provider keeps apart.
     pub text: String,
@@ -132,11 +154,17 @@ pub struct Reply {
     /// The turn as the provider wrote it, with reasoning signatures, to send back after tool calls.
     pub echo: Option<serde_json::Value>,
     /// The tokens of `text` in order, with their log-probabilities; empty if the model gave none.
+    /// Bytes whose token the server left out are in none.
     pub tokens: Vec<Token>,
+    /// The model that answered, as the server names it.
+    pub model: Option<String>,
+    /// The server's id for the response.
+    pub id: Option<String>,
 }
 
 /// Why a model stopped writing.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stop {
     /// It was done.
     #[default]
@@ -150,12 +178,25 @@ pub enum Stop {
 }
 
 /// Tokens that were paid for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct Usage {
     /// All that were read, cached ones too.
     pub input_tokens: u64,
     /// All that were written, reasoning too.
     pub output_tokens: u64,
+    /// The part of the input that came from the provider's prompt cache.
+    pub cached_tokens: u64,
+    /// The part of the output that was reasoning, if the provider counts it.
+    pub reasoning_tokens: u64,
+}
+
+impl Usage {
+    /// With nothing cached, and no reasoning.
+    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { input_tokens, output_tokens, ..Self::default() }
+    }
 }
 
 impl Message {
@@ -198,6 +239,8 @@ impl std::iter::Sum for Usage {
         all.fold(Self::default(), |sum, usage| Self {
             input_tokens: sum.input_tokens.saturating_add(usage.input_tokens),
             output_tokens: sum.output_tokens.saturating_add(usage.output_tokens),
+            cached_tokens: sum.cached_tokens.saturating_add(usage.cached_tokens),
+            reasoning_tokens: sum.reasoning_tokens.saturating_add(usage.reasoning_tokens),
         })
     }
 }

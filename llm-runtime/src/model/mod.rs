@@ -1,23 +1,28 @@
 //! Models, and the providers that serve them.
 //!
-//! [`Provider`] speaks to a server, [`Scripted`] stands in for one in tests, and anything else can
-//! implement [`Model`].
+//! [`Provider`] speaks to a server, [`Scripted`] and [`Replay`] stand in for one in tests, and
+//! anything else can implement [`Model`].
 
 mod error;
 mod http;
 mod media;
 mod message;
+mod recording;
 mod scripted;
 mod wire;
 
 pub use error::{ModelError, ModelErrorKind};
 pub use http::Provider;
 pub use media::Media;
-pub use message::{Message, Output, Reply, Request, Stop, ToolCall, ToolChoice, ToolResult, ToolSpec, Usage};
+pub use message::{
+    Message, Output, Reasoning, Reply, Request, Stop, ToolCall, ToolChoice, ToolResult, ToolSpec, Usage,
+};
+pub use recording::{Recorder, Replay};
 pub use scripted::Scripted;
 pub use wire::Protocol;
 
 use crate::Dialect;
+use serde::{Deserialize, Serialize};
 
 /// Receives the answer's text piece by piece.
 pub type Sink<'a> = &'a mut (dyn FnMut(&str) + Send);
@@ -42,7 +47,7 @@ pub trait Model: Send + Sync + 'static {
 }
 
 /// What a client needs to know about a model.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Info {
     /// The provider's name, such as `ollama`.
@@ -52,6 +57,7 @@ pub struct Info {
     /// The best way to ask it for JSON.
     pub mode: Mode,
     /// The schemas that it accepts.
+    #[serde(with = "dialect_name")]
     pub dialect: Dialect,
     /// Whether the server shows the output schema to the model. If not, the prompt lists the type.
     pub shows_schema: bool,
@@ -65,6 +71,8 @@ pub struct Info {
     pub logprobs: bool,
     /// How many tokens the prompt and the reply may take together, if that is known.
     pub context_tokens: Option<u32>,
+    /// The host and port of its server, if it has one.
+    pub server: Option<(String, u16)>,
 }
 
 impl Info {
@@ -81,12 +89,14 @@ impl Info {
             temperature: Some(0.0),
             logprobs: true,
             context_tokens: None,
+            server: None,
         }
     }
 }
 
 /// A way to ask for JSON.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// The server enforces the JSON Schema.
     Schema,
@@ -96,4 +106,19 @@ pub enum Mode {
     Json,
     /// Only the prompt asks for it.
     Prompt,
+}
+
+mod dialect_name {
+    use crate::Dialect::{self, Anthropic, Gemini, Lite, Local, LocalLite, OpenAi, Standard};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(dialect: &Dialect, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{dialect:?}"))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dialect, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let mut all = [Standard, Lite, OpenAi, Anthropic, Gemini, Local, LocalLite].into_iter();
+        all.find(|dialect| format!("{dialect:?}") == name).ok_or_else(|| Error::custom("unknown dialect"))
+    }
 }

@@ -38,6 +38,9 @@ pub struct Person {
 
 pub const LI_LEI: &str = r#"{"name": "李雷", "age": 28}"#;
 
+/// An input that states what [`LI_LEI`] says.
+pub const ABOUT_LI_LEI: &str = "李雷 is 28";
+
 pub fn li_lei() -> Person {
     Person { name: "李雷".into(), age: 28, email: None }
 }
@@ -120,10 +123,11 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
             .into_response();
     }
     let is_stream = request.body["stream"] == true || request.uri.query() == Some("alt=sse");
+    let logprobs = request.raw.to_lowercase().contains("logprobs");
     let mut frames = if is_stream {
-        replies::frames(protocol, &act)
+        replies::frames(protocol, &act, logprobs)
     } else {
-        replies::whole(protocol, &act).to_string().chars().map(String::from).collect()
+        replies::whole(protocol, &act, logprobs).to_string().chars().map(String::from).collect()
     };
     if matches!(act, Act::Reset(_) | Act::Stall(_) | Act::Stop(_) | Act::ErrorInside(_)) {
         frames.truncate(frames.len() / 2);

@@ -1,4 +1,5 @@
 //! Each protocol's replies, whole and streamed. All use 10 tokens of input and 5 of output.
+//! Where the protocol says so, 7 of the input were cached and 3 of the output were reasoning.
 
 use crate::{Act, SIGNATURE};
 use llm_runtime::model::Protocol::{self, Chat, Gemini, Messages, Ollama, Responses};
@@ -38,20 +39,35 @@ pub fn error(protocol: Protocol, message: &str) -> Value {
     }
 }
 
-pub fn whole(protocol: Protocol, act: &Act) -> Value {
+/// A token for each byte, spelled as the protocol's servers spell a part of a character.
+fn entries(protocol: Protocol, text: &str) -> Value {
+    let entry = |byte: u8| {
+        let (token, logprob) = (String::from_utf8_lossy(&[byte]).into_owned(), -f64::from(byte) / 256.0);
+        match protocol {
+            Gemini => json!({"token": token, "logProbability": logprob}),
+            Ollama => json!({"token": token, "logprob": logprob, "bytes": token.as_bytes()}),
+            _ => json!({"token": token, "logprob": logprob, "bytes": [byte]}),
+        }
+    };
+    text.bytes().map(entry).collect()
+}
+
+pub fn whole(protocol: Protocol, act: &Act, logprobs: bool) -> Value {
     let (text, calls, ending) = parts(act);
-    match protocol {
+    let entries = logprobs.then(|| entries(protocol, text));
+    let mut whole = match protocol {
         Chat => {
             let calls = calls.iter().map(|call| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.text}}));
             let message = json!({"role": "assistant", "content": text, "reasoning_content": SIGNATURE, "refusal": (ending == 2).then_some("no"), "tool_calls": Value::from_iter(calls)});
-            json!({"choices": [{"message": message, "finish_reason": (["stop", "length", "stop"][ending])}], "usage": {"prompt_tokens": 10, "completion_tokens": 5}})
+            let usage = json!({"prompt_tokens": 10, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 7}, "completion_tokens_details": {"reasoning_tokens": 3}});
+            json!({"choices": [{"message": message, "finish_reason": (["stop", "length", "stop"][ending]), "logprobs": {"content": entries}}], "usage": usage})
         }
         Responses => {
             let message = |phase, part| json!({"type": "message", "role": "assistant", "phase": phase, "content": [part]});
             let answer = if ending == 2 {
                 json!({"type": "refusal", "refusal": "no"})
             } else {
-                json!({"type": "output_text", "text": text})
+                json!({"type": "output_text", "text": text, "logprobs": entries})
             };
             let aside = message(
                 "commentary",
@@ -62,7 +78,7 @@ pub fn whole(protocol: Protocol, act: &Act) -> Value {
                 "status": (["completed", "incomplete", "completed"][ending]), "error": null,
                 "incomplete_details": (ending == 1).then(|| json!({"reason": "max_output_tokens"})),
                 "output": Value::from_iter([json!({"type": "reasoning", "encrypted_content": SIGNATURE}), aside, message("final_answer", answer)].into_iter().chain(calls)),
-                "usage": {"input_tokens": 10, "output_tokens": 5},
+                "usage": {"input_tokens": 10, "output_tokens": 5, "input_tokens_details": {"cached_tokens": 7}, "output_tokens_details": {"reasoning_tokens": 3}},
             })
         }
         Messages => {
@@ -78,7 +94,7 @@ pub fn whole(protocol: Protocol, act: &Act) -> Value {
                     .chain(text)
                     .chain(calls),
             );
-            json!({"type": "message", "content": content, "stop_reason": reason, "usage": {"input_tokens": 3, "cache_read_input_tokens": 7, "output_tokens": 5}})
+            json!({"type": "message", "content": content, "stop_reason": reason, "usage": {"input_tokens": 3, "cache_read_input_tokens": 7, "output_tokens": 5, "output_tokens_details": {"thinking_tokens": 3}}})
         }
         Gemini => {
             let calls = calls.iter().map(|call| json!({"functionCall": {"name": call.name, "args": call.object}, "thoughtSignature": SIGNATURE}));
@@ -88,17 +104,20 @@ pub fn whole(protocol: Protocol, act: &Act) -> Value {
                     .chain(pieces(text).map(|text| json!({"text": text})))
                     .chain(calls),
             );
-            let usage = json!({"promptTokenCount": 10, "candidatesTokenCount": 2, "thoughtsTokenCount": 3});
-            json!({"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": (["STOP", "MAX_TOKENS", "SAFETY"][ending])}], "usageMetadata": usage})
+            let usage = json!({"promptTokenCount": 10, "cachedContentTokenCount": 7, "candidatesTokenCount": 2, "thoughtsTokenCount": 3});
+            json!({"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": (["STOP", "MAX_TOKENS", "SAFETY"][ending]), "logprobsResult": {"chosenCandidates": entries}}], "usageMetadata": usage})
         }
         Ollama => {
             let calls = Value::from_iter(
                 calls.iter().map(|call| json!({"function": {"name": call.name, "arguments": call.object}})),
             );
             let message = json!({"role": "assistant", "content": text, "tool_calls": calls});
-            json!({"message": message, "done": true, "done_reason": (["stop", "length", "stop"][ending]), "prompt_eval_count": 10, "eval_count": 5})
+            json!({"message": message, "done": true, "done_reason": (["stop", "length", "stop"][ending]), "prompt_eval_count": 10, "eval_count": 5, "logprobs": entries})
         }
-    }
+    };
+    let [model, id] = if protocol == Gemini { ["modelVersion", "responseId"] } else { ["model", "id"] };
+    (whole[model], whole[id]) = ("some-model-1".into(), "response-1".into());
+    whole
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = String> {
@@ -113,13 +132,14 @@ pub fn frame(protocol: Protocol, event: &Value) -> String {
     }
 }
 
-pub fn frames(protocol: Protocol, act: &Act) -> Vec<String> {
-    let ((text, calls, _), mut whole, mut events) = (parts(act), whole(protocol, act), Vec::new());
+pub fn frames(protocol: Protocol, act: &Act, logprobs: bool) -> Vec<String> {
+    let entries = |piece: &str| logprobs.then(|| entries(protocol, piece));
+    let ((text, calls, _), mut whole, mut events) = (parts(act), whole(protocol, act, logprobs), Vec::new());
     match protocol {
         Chat => {
             let delta = |delta| json!({"choices": [{"delta": delta, "finish_reason": null}], "usage": null});
             events.extend([json!({"choices": []}), delta(json!({"role": "assistant", "reasoning_content": SIGNATURE, "refusal": whole["choices"][0]["message"]["refusal"]}))]);
-            events.extend(pieces(text).map(|piece| delta(json!({"content": piece}))));
+            events.extend(pieces(text).map(|piece| json!({"id": whole["id"], "model": whole["model"], "choices": [{"delta": {"content": piece}, "logprobs": {"content": entries(&piece)}}]})));
             for (index, call) in calls.iter().enumerate() {
                 events.push(delta(json!({"tool_calls": [{"index": index, "id": call.id, "type": "function", "function": {"name": call.name, "arguments": ""}}]})));
                 events.extend(pieces(call.text).map(|piece| delta(json!({"tool_calls": [{"index": index, "id": "", "function": {"name": null, "arguments": piece}}]}))));
@@ -148,7 +168,7 @@ pub fn frames(protocol: Protocol, act: &Act) -> Vec<String> {
         }
         Messages => {
             let usage = json!({"input_tokens": 3, "cache_read_input_tokens": 7, "output_tokens": 1});
-            events.extend([json!({"type": "message_start", "message": {"content": [], "stop_reason": null, "usage": usage}}), json!({"type": "ping"})]);
+            events.extend([json!({"type": "message_start", "message": {"id": whole["id"], "model": whole["model"], "content": [], "stop_reason": null, "usage": usage}}), json!({"type": "ping"})]);
             for (index, block) in whole["content"].as_array_mut().unwrap().iter_mut().enumerate() {
                 let (key, streamed, empty) = match block["type"].as_str().unwrap() {
                     "text" => ("text", "text", json!("")),
@@ -161,19 +181,19 @@ pub fn frames(protocol: Protocol, act: &Act) -> Vec<String> {
                 events.extend(pieces(&content).map(|piece| json!({"type": "content_block_delta", "index": index, "delta": {streamed: piece}})));
                 events.push(json!({"type": "content_block_stop", "index": index}));
             }
-            events.extend([json!({"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": {"output_tokens": 5}}), json!({"type": "message_stop"})]);
+            events.extend([json!({"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": {"output_tokens": 5, "output_tokens_details": {"thinking_tokens": 3}}}), json!({"type": "message_stop"})]);
         }
         Gemini => {
-            let part = |part| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}], "usageMetadata": {"promptTokenCount": 10, "thoughtsTokenCount": 3}});
+            let part = |part: &Value| json!({"modelVersion": whole["modelVersion"], "responseId": whole["responseId"], "candidates": [{"content": {"role": "model", "parts": [part]}, "logprobsResult": {"chosenCandidates": entries(part["text"].as_str().unwrap_or_default())}}], "usageMetadata": {"promptTokenCount": 10, "cachedContentTokenCount": 7, "thoughtsTokenCount": 3}});
             events.extend(whole["candidates"][0]["content"]["parts"].as_array().unwrap().iter().map(part));
             events.push(json!({"candidates": [{"finishReason": whole["candidates"][0]["finishReason"]}], "usageMetadata": {"candidatesTokenCount": 2}}));
         }
         Ollama => {
             events.extend(
                 pieces(text)
-                    .map(|piece| json!({"message": {"role": "assistant", "content": piece}, "done": false})),
+                    .map(|piece| json!({"message": {"role": "assistant", "content": piece}, "done": false, "logprobs": entries(&piece)})),
             );
-            whole["message"]["content"] = "".into();
+            (whole["message"]["content"], whole["logprobs"]) = ("".into(), Value::Null);
             events.push(whole);
         }
     }

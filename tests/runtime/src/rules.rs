@@ -115,7 +115,7 @@ fn openai(holder: &Value, key: &str) -> Verdict {
 fn chat(body: &Value) -> Verdict {
     only(
         body,
-        "model messages response_format tools tool_choice max_completion_tokens temperature top_p stream stream_options seed",
+        "model messages response_format tools tool_choice max_completion_tokens temperature top_p stream stream_options seed logprobs top_logprobs",
     )?;
     openai(&body["response_format"]["json_schema"], "schema")?;
     list(&body["tools"]).iter().try_for_each(|tool| openai(&tool["function"], "parameters"))?;
@@ -140,7 +140,7 @@ fn chat(body: &Value) -> Verdict {
 fn responses(body: &Value) -> Verdict {
     only(
         body,
-        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed",
+        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed include",
     )?;
     openai(&body["text"]["format"], "schema")?;
     list(&body["tools"]).iter().try_for_each(|tool| {
@@ -193,7 +193,7 @@ fn messages(Received { headers, body, .. }: &Received) -> Verdict {
 fn gemini(body: &Value) -> Verdict {
     only(body, "contents systemInstruction generationConfig tools toolConfig seed")?;
     let config = &body["generationConfig"];
-    only(config, "responseMimeType responseJsonSchema maxOutputTokens temperature topP")?;
+    only(config, "responseMimeType responseJsonSchema maxOutputTokens temperature topP responseLogprobs")?;
     require(
         config.get("responseJsonSchema").is_none() || config["responseMimeType"] == "application/json",
         "a schema needs the MIME type",
@@ -228,7 +228,7 @@ fn gemini(body: &Value) -> Verdict {
 }
 
 fn ollama(body: &Value) -> Verdict {
-    only(body, "model messages stream format tools options truncate shift seed")?;
+    only(body, "model messages stream format tools options truncate shift seed logprobs")?;
     require(body["stream"].is_boolean(), "it streams unless told not to")?;
     require(body["truncate"] == false, "it would cut long input")?;
     let is_safe = |pattern: &str| {

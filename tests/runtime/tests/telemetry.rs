@@ -31,7 +31,7 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
         .with_writer(move || writer.clone())
         .init();
 
-    let reply = |text: &str| Reply { usage: Usage { input_tokens: 10, output_tokens: 5 }, ..text.into() };
+    let reply = |text: &str| Reply { usage: Usage::new(10, 5), ..text.into() };
     let model = Scripted::new([reply(r#"{"private": ["private"]}"#), reply(r#"{"private": ["7"]}"#)]);
     Client::new(model).extract::<BTreeMap<String, Vec<u8>>>("private").await.unwrap();
 

@@ -1,4 +1,3 @@
-use super::config;
 use super::rows::Row;
 use crate::model::{ModelError, Protocol};
 use reqwest::Url;
@@ -13,8 +12,9 @@ pub fn parse(text: &str, row: &Row) -> Result<Url, ModelError> {
         text.into()
     };
     let url = full.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url =
-        url.ok_or_else(|| config("the address must be a URL that starts with http:// or https://"))?;
+    let mut url = url.ok_or_else(|| {
+        ModelError::config("the address must be a URL that starts with http:// or https://")
+    })?;
     if is_bare && url.port().is_none() && !text.ends_with(":80") {
         let _ = url.set_port(Some(11434));
     }

@@ -2,13 +2,17 @@
 
 use super::route::Route;
 use super::transport::Transport;
-use super::{Provider, address, classify, config};
-use crate::model::wire::{Call, Draft};
-use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reply, Request, Sink, Stop};
+use super::{Provider, address, classify};
+use crate::model::wire::{Call, Streamed};
+use crate::model::{
+    Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reasoning, Reply, Request, Sink, Stop,
+    ToolChoice,
+};
 use llm_core::internal::{Json, Object};
 use reqwest::Url;
 use reqwest::header::HeaderValue;
 use serde_json::Value;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// No Ollama model has a smaller context by default, and no token is shorter than a byte.
 const ALWAYS_FITS_OLLAMA: usize = 1_800;
@@ -52,21 +56,13 @@ impl Provider {
             self.check_input_fits(route, request).await?;
         }
         let wire = self.protocol.wire();
-        let mut response = self
-            .send(
-                route,
-                route.urls[usize::from(sink.is_some())].clone(),
-                self.protocol,
-                request,
-                sink.is_some(),
-            )
-            .await?;
+        let mut response = self.ask(route, request, sink.is_some()).await?;
         let (mut reply, is_ollama) = match sink.filter(|_| response.is_stream(self.protocol)) {
             Some(sink) => {
-                let mut draft = Draft::new(request, sink);
-                response.stream(self.protocol, &mut draft).await?;
-                let is_ollama = is_ollama(draft.body.get("system_fingerprint"));
-                (draft.into_reply(&wire)?, is_ollama)
+                let mut streamed = Streamed::new(request, sink);
+                response.stream(self.protocol, &mut streamed).await?;
+                let is_ollama = is_ollama(streamed.body.get("system_fingerprint"));
+                (streamed.into_reply(&wire)?, is_ollama)
             }
             None => {
                 let body = response.json().await?;
@@ -92,6 +88,43 @@ impl Provider {
         Ok(reply)
     }
 
+    /// Log-probabilities are a bonus, so a request that is refused with them is sent again without.
+    async fn ask(&self, route: &Route, request: &Request, stream: bool) -> Result<Transport, ModelError> {
+        let send = |logprobs| {
+            self.send(
+                route,
+                route.urls[usize::from(stream)].clone(),
+                self.protocol,
+                request,
+                stream,
+                logprobs,
+            )
+        };
+        let logprobs = self.may_ask_logprobs(request, stream) && !route.refuses_logprobs.load(Relaxed);
+        match send(logprobs).await {
+            Err(error) if logprobs && classify::may_refuse_logprobs(&error) => {
+                send(false).await.inspect(|_| route.refuses_logprobs.store(true, Relaxed))
+            }
+            result => result,
+        }
+    }
+
+    fn may_ask_logprobs(&self, request: &Request, stream: bool) -> bool {
+        let is_refused = match self.row.hosted {
+            // OpenAI gives none while it reasons.
+            true => request.reasoning.is_some_and(|reasoning| reasoning != Reasoning::Off),
+            // llama.cpp refuses the three together.
+            false => self.protocol != Protocol::Ollama && stream && !request.tools.is_empty(),
+        };
+        // The arguments of a call have none.
+        let has_text = request.tool_choice == ToolChoice::Auto;
+        request.logprobs
+            && self.info.logprobs
+            && has_text
+            && self.protocol != Protocol::Messages
+            && !is_refused
+    }
+
     /// Ollama's other routes cut input that is too long and say nothing, so its own route is asked.
     /// Its cache has the prompt for whichever request comes second.
     async fn check_input_fits(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
@@ -103,7 +136,7 @@ impl Provider {
         let mut probe = Request { output: Default::default(), max_tokens: Some(1), ..request.clone() };
         probe.messages.iter_mut().for_each(Message::forget_echo);
         let url = address::endpoint(&route.base, self.row, Protocol::Ollama, &self.info.model, false);
-        self.send(route, url, Protocol::Ollama, &probe, false).await.map(drop)
+        self.send(route, url, Protocol::Ollama, &probe, false, false).await.map(drop)
     }
 
     async fn send(
@@ -113,18 +146,21 @@ impl Provider {
         protocol: Protocol,
         request: &Request,
         stream: bool,
+        logprobs: bool,
     ) -> Result<Transport, ModelError> {
         let mut body = (protocol.wire().body)(&Call {
             request,
             model: &self.info.model,
             stream,
+            logprobs,
             max_tokens_key: self.row.max_tokens_key,
         });
         if protocol == self.protocol {
             merge(&mut body, &self.body);
         }
         let mut bytes = Vec::with_capacity(2048);
-        serde_json::to_writer(&mut bytes, &Json::Object(body)).map_err(|error| config(error.to_string()))?;
+        serde_json::to_writer(&mut bytes, &Json::Object(body))
+            .map_err(|error| ModelError::config(error.to_string()))?;
         let mut post = reqwest::Request::new(reqwest::Method::POST, url);
         *post.headers_mut() = route.headers.clone();
         *post.body_mut() = Some(bytes.into());

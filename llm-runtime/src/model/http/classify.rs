@@ -111,6 +111,14 @@ pub fn is_filtered(error: &ModelError) -> bool {
     error.kind == BadRequest && FILTERED.iter().any(|code| error.message.ends_with(&format!("[{code}]")))
 }
 
+/// Servers have no code for this. OpenAI answers 403 for some models, and llama.cpp once answered 500.
+pub fn may_refuse_logprobs(error: &ModelError) -> bool {
+    match (error.kind, error.status) {
+        (BadRequest | Unsupported, Some(400 | 404 | 422 | 501)) => !is_filtered(error),
+        _ => error.message.to_lowercase().contains("logprobs"),
+    }
+}
+
 fn described(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
     let all = error.to_string().to_lowercase();
     let has = |fragment: &&str| all.contains(*fragment);

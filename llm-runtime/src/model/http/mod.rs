@@ -7,7 +7,7 @@ mod route;
 mod rows;
 mod transport;
 
-use super::{Info, ModelError, ModelErrorKind, Protocol};
+use super::{Info, ModelError, Protocol};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use rows::{ROWS, Row};
@@ -43,10 +43,6 @@ pub struct Provider {
     route: OnceLock<Result<route::Route, ModelError>>,
 }
 
-fn config(message: impl Into<String>) -> ModelError {
-    ModelError::new(ModelErrorKind::Config, message)
-}
-
 impl Provider {
     /// From `"provider:model"`, at the provider's usual address and with no key.
     pub fn new(name: &str) -> Result<Self, ModelError> {
@@ -57,15 +53,25 @@ impl Provider {
             .filter(|_| !model.is_empty())
             .ok_or_else(|| {
                 let names: Vec<&str> = ROWS.iter().map(|row| row.name).collect();
-                config(format!(
+                ModelError::config(format!(
                     "name a model as \"provider:model\", where the provider is one of {}",
                     names.join(", ")
                 ))
             })?;
-        let Row { mode, dialect, shows_schema, tools_with_schema, .. } = *row;
+        let Row { mode, dialect, shows_schema, tools_with_schema, logprobs, .. } = *row;
+        // Hosted reasoning models refuse a temperature.
+        let temperature = (!row.hosted).then_some(0.0);
         let provider = Self {
             row,
-            info: Info { mode, dialect, shows_schema, tools_with_schema, ..Info::new(row.name, model) },
+            info: Info {
+                mode,
+                dialect,
+                shows_schema,
+                tools_with_schema,
+                logprobs,
+                temperature,
+                ..Info::new(row.name, model)
+            },
             protocol: row.protocol,
             base: row.url.parse().ok(),
             key: None,
@@ -90,12 +96,12 @@ impl Provider {
         match variable(row.url_variable) {
             Some(url) => provider
                 .base_url(&url)
-                .map_err(|error| config(format!("{}: {}", row.url_variable, error.message))),
+                .map_err(|error| ModelError::config(format!("{}: {}", row.url_variable, error.message))),
             None if provider.base.is_none() => {
-                Err(config(format!("set {} to the server's address", row.url_variable)))
+                Err(ModelError::config(format!("set {} to the server's address", row.url_variable)))
             }
             None if row.hosted && provider.key.is_none() => {
-                Err(config(format!("set {} to your key", row.keys[0].0)))
+                Err(ModelError::config(format!("set {} to your key", row.keys[0].0)))
             }
             None => Ok(provider),
         }
@@ -104,12 +110,18 @@ impl Provider {
     /// The server's address, as the provider's own SDK takes it. The key goes there and nowhere else.
     pub fn base_url(self, url: &str) -> Result<Self, ModelError> {
         let base = address::parse(url, self.row)?;
-        Ok(self.with(|provider| {
-            // Another server at the end of this protocol may only enforce the schema, or ignore it.
-            provider.info.shows_schema = provider.row.shows_schema
-                && (provider.row.url.is_empty() || provider.row.url.parse().as_ref() == Ok(&base));
-            provider.base = Some(base);
-        }))
+        Ok(self.with(|provider| provider.base = Some(base)))
+    }
+
+    /// States what the model can do, where it differs from the provider's usual models.
+    ///
+    /// ```
+    /// # use llm_runtime::model::Provider;
+    /// let provider = Provider::new("gemini:gemini-3-pro")?.abilities(|info| info.tools_with_schema = true);
+    /// # Ok::<(), llm_runtime::model::ModelError>(())
+    /// ```
+    pub fn abilities(self, edit: impl FnOnce(&mut Info)) -> Self {
+        self.with(|provider| edit(&mut provider.info))
     }
 
     /// The key.
@@ -128,7 +140,9 @@ impl Provider {
     /// A header for every request. Its value is kept as secret as the key.
     pub fn header(self, name: &str, value: &str) -> Result<Self, ModelError> {
         let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
-            return Err(config(format!("the header {name:?} has a character that HTTP does not allow")));
+            return Err(ModelError::config(format!(
+                "the header {name:?} has a character that HTTP does not allow"
+            )));
         };
         value.set_sensitive(true);
         Ok(self.with(|provider| drop(provider.headers.insert(name, value))))
@@ -161,6 +175,10 @@ impl Provider {
 
     fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
+        self.info.server = self
+            .base
+            .as_ref()
+            .and_then(|base| Some((base.host_str()?.into(), base.port_or_known_default()?)));
         Self { route: OnceLock::new(), ..self }
     }
 }

@@ -1,11 +1,13 @@
 //! Where requests go and with which secrets, which go nowhere else.
 
 use super::rows::BEARER;
-use super::{Provider, address, config};
+use super::{Provider, address};
 use crate::model::ModelError;
 use reqwest::Url;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use secrecy::ExposeSecret;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 #[derive(Clone)]
@@ -15,29 +17,33 @@ pub struct Route {
     /// For a plain request, and for a stream.
     pub urls: [Url; 2],
     pub headers: HeaderMap,
+    /// The server refused a request with log-probabilities, and took it without.
+    pub refuses_logprobs: Arc<AtomicBool>,
 }
 
 impl Provider {
     pub(super) fn route(&self) -> Result<Route, ModelError> {
-        let mut base = self.base.clone().ok_or_else(|| config("this provider needs `base_url`"))?;
+        let mut base =
+            self.base.clone().ok_or_else(|| ModelError::config("this provider needs `base_url`"))?;
         let mut headers =
             HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
         if let Some((header, key)) = &self.key {
             let value = format!("{}{}", if *header == BEARER { "Bearer " } else { "" }, key.expose_secret());
             let mut value = HeaderValue::try_from(value)
-                .map_err(|_| config("the key has a character that HTTP does not allow"))?;
+                .map_err(|_| ModelError::config("the key has a character that HTTP does not allow"))?;
             value.set_sensitive(true);
             headers.insert(*header, value);
         }
         headers.extend(self.headers.clone());
         let client = self.client(&base, headers.keys().any(|name| name != CONTENT_TYPE && name != BEARER))?;
         // reqwest moves a password in the address into a header.
-        let bare = client.post(base).build().map_err(|error| config(error.without_url().to_string()))?;
+        let bare =
+            client.post(base).build().map_err(|error| ModelError::config(error.without_url().to_string()))?;
         base = bare.url().clone();
         headers.extend(bare.headers().clone());
         let urls = [false, true]
             .map(|stream| address::endpoint(&base, self.row, self.protocol, &self.info.model, stream));
-        Ok(Route { client, base, urls, headers })
+        Ok(Route { client, base, urls, headers, refuses_logprobs: Arc::default() })
     }
 
     /// reqwest takes only `Authorization` off a request that it redirects to another host.
@@ -45,7 +51,7 @@ impl Provider {
         match &self.own_client {
             // A client shows its policy nowhere else.
             Some(client) if has_other_secrets && !format!("{client:?}").contains("Policy(None)") => {
-                Err(config(
+                Err(ModelError::config(
                     "build your HTTP client with `redirect(reqwest::redirect::Policy::none())`, so that no redirect gets the key",
                 ))
             }
@@ -55,7 +61,9 @@ impl Provider {
                     .redirect(reqwest::redirect::Policy::none())
                     .connect_timeout(Duration::from_secs(10));
                 let builder = if address::is_loopback(base) { builder.no_proxy() } else { builder };
-                builder.build().map_err(|error| config(format!("cannot make an HTTP client: {error}")))
+                builder
+                    .build()
+                    .map_err(|error| ModelError::config(format!("cannot make an HTTP client: {error}")))
             }
         }
     }

@@ -19,6 +19,7 @@ pub struct Row {
     pub dialect: Dialect,
     pub shows_schema: bool,
     pub tools_with_schema: bool,
+    pub logprobs: bool,
     pub max_tokens_key: &'static str,
     pub takes_pdf: bool,
     /// JSON to add to each body.
@@ -39,6 +40,7 @@ const COMPATIBLE: Row = Row {
     dialect: Dialect::Local,
     shows_schema: false,
     tools_with_schema: false,
+    logprobs: true,
     max_tokens_key: "max_tokens",
     takes_pdf: false,
     body: "{}",
@@ -70,6 +72,7 @@ pub const ROWS: &[Row] = &[
         openai_prefix: "v1",
         keys: &[("ANTHROPIC_API_KEY", "x-api-key"), ("ANTHROPIC_AUTH_TOKEN", BEARER)],
         dialect: Dialect::Anthropic,
+        logprobs: false,
         ..OPENAI
     },
     Row {
@@ -79,6 +82,8 @@ pub const ROWS: &[Row] = &[
         url_variable: "GOOGLE_GEMINI_BASE_URL",
         keys: &[("GOOGLE_API_KEY", "x-goog-api-key"), ("GEMINI_API_KEY", "x-goog-api-key")],
         dialect: Dialect::Gemini,
+        // Gemini 2.5 Flash and later refuse to give them.
+        logprobs: false,
         // Only Gemini 3 and later take both.
         tools_with_schema: false,
         ..OPENAI
@@ -98,6 +103,8 @@ pub const ROWS: &[Row] = &[
         url_variable: "DEEPSEEK_BASE_URL",
         keys: &[("DEEPSEEK_API_KEY", BEARER)],
         hosted: true,
+        // It gives only 0 and -9999.
+        logprobs: false,
         // It refuses `json_schema`, and forced tools while it thinks.
         mode: Mode::Json,
         ..COMPATIBLE
@@ -121,6 +128,8 @@ pub const ROWS: &[Row] = &[
         // That depends on the upstream.
         shows_schema: false,
         tools_with_schema: false,
+        // Asking would rule out the upstreams that have none.
+        logprobs: false,
         // Otherwise it drops a schema that an upstream lacks, without a word.
         body: r#"{"provider": {"require_parameters": true}}"#,
         ..OPENAI

@@ -1,7 +1,7 @@
 //! Sends a request and reads its response, within limits of time and size.
 
 use super::classify;
-use crate::model::wire::Draft;
+use crate::model::wire::Streamed;
 use crate::model::{ModelError, ModelErrorKind, Protocol};
 use futures_util::{StreamExt, stream};
 use reqwest::header::CONTENT_TYPE;
@@ -61,13 +61,13 @@ impl Transport {
         decode(self.provider, &body)
     }
 
-    pub async fn stream(mut self, protocol: Protocol, draft: &mut Draft<'_>) -> Result<(), ModelError> {
+    pub async fn stream(mut self, protocol: Protocol, streamed: &mut Streamed<'_>) -> Result<(), ModelError> {
         let (provider, merge) = (self.provider, protocol.wire().merge);
         if protocol == Protocol::Ollama {
-            return self.lines(|line| decode(provider, line).map(|event| merge(draft, event))).await;
+            return self.lines(|line| decode(provider, line).map(|event| merge(streamed, event))).await;
         }
         let mut events = SseByteStream::new(self.chunks());
-        while !draft.closed
+        while !streamed.closed
             && let Some(event) = events.next().await
         {
             let event = event.map_err(|error| match error {
@@ -81,7 +81,7 @@ impl Transport {
             match event.data.as_deref().map(str::trim) {
                 None | Some("") => {}
                 Some("[DONE]") => break,
-                Some(data) => merge(draft, decode(provider, data.as_bytes())?),
+                Some(data) => merge(streamed, decode(provider, data.as_bytes())?),
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Anthropic's Messages.
 
-use super::{Call, Draft, arguments, grow, into_map, list, schema, sum, take, text, tool_call};
+use super::{Call, Streamed, arguments, grow, into_map, list, name, schema, sum, take, text, tool_call};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
 use llm_core::internal::{Object, object};
 use serde_json::{Map, Value, json};
@@ -53,32 +53,33 @@ fn part(media: &Media) -> Value {
     json!({"type": if media.is_pdf() { "document" } else { "image" }, "source": source})
 }
 
-pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let index = event["index"].as_u64().unwrap_or(0);
     match text(&event["type"]) {
-        "message_start" => draft.body = into_map(take(&mut event, "/message")),
+        "message_start" => streamed.body = into_map(take(&mut event, "/message")),
         "content_block_start" => {
-            drop(draft.parts.insert(index, into_map(take(&mut event, "/content_block"))))
+            drop(streamed.parts.insert(index, into_map(take(&mut event, "/content_block"))))
         }
         "content_block_delta" => {
-            let (block, delta) = (draft.parts.entry(index).or_default(), &event["delta"]);
+            let (block, delta) = (streamed.parts.entry(index).or_default(), &event["delta"]);
             for key in ["text", "thinking", "signature", "partial_json"] {
                 grow(block, key, delta[key].clone());
             }
             let tool = block.get("name").map(|name| text(name).to_owned());
-            draft.show(tool.as_deref(), text(&delta[if tool.is_some() { "partial_json" } else { "text" }]));
+            streamed
+                .show(tool.as_deref(), text(&delta[if tool.is_some() { "partial_json" } else { "text" }]));
         }
         "message_delta" => {
-            draft.body.extend(into_map(take(&mut event, "/delta")));
+            streamed.body.extend(into_map(take(&mut event, "/delta")));
             // The counts are cumulative, and growing replaces a number.
-            grow(&mut draft.body, "usage", take(&mut event, "/usage"));
+            grow(&mut streamed.body, "usage", take(&mut event, "/usage"));
         }
         "message_stop" => {
-            draft.body.insert(
+            streamed.body.insert(
                 "content".into(),
-                std::mem::take(&mut draft.parts).into_values().map(finish_block).collect(),
+                std::mem::take(&mut streamed.parts).into_values().map(finish_block).collect(),
             );
-            (draft.finished, draft.closed) = (true, true);
+            (streamed.finished, streamed.closed) = (true, true);
         }
         _ => {}
     }
@@ -111,7 +112,14 @@ pub fn read(mut body: Value) -> Option<Reply> {
         tokens: Vec::new(),
         text: blocks("text").map(|block| text(&block["text"])).collect(),
         stop,
-        usage: Usage { input_tokens, output_tokens: sum(&body["usage"], ["output_tokens"]) },
+        usage: Usage {
+            input_tokens,
+            output_tokens: sum(&body["usage"], ["output_tokens"]),
+            cached_tokens: sum(&body["usage"], ["cache_read_input_tokens"]),
+            reasoning_tokens: sum(&body["usage"], ["output_tokens_details.thinking_tokens"]),
+        },
+        model: name(&body["model"]),
+        id: name(&body["id"]),
         echo: (!tool_calls.is_empty()).then_some(content),
         tool_calls,
     })

@@ -1,6 +1,6 @@
 //! OpenAI's Chat Completions.
 
-use super::{Call, Draft, grow, into_map, list, schema, sum, take, text, tool_call};
+use super::{Call, Streamed, grow, into_map, list, name, schema, sum, take, text, tokens, tool_call};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec, Usage};
 use llm_core::internal::{Json, Object, object};
 use serde_json::{Map, Value, json};
@@ -28,6 +28,11 @@ pub fn body(call: &Call<'_>) -> Object {
     };
     body.set_some("tool_choice", call.forced_tool().map(choice));
     call.sampling(&mut body, [call.max_tokens_key, "top_p"]);
+    if call.logprobs {
+        body.set("logprobs", true);
+        // llama.cpp would work out 20 alternatives for each token.
+        body.set("top_logprobs", 0);
+    }
     if call.stream {
         body.set("stream", true);
         body.set("stream_options", object! {"include_usage": true});
@@ -77,28 +82,25 @@ fn part(media: &Media) -> Value {
     }
 }
 
-pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
-    for key in ["usage", "system_fingerprint"] {
-        draft.body.extend(
-            event.get_mut(key).filter(|value| !value.is_null()).map(|value| (key.into(), value.take())),
-        );
-    }
+pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
+    streamed.keep(&mut event, ["usage", "system_fingerprint", "model", "id"]);
+    grow(&mut streamed.body, "logprobs", take(&mut event, "/choices/0/logprobs"));
     let mut delta = into_map(take(&mut event, "/choices/0/delta"));
     delta.remove("role");
     for (position, piece) in list(&delta.remove("tool_calls").unwrap_or_default()).iter().enumerate() {
-        let call = draft.parts.entry(piece["index"].as_u64().unwrap_or(position as u64)).or_default();
+        let call = streamed.parts.entry(piece["index"].as_u64().unwrap_or(position as u64)).or_default();
         merge_call(call, piece);
         let name = call.get("function").map(|function| text(&function["name"]).to_owned());
-        draft.show(Some(&name.unwrap_or_default()), text(&piece["function"]["arguments"]));
+        streamed.show(Some(&name.unwrap_or_default()), text(&piece["function"]["arguments"]));
     }
-    draft.show(None, delta.get("content").map_or("", text));
+    streamed.show(None, delta.get("content").map_or("", text));
     let finish_reason = take(&mut event, "/choices/0/finish_reason");
-    grow(&mut draft.body, "message", delta.into());
+    grow(&mut streamed.body, "message", delta.into());
     if !text(&finish_reason).is_empty() {
-        draft.finished = true;
-        draft.body.insert("finish_reason".into(), finish_reason);
-        let calls: Vec<Value> = std::mem::take(&mut draft.parts).into_values().map(Value::from).collect();
-        grow(&mut draft.body, "message", json!({"tool_calls": calls}));
+        streamed.finished = true;
+        streamed.body.insert("finish_reason".into(), finish_reason);
+        let calls: Vec<Value> = std::mem::take(&mut streamed.parts).into_values().map(Value::from).collect();
+        grow(&mut streamed.body, "message", json!({"tool_calls": calls}));
     }
 }
 
@@ -116,7 +118,11 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let usage = Usage {
         input_tokens: sum(&body["usage"], ["prompt_tokens"]),
         output_tokens: sum(&body["usage"], ["completion_tokens"]),
+        cached_tokens: sum(&body["usage"], ["prompt_tokens_details.cached_tokens"])
+            .max(sum(&body["usage"], ["prompt_cache_hit_tokens"])),
+        reasoning_tokens: sum(&body["usage"], ["completion_tokens_details.reasoning_tokens"]),
     };
+    let (model, id) = (name(&body["model"]), name(&body["id"]));
     // A merged stream has its one choice at the top.
     let choice = if body.get("choices").is_some() { body.get_mut("choices")?.get_mut(0)? } else { &mut body };
     let message = choice.get_mut("message")?.take();
@@ -129,7 +135,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
         (_, "") => Stop::End,
         (_, refusal) => Stop::Refusal(refusal.into()),
     };
-    let text = match &message["content"] {
+    let text: String = match &message["content"] {
         Value::Array(parts) => {
             parts.iter().filter(|part| part["type"] == "text").map(|part| text(&part["text"])).collect()
         }
@@ -142,5 +148,6 @@ pub fn read(mut body: Value) -> Option<Reply> {
         let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.contains(&key.as_str()));
         echoed.chain([("role".into(), "assistant".into())]).collect()
     });
-    Some(Reply { tokens: Vec::new(), text, tool_calls, stop, usage, echo })
+    let tokens = tokens::align(&text, list(&choice["logprobs"]["content"]));
+    Some(Reply { text, tool_calls, stop, usage, echo, tokens, model, id })
 }

@@ -1,6 +1,6 @@
 //! Gemini's `generateContent`.
 
-use super::{Call, Draft, arguments, grow, list, schema, sum, take, text, tool_call};
+use super::{Call, Streamed, arguments, grow, list, name, schema, sum, take, text, tokens, tool_call};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, Usage};
 use llm_core::internal::{Json, Object, object};
 use serde_json::{Value, json};
@@ -28,6 +28,7 @@ pub fn body(call: &Call<'_>) -> Object {
         config.set("responseJsonSchema", schema(output));
     }
     call.sampling(&mut config, ["maxOutputTokens", "topP"]);
+    config.set_some("responseLogprobs", call.logprobs.then_some(true));
     body.set("generationConfig", config);
     let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": schema(&tool.parameters)});
     body.set_some("tools", tools.map(|tools| Json::from_iter([object! {"functionDeclarations": tools}])));
@@ -67,20 +68,22 @@ fn with_id(id: &str, mut object: Value) -> Value {
     object
 }
 
-pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let mut candidate = take(&mut event, "/candidates/0");
     for part in list(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true) {
         match part.get("functionCall") {
-            Some(call) => draft.show(Some(text(&call["name"])), &call["args"].to_string()),
-            None => draft.show(None, text(&part["text"])),
+            Some(call) => streamed.show(Some(text(&call["name"])), &call["args"].to_string()),
+            None => streamed.show(None, text(&part["text"])),
         }
     }
+    streamed.keep(&mut event, ["modelVersion", "responseId"]);
+    grow(&mut streamed.body, "logprobsResult", take(&mut candidate, "/logprobsResult"));
     let finish_reason = take(&mut candidate, "/finishReason");
-    draft.finished |= !finish_reason.is_null() || !event["promptFeedback"]["blockReason"].is_null();
-    grow(&mut draft.body, "content", json!({"parts": take(&mut candidate, "/content/parts")}));
-    draft.body.extend((!finish_reason.is_null()).then(|| ("finishReason".into(), finish_reason)));
+    streamed.finished |= !finish_reason.is_null() || !event["promptFeedback"]["blockReason"].is_null();
+    grow(&mut streamed.body, "content", json!({"parts": take(&mut candidate, "/content/parts")}));
+    streamed.body.extend((!finish_reason.is_null()).then(|| ("finishReason".into(), finish_reason)));
     for key in ["usageMetadata", "promptFeedback"] {
-        grow(&mut draft.body, key, event.get_mut(key).map(Value::take).unwrap_or_default());
+        grow(&mut streamed.body, key, event.get_mut(key).map(Value::take).unwrap_or_default());
     }
 }
 
@@ -101,18 +104,20 @@ pub fn read(body: Value) -> Option<Reply> {
     let tool_calls: Vec<ToolCall> =
         calls.map(|call| tool_call(&call["id"], &call["name"], &call["args"])).collect();
     let usage = &body["usageMetadata"];
+    let text: String =
+        list(parts).iter().filter(|part| part["thought"] != true).map(|part| text(&part["text"])).collect();
     Some(Reply {
-        tokens: Vec::new(),
-        text: list(parts)
-            .iter()
-            .filter(|part| part["thought"] != true)
-            .map(|part| text(&part["text"]))
-            .collect(),
+        tokens: tokens::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"])),
+        text,
         stop,
         usage: Usage {
             input_tokens: sum(usage, ["promptTokenCount", "toolUsePromptTokenCount"]),
             output_tokens: sum(usage, ["candidatesTokenCount", "thoughtsTokenCount"]),
+            cached_tokens: sum(usage, ["cachedContentTokenCount"]),
+            reasoning_tokens: sum(usage, ["thoughtsTokenCount"]),
         },
+        model: name(&body["modelVersion"]),
+        id: name(&body["responseId"]),
         echo: (!tool_calls.is_empty()).then(|| parts.clone()),
         tool_calls,
     })

@@ -8,6 +8,7 @@ mod chat;
 mod gemini;
 mod ollama;
 mod responses;
+mod tokens;
 
 use super::{ModelError, Reply, Request, ToolCall, ToolChoice};
 use crate::schema::Schema;
@@ -31,7 +32,7 @@ pub enum Protocol {
 
 pub(super) struct Wire {
     pub body: fn(&Call<'_>) -> Object,
-    pub merge: fn(&mut Draft<'_>, Value),
+    pub merge: fn(&mut Streamed<'_>, Value),
     /// `None` if the body is not a reply in this format.
     pub read: fn(Value) -> Option<Reply>,
 }
@@ -40,12 +41,13 @@ pub(super) struct Call<'a> {
     pub request: &'a Request,
     pub model: &'a str,
     pub stream: bool,
+    pub logprobs: bool,
     /// What Chat Completions calls the token limit on this server.
     pub max_tokens_key: &'static str,
 }
 
 /// A streamed reply so far.
-pub(super) struct Draft<'a> {
+pub(super) struct Streamed<'a> {
     pub body: Map<String, Value>,
     /// Parts of the reply, by the index that the stream gives them.
     pub parts: std::collections::BTreeMap<u64, Map<String, Value>>,
@@ -69,7 +71,7 @@ impl Protocol {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Streamed<'a> {
     pub fn new(request: &'a Request, sink: &'a mut (dyn FnMut(&str) + Send)) -> Self {
         Self {
             body: Map::new(),
@@ -86,6 +88,14 @@ impl<'a> Draft<'a> {
         let answer_tool = if let ToolChoice::Answer(name) = self.choice { Some(name.as_str()) } else { None };
         if tool == answer_tool && !piece.is_empty() {
             (self.sink)(piece);
+        }
+    }
+
+    /// Keeps the latest value of each of these fields of an event.
+    fn keep<const N: usize>(&mut self, event: &mut Value, keys: [&str; N]) {
+        for key in keys {
+            let value = event.get_mut(key).filter(|value| !value.is_null() && *value != "");
+            self.body.extend(value.map(|value| (key.into(), value.take())));
         }
     }
 
@@ -125,12 +135,20 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+fn name(value: &Value) -> Option<String> {
+    value.as_str().filter(|name| !name.is_empty()).map(String::from)
+}
+
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn sum<const N: usize>(usage: &Value, keys: [&str; N]) -> u64 {
-    keys.iter().filter_map(|key| usage[*key].as_u64()).fold(0, u64::saturating_add)
+/// Adds up the counts at these paths, whose steps are joined by dots.
+fn sum<const N: usize>(usage: &Value, paths: [&str; N]) -> u64 {
+    paths
+        .iter()
+        .filter_map(|path| path.split('.').fold(usage, |value, key| &value[key]).as_u64())
+        .fold(0, u64::saturating_add)
 }
 
 /// Takes the value at a JSON pointer.

@@ -1,6 +1,8 @@
 //! Ollama's own `/api/chat`.
 
-use super::{Call, Draft, arguments, chat, grow, into_map, list, schema, sum, text, tool_call};
+use super::{
+    Call, Streamed, arguments, chat, grow, into_map, list, name, schema, sum, text, tokens, tool_call,
+};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
 use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
@@ -17,6 +19,7 @@ pub fn body(call: &Call<'_>) -> Object {
         Output::Schema { schema: output, .. } => body.set("format", schema(output)),
     }
     body.set_some("tools", call.tools(chat::tool));
+    body.set_some("logprobs", call.logprobs.then_some(true));
     let mut options = Object::default();
     call.sampling(&mut options, ["num_predict", "top_p"]);
     body.set("options", options);
@@ -45,20 +48,21 @@ fn message(message: &Message) -> Vec<Value> {
     }]
 }
 
-pub fn merge(draft: &mut Draft<'_>, event: Value) {
+pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
     let mut event = into_map(event);
     let mut piece = event.remove("message").unwrap_or_default();
-    draft.show(None, text(&piece["content"]));
+    streamed.show(None, text(&piece["content"]));
     for call in list(&piece["tool_calls"]) {
-        draft.show(Some(text(&call["function"]["name"])), &call["function"]["arguments"].to_string());
+        streamed.show(Some(text(&call["function"]["name"])), &call["function"]["arguments"].to_string());
     }
-    if let Some(piece) = piece.as_object_mut().filter(|_| draft.body.contains_key("message")) {
+    if let Some(piece) = piece.as_object_mut().filter(|_| streamed.body.contains_key("message")) {
         piece.remove("role");
     }
-    grow(&mut draft.body, "message", piece);
+    grow(&mut streamed.body, "message", piece);
+    grow(&mut streamed.body, "logprobs", event.remove("logprobs").unwrap_or_default());
     if event.get("done").is_some_and(|done| done == true) {
-        draft.body.extend(event);
-        (draft.finished, draft.closed) = (true, true);
+        streamed.body.extend(event);
+        (streamed.finished, streamed.closed) = (true, true);
     }
 }
 
@@ -68,17 +72,16 @@ pub fn read(mut body: Value) -> Option<Reply> {
         |call: &Value| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
     let tool_calls: Vec<ToolCall> = list(&message["tool_calls"]).iter().map(call).collect();
     Some(Reply {
-        tokens: Vec::new(),
+        tokens: tokens::align(text(&message["content"]), list(&body["logprobs"])),
         text: text(&message["content"]).into(),
         stop: match text(&body["done_reason"]) {
             "length" => Stop::Length,
             _ if body["done"] == false => Stop::Failed("the server broke the reply off".into()),
             _ => Stop::End,
         },
-        usage: Usage {
-            input_tokens: sum(&body, ["prompt_eval_count"]),
-            output_tokens: sum(&body, ["eval_count"]),
-        },
+        usage: Usage::new(sum(&body, ["prompt_eval_count"]), sum(&body, ["eval_count"])),
+        model: name(&body["model"]),
+        id: None,
         echo: (!tool_calls.is_empty()).then_some(message),
         tool_calls,
     })

@@ -1,6 +1,6 @@
 //! OpenAI's Responses.
 
-use super::{Call, Draft, into_map, list, schema, sum, take, text, tool_call};
+use super::{Call, Streamed, into_map, list, name, schema, sum, take, text, tokens, tool_call};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
 use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
@@ -32,6 +32,7 @@ pub fn body(call: &Call<'_>) -> Object {
             .map(|name| name.map_or(json!("required"), |name| json!({"type": "function", "name": name}))),
     );
     call.sampling(&mut body, ["max_output_tokens", "top_p"]);
+    body.set_some("include", call.logprobs.then(|| json!(["message.output_text.logprobs"])));
     body.set_some("stream", call.stream.then_some(true));
     body
 }
@@ -62,24 +63,28 @@ fn part(media: &Media) -> Value {
     }
 }
 
-pub fn merge(draft: &mut Draft<'_>, mut event: Value) {
+pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let index = event["output_index"].as_u64().unwrap_or(0);
-    let of_item = |key| draft.parts.get(&index).and_then(|item| item.get(key)).map_or("", text).to_owned();
+    let of_item = |key| streamed.parts.get(&index).and_then(|item| item.get(key)).map_or("", text).to_owned();
     match text(&event["type"]) {
         "response.output_item.added" | "response.output_item.done" => {
-            drop(draft.parts.insert(index, into_map(take(&mut event, "/item"))))
+            drop(streamed.parts.insert(index, into_map(take(&mut event, "/item"))))
         }
         "response.output_text.delta" if of_item("phase") != "commentary" => {
-            draft.show(None, text(&event["delta"]))
+            streamed.show(None, text(&event["delta"]))
         }
-        "response.function_call_arguments.delta" => draft.show(Some(&of_item("name")), text(&event["delta"])),
+        "response.function_call_arguments.delta" => {
+            streamed.show(Some(&of_item("name")), text(&event["delta"]))
+        }
         "response.completed" | "response.incomplete" | "response.failed" => {
-            draft.body = into_map(take(&mut event, "/response"));
+            streamed.body = into_map(take(&mut event, "/response"));
             // Some servers leave out of the last event what they have already sent.
-            if draft.body.get("output").is_none_or(|output| list(output).is_empty()) {
-                draft.body.insert("output".into(), std::mem::take(&mut draft.parts).into_values().collect());
+            if streamed.body.get("output").is_none_or(|output| list(output).is_empty()) {
+                streamed
+                    .body
+                    .insert("output".into(), std::mem::take(&mut streamed.parts).into_values().collect());
             }
-            (draft.finished, draft.closed) = (true, true);
+            (streamed.finished, streamed.closed) = (true, true);
         }
         _ => {}
     }
@@ -101,14 +106,20 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let calls = list(&output).iter().filter(|item| item["type"] == "function_call");
     let tool_calls: Vec<ToolCall> =
         calls.map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"])).collect();
+    let parts = parts.filter(|part| part["type"] == "output_text");
+    let text: String = parts.clone().map(|part| text(&part["text"])).collect();
     Some(Reply {
-        tokens: Vec::new(),
-        text: parts.filter(|part| part["type"] == "output_text").map(|part| text(&part["text"])).collect(),
+        tokens: tokens::align(&text, parts.flat_map(|part| list(&part["logprobs"]))),
+        text,
         stop,
         usage: Usage {
             input_tokens: sum(&body["usage"], ["input_tokens"]),
             output_tokens: sum(&body["usage"], ["output_tokens"]),
+            cached_tokens: sum(&body["usage"], ["input_tokens_details.cached_tokens"]),
+            reasoning_tokens: sum(&body["usage"], ["output_tokens_details.reasoning_tokens"]),
         },
+        model: name(&body["model"]),
+        id: name(&body["id"]),
         echo: (!tool_calls.is_empty()).then_some(output),
         tool_calls,
     })

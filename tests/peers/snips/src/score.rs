@@ -36,7 +36,7 @@ impl Counts {
                 .map(|slot| (*slot, value[slot].as_str().and_then(plain)))
                 .collect::<Value>()
         };
-        let usage = Usage { input_tokens: cost.prompt_tokens, output_tokens: cost.reply_tokens };
+        let usage = Usage::new(cost.prompt_tokens, cost.reply_tokens);
         let outcome = Outcome {
             value: result.as_ref().ok().map(slots),
             calls: cost.calls as usize,

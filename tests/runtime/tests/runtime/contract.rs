@@ -6,14 +6,14 @@ use futures_util::{StreamExt, TryStreamExt};
 use llm_runtime::model::ModelErrorKind::{
     Auth, BadRequest, Config, Quota, RateLimited, ResponseTooLarge, Unavailable,
 };
-use llm_runtime::model::{Media, Message, Mode, Protocol, Usage};
+use llm_runtime::model::{Media, Message, Mode, Protocol};
 use llm_runtime::{Cause, Client, Event, LlmOutput, Tool};
 use runtime_tests::Act::{self, Call, Cut, ErrorInside, Fail, Refuse, Reset, Say, Stall, Stop};
-use runtime_tests::{KEY, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
+use runtime_tests::{ABOUT_LI_LEI, KEY, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
 use std::time::Duration;
 
 /// Runs a check on a fresh server for each protocol, plain and streamed.
-async fn each(acts: impl Into<Vec<Act>>, check: impl AsyncFn(Mock, Protocol, bool)) {
+pub async fn each(acts: impl Into<Vec<Act>>, check: impl AsyncFn(Mock, Protocol, bool)) {
     let acts = acts.into();
     let cases = PROTOCOLS.into_iter().flat_map(|protocol| [(protocol, false), (protocol, true)]);
     join_all(
@@ -22,23 +22,22 @@ async fn each(acts: impl Into<Vec<Act>>, check: impl AsyncFn(Mock, Protocol, boo
     .await;
 }
 
-fn status(status: u16, body: &str) -> Act {
+pub fn status(status: u16, body: &str) -> Act {
     Fail(status, Vec::new(), body.into())
 }
 
 #[tokio::test]
 async fn a_reply_split_inside_characters_gives_the_value_and_its_usage() {
     each([Say(LI_LEI)], async |mock, protocol, streamed| {
-        let done = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap();
+        let done = finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap();
         assert_eq!(
-            (done.value, done.reply.as_str(), done.usage),
-            (li_lei(), LI_LEI, Usage { input_tokens: 10, output_tokens: 5 }),
+            (done.value, done.reply.as_str(), done.usage.input_tokens, done.usage.output_tokens),
+            (li_lei(), LI_LEI, 10, 5),
             "{protocol:?}"
         );
         let sent = &mock.received()[0];
-        assert!(
-            !sent.raw.contains("temperature") && !sent.raw.contains("top_p") && !sent.raw.contains("topP")
-        );
+        assert!(protocol == Protocol::Ollama || !sent.raw.contains("temperature"));
+        assert!(!sent.raw.contains("top_p") && !sent.raw.contains("topP"));
         assert!(sent.raw.contains(r#""properties":{"name":"#), "properties keep their order: {}", sent.raw);
         assert_eq!(sent.body.get("store"), (protocol == Protocol::Responses).then_some(&false.into()));
     })
@@ -53,7 +52,7 @@ async fn snapshots_show_the_answer_and_no_draft() {
         let events: Vec<_> = Mock::start(protocol, [act])
             .client()
             .mode(mode)
-            .extract::<Person>("text")
+            .extract::<Person>(ABOUT_LI_LEI)
             .stream()
             .try_collect()
             .await
@@ -85,9 +84,9 @@ async fn every_mode_and_every_part_of_a_request_is_accepted() {
                 .temperature(0.1)
                 .max_tokens(99, 99);
             let call = client
-                .extract::<Person>("the text")
+                .extract::<Person>("the text: 李雷 is 28")
                 .instructions("the instructions")
-                .example("the example", &li_lei());
+                .example("the example: 李雷, 28", &li_lei());
             let call = call
                 .history([Message::user("the question"), Message::assistant("the answer")])
                 .media(Media::image("image/png", "image"));
@@ -138,7 +137,7 @@ async fn transient_failures_are_retried_and_their_usage_counts() {
             } else {
                 300
             }));
-            let done = finish(Client::new(provider).re_asks(0).extract::<Person>("text"), streamed)
+            let done = finish(Client::new(provider).re_asks(0).extract::<Person>(ABOUT_LI_LEI), streamed)
                 .await
                 .unwrap_or_else(|error| panic!("{protocol:?} {fault:?}: {error}"));
             assert!(
@@ -167,7 +166,7 @@ async fn delay_hints_are_read_in_each_form() {
     ];
     for (fault, milliseconds) in hints {
         each([fault, Say(LI_LEI)], async |mock, _, streamed| {
-            let done = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap();
+            let done = finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap();
             let Some(Cause::Model(error)) = &done.attempts[0].error else { panic!() };
             assert_eq!(
                 (error.kind, error.retry_after),
@@ -202,7 +201,7 @@ async fn permanent_failures_are_not_retried() {
     ];
     for (fault, kind) in cases {
         each([fault.clone()], async |mock, _, streamed| {
-            let error = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap_err();
+            let error = finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
             assert_eq!((model_error(&error), error.attempts.len()), (kind, 1), "{fault:?}");
         })
         .await;
@@ -216,7 +215,8 @@ async fn a_refusal_is_its_own_error() {
         each([act.clone()], async |mock, protocol, streamed| {
             // Ollama's protocol has no way to refuse.
             if protocol != Protocol::Ollama {
-                let error = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap_err();
+                let error =
+                    finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
                 assert!(
                     matches!(error.cause, Cause::Refused(_)) && error.attempts.len() == 1,
                     "{protocol:?}: {error}"
@@ -234,12 +234,12 @@ async fn a_cut_off_reply_is_asked_for_again_with_a_higher_limit_up_to_the_cap() 
     each([cut.clone(), Say(LI_LEI), cut.clone(), cut], async |mock, protocol, streamed| {
         let client = mock.client().max_tokens(111, 222);
         assert_eq!(
-            finish(client.extract::<Person>("text"), streamed).await.unwrap().value,
+            finish(client.extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap().value,
             li_lei(),
             "{protocol:?}"
         );
         assert!(mock.received()[0].raw.contains(":111") && mock.received()[1].raw.contains(":222"));
-        let error = finish(client.extract::<Person>("text"), streamed).await.unwrap_err();
+        let error = finish(client.extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
         assert_eq!((error.cause, error.attempts.len()), (Cause::CutOff(5), 2));
     })
     .await;
@@ -248,7 +248,10 @@ async fn a_cut_off_reply_is_asked_for_again_with_a_higher_limit_up_to_the_cap() 
 #[tokio::test]
 async fn an_invalid_reply_is_asked_for_again_with_its_faults() {
     each([Say(r#"{"name": "李雷", "age": 200}"#), Say(LI_LEI)], async |mock, _, streamed| {
-        assert_eq!(finish(mock.client().extract::<Person>("text"), streamed).await.unwrap().value, li_lei());
+        assert_eq!(
+            finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap().value,
+            li_lei()
+        );
         assert!(mock.received()[1].raw.contains("age: expected an integer (at most 150), found 200"));
     })
     .await;
@@ -272,7 +275,7 @@ const CALLS: Act = Call(&[("age", r#"{"id": "1"}"#), ("age", r#"{"id": 2}"#)]);
 #[tokio::test]
 async fn tool_calls_go_back_with_their_results_and_signatures() {
     each([CALLS, Say(LI_LEI)], async |mock, protocol, streamed| {
-        let done = finish(mock.client().extract::<Person>("text").tool(age_tool()), streamed)
+        let done = finish(mock.client().extract::<Person>(ABOUT_LI_LEI).tool(age_tool()), streamed)
             .await
             .unwrap_or_else(|error| panic!("{protocol:?}: {error}"));
         let results: Vec<_> = done.tool_results.iter().map(|result| result.content.as_str()).collect();
@@ -287,7 +290,7 @@ async fn a_fallback_takes_over_the_results_of_tools() {
     each([Say(LI_LEI)], async |fallback, protocol, streamed| {
         let first = Mock::start(PROTOCOLS[4], [CALLS, status(402, "")]);
         let done = finish(
-            first.client().fallback(fallback.client()).extract::<Person>("text").tool(age_tool()),
+            first.client().fallback(fallback.client()).extract::<Person>(ABOUT_LI_LEI).tool(age_tool()),
             streamed,
         )
         .await;
@@ -307,7 +310,8 @@ async fn the_key_follows_no_redirect_and_shows_in_no_error() {
             .concat(),
         async |mock, _, streamed| {
             for kind in [Config, Config, Auth] {
-                let error = finish(mock.client().extract::<Person>("text"), streamed).await.unwrap_err();
+                let error =
+                    finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
                 assert_eq!(model_error(&error), kind);
                 assert!(
                     !format!("{error} {error:#?} {:?} {:?}", mock.client(), mock.provider()).contains(KEY)
@@ -322,15 +326,19 @@ async fn the_key_follows_no_redirect_and_shows_in_no_error() {
 #[tokio::test]
 async fn size_and_time_are_bounded() {
     each([Say(LI_LEI), Stall(LI_LEI)], async |mock, _, streamed| {
-        let error =
-            finish(Client::new(mock.provider().max_response_bytes(50)).extract::<Person>("text"), streamed)
-                .await
-                .unwrap_err();
+        let error = finish(
+            Client::new(mock.provider().max_response_bytes(50)).extract::<Person>(ABOUT_LI_LEI),
+            streamed,
+        )
+        .await
+        .unwrap_err();
         assert_eq!(model_error(&error), ResponseTooLarge);
-        let error =
-            finish(mock.client().timeout(Duration::from_millis(300)).extract::<Person>("text"), streamed)
-                .await
-                .unwrap_err();
+        let error = finish(
+            mock.client().timeout(Duration::from_millis(300)).extract::<Person>(ABOUT_LI_LEI),
+            streamed,
+        )
+        .await
+        .unwrap_err();
         assert!(matches!(error.cause, Cause::Timeout(_)) && error.attempts.len() == 1);
     })
     .await;
@@ -351,7 +359,7 @@ async fn dropping_a_call_closes_its_connection() {
     }));
     let client =
         Client::new(llm_runtime::model::Provider::new("compatible:any").unwrap().base_url(&url).unwrap());
-    let mut events = client.extract::<Person>("text").stream();
+    let mut events = client.extract::<Person>(ABOUT_LI_LEI).stream();
     assert!(matches!(events.next().await, Some(Ok(Event::Partial(_)))));
     drop(events);
     assert_eq!(tokio::time::timeout(Duration::from_secs(60), closed.recv()).await, Ok(None));

@@ -4,8 +4,10 @@ mod contract;
 mod forced;
 mod invention;
 mod layers;
+mod logprobs;
 mod ollama;
 mod providers;
+mod recording;
 mod streaming;
 mod tools;
 

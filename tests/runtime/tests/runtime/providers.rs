@@ -4,14 +4,14 @@ use crate::model_error;
 use llm_runtime::Client;
 use llm_runtime::model::{Media, Model, ModelErrorKind, Protocol, Provider};
 use runtime_tests::Act::{Fail, Say};
-use runtime_tests::{LI_LEI, Mock, PROTOCOLS, Person};
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person};
 use std::process::Command;
 
 /// The path, headers and body of the request that a provider sends.
 async fn sent(name: &str) -> runtime_tests::Received {
     let mock = Mock::start(PROTOCOLS[0], [Say(LI_LEI)]);
     let provider = Provider::new(name).unwrap().base_url(&mock.url).unwrap().api_key("key");
-    let _ = Client::new(provider).max_tokens(9, 9).extract::<Person>("text").await;
+    let _ = Client::new(provider).max_tokens(9, 9).extract::<Person>(ABOUT_LI_LEI).await;
     mock.received().remove(0)
 }
 
@@ -52,11 +52,32 @@ async fn a_model_name_stays_one_segment_of_the_path() {
 }
 
 #[test]
-fn only_a_providers_own_server_is_trusted_to_show_the_schema() {
+fn abilities_are_stated_and_never_guessed_from_the_address() {
     let openai = Provider::new("openai:m").unwrap();
-    assert!(
-        openai.info().shows_schema && !openai.base_url("http://127.0.0.1:1/v1").unwrap().info().shows_schema
-    );
+    assert_eq!(openai.info().server, Some(("api.openai.com".into(), 443)));
+    let stated = openai.clone().abilities(|info| info.shows_schema = false);
+    for url in ["https://api.openai.com/v1", "https://api.openai.com/v1/", "http://127.0.0.1:1/v1"] {
+        assert!(openai.clone().base_url(url).unwrap().info().shows_schema);
+        assert!(!stated.clone().base_url(url).unwrap().info().shows_schema);
+    }
+    for (name, temperature) in
+        [("ollama", Some(0.0)), ("compatible", Some(0.0)), ("openai", None), ("qwen", None)]
+    {
+        assert_eq!(Provider::new(&format!("{name}:m")).unwrap().info().temperature, temperature);
+    }
+}
+
+#[tokio::test]
+async fn a_temperature_in_the_body_wins() {
+    let (chat, ollama) = (Mock::start(PROTOCOLS[0], [Say(LI_LEI)]), Mock::start(PROTOCOLS[4], [Say(LI_LEI)]));
+    let options = serde_json::json!({"temperature": 0.7});
+    for provider in
+        [chat.provider().body_field("temperature", 0.7), ollama.provider().body_field("options", options)]
+    {
+        Client::new(provider).temperature(0.0).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
+    }
+    assert_eq!(chat.received()[0].body["temperature"], 0.7);
+    assert_eq!(ollama.received()[0].body["options"]["temperature"], 0.7);
 }
 
 #[tokio::test]
@@ -67,7 +88,7 @@ async fn a_quota_error_is_a_rate_limit_for_qwen_alone() {
     );
     let provider = Provider::new("qwen:m").unwrap().base_url(&mock.url).unwrap().api_key(runtime_tests::KEY);
     assert_eq!(
-        model_error(&Client::new(provider).retries(0).extract::<Person>("text").await.unwrap_err()),
+        model_error(&Client::new(provider).retries(0).extract::<Person>(ABOUT_LI_LEI).await.unwrap_err()),
         ModelErrorKind::RateLimited
     );
 }
@@ -88,7 +109,7 @@ async fn a_users_client_must_not_carry_a_key_across_redirects() {
         let mock = Mock::start(protocol, [Say(LI_LEI), Say(LI_LEI)]);
         let with = async |http: reqwest::ClientBuilder| {
             Client::new(mock.provider().http_client(http.user_agent("mine").build().unwrap()))
-                .extract::<Person>("text")
+                .extract::<Person>(ABOUT_LI_LEI)
                 .await
         };
         with(reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())).await.unwrap();
@@ -106,7 +127,7 @@ fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
         return println!(
             "{}",
             runtime
-                .block_on(async { Client::from_env(&name)?.retries(0).extract::<Person>("text").await })
+                .block_on(async { Client::from_env(&name)?.retries(0).extract::<Person>(ABOUT_LI_LEI).await })
                 .unwrap_err()
         );
     }
