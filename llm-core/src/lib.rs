@@ -5,12 +5,14 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod answer;
 mod dynamic;
 pub mod evidence;
 #[expect(missing_docs, reason = "not public API")]
 mod json;
 mod markdown;
 mod notation;
+mod parse;
 mod path;
 mod repair;
 pub mod schema;
@@ -34,12 +36,10 @@ pub mod __private {
 /// What the client of `llm-runtime` uses. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::answer::{Answer, Pair, pairs};
     pub use crate::json::{Json, Object};
     pub use crate::markdown::cell;
     pub use crate::object;
     pub use crate::repair::stream::{Items, Preview};
-    pub use crate::repair::{json, member, occurs, path_to};
-    pub use crate::schema::example::write as write_example;
-    pub use crate::schema::{Asking, Keys, Outline, asking, checked, listing, outline};
-    pub use crate::shape::{Kind, of};
+    pub use crate::schema::{Asking, asking};
 }

@@ -45,7 +45,7 @@ impl Path {
     }
 
     /// The path itself, and then each shorter one down to the root.
-    pub(crate) fn ancestors(&self) -> impl Iterator<Item = &Self> {
+    pub fn ancestors(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |path| path.0.as_ref().map(|link| &link.0))
     }
 

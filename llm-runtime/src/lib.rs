@@ -35,18 +35,32 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "client")]
-mod extract;
+mod call;
+#[cfg(feature = "client")]
+mod client;
+#[cfg(feature = "client")]
+mod conversation;
+#[cfg(feature = "client")]
+mod layers;
 #[cfg(feature = "client")]
 pub mod model;
 #[cfg(feature = "client")]
+mod outcome;
+#[cfg(feature = "client")]
 pub mod regression;
+#[cfg(feature = "client")]
+mod telemetry;
 
 #[cfg(feature = "cache")]
-pub use extract::Cache;
-#[cfg(feature = "client")]
-pub use extract::{
-    Attempt, CacheUse, Cause, Client, CrossCheck, Error, Event, Extract, Extraction, Tool, batch, cross_check,
-};
+pub use layers::Cache;
 #[doc(inline)]
 pub use llm_core::*;
 pub use llm_derive::LlmOutput;
+#[cfg(feature = "client")]
+pub use {
+    call::Extract,
+    client::Client,
+    conversation::Tool,
+    layers::{CrossCheck, Event, batch, cross_check},
+    outcome::{Attempt, CacheUse, Cause, Error, Extraction},
+};

@@ -54,6 +54,8 @@ pub async fn answer(client: &Client, question: &str, review_below: f64) -> Resul
     let extraction = client
         .extract::<Answer>(question)
         .instructions(INSTRUCTIONS)
+        // The sales figures are public, so every asker may get the same answer.
+        .cache_scope("public")
         .tool(sales::tool())
         .tool(calculator::tool())
         .await?;

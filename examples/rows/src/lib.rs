@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Deserialize, Serialize, LlmOutput)]
 pub struct Ticket {
     /// The problem in one line.
-    #[llm(length(min = 1, max = 200))]
+    #[llm(inferred, length(min = 1, max = 200))]
     pub summary: String,
     pub topic: Topic,
     /// Whether it cannot wait.

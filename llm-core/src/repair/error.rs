@@ -86,44 +86,6 @@ impl Fault {
     }
 }
 
-impl Fault {
-    pub(super) const COPIED_TEXT: &str = "text copied exactly from the input";
-}
-
-impl Fault {
-    const STATED_VALUE: &str = "a value that the input states";
-    const MEANT_TEXT: &str = "the text that the model meant";
-
-    #[doc(hidden)]
-    pub fn forced(path: &str, text: &str) -> Self {
-        let found = format!("{}, which a grammar can force in place of a number", quote(text));
-        Self {
-            path: path.into(),
-            ..Self::new(FaultKind::NotInInput, Path::default(), Self::MEANT_TEXT, found)
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn is_forced(&self) -> bool {
-        self.expected == Self::MEANT_TEXT
-    }
-
-    #[doc(hidden)]
-    pub fn filler(path: &str, text: &str) -> Self {
-        let found = format!("{}, which only fills the field", quote(text));
-        Self {
-            path: path.into(),
-            ..Self::new(FaultKind::NotInInput, Path::default(), Self::STATED_VALUE, found)
-        }
-    }
-
-    /// Whether it is filler, or `verbatim` text that the input does not hold.
-    #[doc(hidden)]
-    pub fn is_invention(&self) -> bool {
-        [Self::COPIED_TEXT, Self::STATED_VALUE].contains(&self.expected.as_str())
-    }
-}
-
 impl ParseErrorKind {
     /// The kind in snake case, for logs and metrics.
     pub fn as_str(self) -> &'static str {
@@ -141,8 +103,7 @@ impl ParseError {
     pub(crate) const MAX_FAULTS: usize = 20;
 
     /// An error about the reply as a whole.
-    #[doc(hidden)]
-    pub fn new(kind: ParseErrorKind, expected: impl Into<String>, found: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ParseErrorKind, expected: impl Into<String>, found: impl Into<String>) -> Self {
         Self::of(kind, Fault::new(FaultKind::Unreadable, Path::default(), expected, found))
     }
 
@@ -150,11 +111,23 @@ impl ParseError {
         Self { kind, faults: vec![fault], unlisted: 0 }
     }
 
-    /// Refuses a reply as invalid, unless there are no faults.
+    /// The error for a value that a caller's own check refuses.
     #[doc(hidden)]
-    pub fn unless_empty(mut faults: Vec<Fault>) -> Result<(), Self> {
-        let unlisted = faults.drain(faults.len().min(Self::MAX_FAULTS)..).count();
-        if faults.is_empty() { Ok(()) } else { Err(Self { kind: ParseErrorKind::Invalid, faults, unlisted }) }
+    pub fn refused(why: String) -> Self {
+        let fault = Fault::new(
+            FaultKind::Constraint,
+            Path::default(),
+            "a valid answer",
+            format!("this fault: {why}"),
+        );
+        Self::of(ParseErrorKind::Invalid, fault)
+    }
+
+    /// With no more faults than a person or a model can take in.
+    #[doc(hidden)]
+    pub fn shortened(mut self) -> Self {
+        self.unlisted += self.faults.drain(self.faults.len().min(Self::MAX_FAULTS)..).count();
+        self
     }
 
     pub(super) fn too_deep(max_depth: usize) -> Self {
@@ -162,7 +135,7 @@ impl ParseError {
     }
 
     /// The repairs that `level` does not allow, as faults.
-    pub(super) fn beyond(level: RepairLevel, repairs: &Repairs) -> Self {
+    pub(crate) fn beyond(level: RepairLevel, repairs: &Repairs) -> Self {
         let mut beyond = repairs.located().filter(|(_, repair)| repair.kind.level() > level);
         let faults = beyond.by_ref().take(Self::MAX_FAULTS).map(|(location, repair)| {
             let [found, expected] = [repair.before, repair.after]
@@ -184,7 +157,7 @@ pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
 }
 
 /// A short piece of the reply, for a message.
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(clip(text, 60)).to_string()
 }
 

@@ -16,14 +16,14 @@ pub(crate) mod stream;
 mod syntax;
 mod trail;
 
-pub(crate) use error::clip;
+pub(crate) use conform::says_nothing;
 pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
+pub(crate) use error::{clip, quote};
 pub use kind::RepairKind;
 pub use options::{ParseOptions, RepairLevel};
 pub use repairs::{Repair, Repairs};
-pub use {limits::occurs, names::member, repairs::path_to};
 
-use crate::shape::{self, LlmOutput, Shape};
+use crate::shape::Shape;
 use crate::tape::{Node, Reader, Text, Value};
 use serde::de::DeserializeOwned;
 
@@ -40,39 +40,54 @@ pub struct Parsed<T> {
 }
 
 /// A value that fits its shape, ready for serde.
-struct Reading {
-    nodes: Vec<Node>,
-    repairs: Repairs,
+pub(crate) struct Reading {
+    pub nodes: Vec<Node>,
+    pub repairs: Repairs,
 }
 
-pub(crate) fn parse<T: LlmOutput>(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<T>, ParseError> {
-    let mut text = Text::new(reply);
-    let parsed = read(shape::of::<T>(), &mut text, options)?.build(&text, options.level)?;
-    parsed.repairs.trace();
-    Ok(parsed)
+/// Why a reply gave no reading.
+pub(crate) struct Failure {
+    /// With every fault that was listed, which may be more than a caller is shown.
+    pub error: ParseError,
+    /// If the reply is only invalid in places: all else that it says, with `null` for what is not of its type.
+    pub rest: Option<Box<Reading>>,
 }
 
-/// The repaired reply as JSON, for checks on a type that need not be `Serialize`.
-pub fn json(shape: &Shape, reply: &str, options: &ParseOptions<'_>) -> Result<serde_json::Value, ParseError> {
-    let mut text = Text::new(reply);
-    Ok(read(shape, &mut text, options)?.json(&text))
-}
-
-fn read(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, ParseError> {
+pub(crate) fn read(
+    shape: &Shape,
+    text: &mut Text<'_>,
+    options: &ParseOptions<'_>,
+) -> Result<Reading, Failure> {
     let (max_bytes, bytes) = (options.max_bytes.min(MOST_BYTES), text.reply.len());
     if bytes > max_bytes {
         let (expected, found) = (format!("at most {max_bytes} bytes"), format!("{bytes} bytes"));
-        return Err(ParseError::new(ParseErrorKind::Limit, expected, found));
+        return Err(Failure { error: ParseError::new(ParseErrorKind::Limit, expected, found), rest: None });
     }
     locate::answer(shape, text, options)
 }
 
+/// Checks a value that was changed after it had been read, and gives it with any defaults.
+pub(crate) fn check(shape: &Shape, text: &mut Text<'_>, nodes: &[Node]) -> Result<Vec<Node>, ParseError> {
+    let conformer = conform::Conformer::new(text, trail::Trail::default(), false, &ParseOptions::default());
+    let (reading, error) = conformer.run(shape, Value::first(nodes), false);
+    error.map_or(Ok(reading.nodes), Err)
+}
+
+#[inline]
+pub(crate) fn deserialize<T: DeserializeOwned>(nodes: &[Node], text: &Text<'_>) -> Result<T, ParseError> {
+    T::deserialize(Reader::new(Value::first(nodes), text)).map_err(|error| {
+        let found = format!("one that it refuses: {}", clip(&error.to_string(), 200));
+        let fault = Fault::new(FaultKind::Constraint, error.path(), "a value that the type accepts", found);
+        ParseError::of(ParseErrorKind::Invalid, fault)
+    })
+}
+
 impl Reading {
     fn json(&self, text: &Text<'_>) -> serde_json::Value {
-        serde::Deserialize::deserialize(Reader::new(Value::first(&self.nodes), text)).unwrap_or_default()
+        deserialize(&self.nodes, text).unwrap_or_default()
     }
 
-    fn build<T: DeserializeOwned>(
+    pub fn build<T: DeserializeOwned>(
         self,
         text: &Text<'_>,
         level: RepairLevel,
@@ -80,14 +95,6 @@ impl Reading {
         if self.repairs.level() > level {
             return Err(ParseError::beyond(level, &self.repairs));
         }
-        match T::deserialize(Reader::new(Value::first(&self.nodes), text)) {
-            Ok(value) => Ok(Parsed { value, repairs: self.repairs }),
-            Err(error) => {
-                let found = format!("one that it refuses: {}", error::clip(&error.to_string(), 200));
-                let fault =
-                    Fault::new(FaultKind::Constraint, error.path(), "a value that the type accepts", found);
-                Err(ParseError::of(ParseErrorKind::Invalid, fault))
-            }
-        }
+        Ok(Parsed { value: deserialize(&self.nodes, text)?, repairs: self.repairs })
     }
 }

@@ -77,14 +77,6 @@ pub fn under_key<'s>(shape: &'s Shape, key: &str) -> Option<&'s Shape> {
     search(shape, key, 0)
 }
 
-/// The shape of whatever an answer holds under `key`.
-pub fn member<'s>(shape: &'s Shape, key: &str) -> &'s Shape {
-    match &shape.core().kind {
-        Kind::Map { value, .. } => value,
-        _ => under_key(shape, key).unwrap_or(Shape::any()),
-    }
-}
-
 fn search<'s>(shape: &'s Shape, key: &str, depth: usize) -> Option<&'s Shape> {
     // An untagged enum can hold itself with no key between.
     let inside = |part| if depth < 8 { search(part, key, depth + 1) } else { None };

@@ -74,7 +74,7 @@ impl Repairs {
         self.unpack(false)
     }
 
-    pub(super) fn level(&self) -> RepairLevel {
+    pub(crate) fn level(&self) -> RepairLevel {
         self.level
     }
 
@@ -136,6 +136,19 @@ impl Repairs {
         self.finish(before, after, false);
     }
 
+    /// Records a change that was made after the reply was read.
+    pub(crate) fn add_at(&mut self, kind: RepairKind, path: &Path, before: &str, after: &str) {
+        self.begin(kind, 0);
+        for segment in path.segments() {
+            self.step(match segment {
+                Segment::Field(name) => Step::Field(name),
+                Segment::Key(key) => Step::Key(key),
+                Segment::Index(index) => Step::Index(*index as u32),
+            });
+        }
+        self.finish(before, after, false);
+    }
+
     pub(super) fn prepend(&mut self, first: Self) {
         if self.is_empty() {
             *self = first;
@@ -157,7 +170,8 @@ impl Repairs {
 
     /// Reports each kind and path, with `*` for keys that the model chose.
     #[inline]
-    pub(crate) fn trace(&self) {
+    #[doc(hidden)]
+    pub fn trace(&self) {
         if !self.is_empty() && tracing::enabled!(target: "llm_runtime::repair", tracing::Level::DEBUG) {
             for (_, repair) in self.unpack(true) {
                 tracing::debug!(target: "llm_runtime::repair", kind = repair.kind.as_str(), path = repair.path, "repaired");
@@ -202,11 +216,6 @@ pub(super) fn path<'a>(steps: impl Iterator<Item = Step<'a>>) -> Path {
         Step::Key(key) => Segment::Key(super::clip(key, MAX_TEXT).into()),
     };
     steps.map(segment).collect()
-}
-
-/// The path of a member, given that of its object.
-pub fn path_to(object: &str, key: &str) -> String {
-    format!("{object}{}{}", if object.is_empty() { "" } else { "." }, path([Step::Key(key)].into_iter()))
 }
 
 impl Default for Repairs {

@@ -5,7 +5,8 @@
 use super::conform::Conformer;
 use super::syntax::{Context, Hint, Parser};
 use super::{ParseOptions, locate, names};
-use crate::shape::{self, LlmOutput, Shape};
+use crate::DynamicType;
+use crate::shape::{LlmOutput, Shape};
 use crate::tape::{Text, Value};
 use std::marker::PhantomData;
 
@@ -29,7 +30,7 @@ impl Preview {
     /// What is known so far, in the type's own form, if that has changed.
     pub fn advance(
         &mut self,
-        shape: &Shape,
+        ty: &DynamicType,
         reply: &str,
         options: &ParseOptions<'_>,
     ) -> Option<serde_json::Value> {
@@ -38,7 +39,7 @@ impl Preview {
         {
             return None;
         }
-        let mut text = Text::new(reply);
+        let (shape, mut text) = (ty.shape(), Text::new(reply));
         let mut parser =
             Parser::new(&mut text, locate::first_opener(reply)?..reply.len(), Vec::new(), options);
         parser.partial = true;
@@ -77,16 +78,17 @@ impl<I> Default for Items<I> {
 
 impl<I: LlmOutput> Items<I> {
     /// The items that the newest text completes.
-    pub fn advance(&mut self, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
+    pub fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
         if self.stopped || !has_grown(&mut self.seen, reply.len() - self.next.unwrap_or(0), 256) {
             return Vec::new();
         }
-        self.next = self.next.or_else(|| list_start(shape::of::<I>(), reply));
-        std::iter::from_fn(|| self.item(reply, options)).collect()
+        let shape = names::record_of(ty.shape());
+        self.next = self.next.or_else(|| list_start(shape, reply));
+        std::iter::from_fn(|| self.item(shape, reply, options)).collect()
     }
 
-    fn item(&mut self, reply: &str, options: &ParseOptions<'_>) -> Option<I> {
-        let (shape, mut text) = (shape::of::<I>(), Text::new(reply));
+    fn item(&mut self, shape: &Shape, reply: &str, options: &ParseOptions<'_>) -> Option<I> {
+        let mut text = Text::new(reply);
         let mut parser = Parser::new(&mut text, self.next?..reply.len(), Vec::new(), options);
         parser.skip().ok()?;
         parser.value(Hint::new(shape, true), Context::Item).ok()?;
@@ -109,14 +111,9 @@ impl<I: LlmOutput> Items<I> {
         Some(item)
     }
 
-    /// Given the whole, valid reply: whether the items so far stand, and those that are still due.
-    pub fn finish(&self, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<I>) {
-        let mut text = Text::new(reply);
-        let Ok(reading) = super::read(shape::of::<Vec<I>>(), &mut text, options) else {
-            return (false, Vec::new());
-        };
-        let stand = reading.json(&text).as_array().is_some_and(|all| all.starts_with(&self.given));
-        let mut items: Vec<I> = reading.build(&text, options.level).map(|all| all.value).unwrap_or_default();
+    /// Given the final list as JSON and as items: whether the items so far stand, and those that are still due.
+    pub fn finish(&self, json: &serde_json::Value, mut items: Vec<I>) -> (bool, Vec<I>) {
+        let stand = json.as_array().is_some_and(|all| all.starts_with(&self.given));
         items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
         (stand, items)
     }

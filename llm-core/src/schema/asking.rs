@@ -1,7 +1,6 @@
 //! A type as the client asks for it: the model may write `null` for any field, so that it never has to invent one.
 
-use super::form::Document;
-use super::outline::{self, Keys};
+use super::form::{Document, Type};
 use super::{Schema, SchemaError, limits, listing, presence, render};
 use crate::DynamicType;
 use crate::shape::Dialect;
@@ -17,10 +16,14 @@ pub struct Asking {
     pub exact: Result<Schema, SchemaError>,
     /// The form in full, for a prompt.
     pub listing: String,
-    /// The keys alone, for a server that enforces the form.
-    pub keys: Keys,
-    #[expect(dead_code)]
-    pub(super) document: Document,
+    document: Document,
+}
+
+impl Asking {
+    /// A value, as serde writes it, in the form that the model is asked for.
+    pub fn example(&self, ty: &DynamicType, value: serde_json::Value) -> String {
+        super::example::write(ty.shape(), &self.document, value)
+    }
 }
 
 /// One for each dialect, each built on first use.
@@ -32,15 +35,15 @@ pub fn asking(ty: &DynamicType, dialect: Dialect) -> &Asking {
     ty.askings().0[dialect as usize].get_or_init(|| {
         let shape = ty.shape();
         let mut document = super::document(shape, dialect);
-        // The words say what the type wants, and one sentence of the prompt says what `null` means.
-        let (listing, keys) = (listing::write(&document), outline::write(&document));
+        if let (Some(_), Type::Object(wrapper)) = (dialect.root_key(shape), &mut document.root.ty) {
+            wrapper.properties.iter_mut().for_each(|root| root.is_field = true);
+        }
         presence::allow_not_stated(&mut document);
         Box::new(Asking {
             name: shape.as_named().map(|named| named.name.to_string()).unwrap_or_default(),
             schema: limits::check(&document).map(|()| render::schema(&document)),
             exact: super::checked(shape, dialect),
-            listing,
-            keys,
+            listing: listing::write(&document),
             document,
         })
     })

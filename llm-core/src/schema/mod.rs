@@ -4,7 +4,7 @@
 //! as JSON Schema or as a listing for a prompt.
 
 mod asking;
-pub(crate) mod example;
+mod example;
 mod form;
 mod inline;
 mod keywords;
@@ -12,7 +12,6 @@ mod limits;
 mod listing;
 mod lite;
 mod lower;
-mod outline;
 mod pattern;
 mod presence;
 mod render;
@@ -21,13 +20,8 @@ mod words;
 
 pub(crate) use asking::Askings;
 #[doc(hidden)]
-pub use outline::Outline;
+pub use asking::{Asking, asking};
 pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
-#[doc(hidden)]
-pub use {
-    asking::{Asking, asking},
-    outline::Keys,
-};
 
 use crate::json::Json;
 use crate::shape::{Dialect, Shape};
@@ -71,21 +65,14 @@ pub(crate) fn write(shape: &Shape, dialect: Dialect) -> Schema {
     render::schema(&document(shape, dialect))
 }
 
-#[doc(hidden)]
-pub fn checked(shape: &Shape, dialect: Dialect) -> Result<Schema, SchemaError> {
+pub(crate) fn checked(shape: &Shape, dialect: Dialect) -> Result<Schema, SchemaError> {
     let document = document(shape, dialect);
     limits::check(&document)?;
     Ok(render::schema(&document))
 }
 
-#[doc(hidden)]
-pub fn listing(shape: &Shape, dialect: Dialect) -> String {
+pub(crate) fn listing(shape: &Shape, dialect: Dialect) -> String {
     listing::write(&document(shape, dialect))
-}
-
-#[doc(hidden)]
-pub fn outline(shape: &Shape, dialect: Dialect) -> Outline {
-    outline::write(&document(shape, dialect))
 }
 
 impl Serialize for Schema {

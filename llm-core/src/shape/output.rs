@@ -1,6 +1,6 @@
 use super::compile_time::{Class, Fuel, Opaque, Outline};
 use super::{Dialect, Shape, of};
-use crate::repair::{self, ParseError, ParseOptions, Parsed};
+use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Schema, SchemaError};
 use serde::de::DeserializeOwned;
 
@@ -48,7 +48,7 @@ pub trait LlmOutput: DeserializeOwned + 'static {
 
     /// [`parse_repair`](Self::parse_repair) with other limits, or less repair.
     fn parse_repair_with(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<Self>, ParseError> {
-        repair::parse(reply, options)
+        crate::parse::parse(of::<Self>(), reply, options)
     }
 
     #[doc(hidden)]

@@ -33,7 +33,7 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
 
     let reply = |text: &str| Reply { usage: Usage::new(10, 5), ..text.into() };
     let model = Scripted::new([reply(r#"{"private": ["private"]}"#), reply(r#"{"private": ["7"]}"#)]);
-    Client::new(model).extract::<BTreeMap<String, Vec<u8>>>("private").await.unwrap();
+    Client::new(model).extract::<BTreeMap<String, Vec<u8>>>("private 7").await.unwrap();
 
     let all = String::from_utf8(log.0.lock().unwrap().clone()).unwrap() + &metrics.render();
     for part in [

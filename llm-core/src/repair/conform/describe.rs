@@ -71,9 +71,6 @@ pub fn violation(shape: &Shape, limits: &Limits, violation: Violation<'_>, text:
             (limits.length_in_words(shape.unit()).unwrap_or_default(), length.to_string())
         }
         Violation::Pattern(pattern) => (format!("a string matching {pattern}"), quote(text)),
-        Violation::NotInSource => {
-            (crate::Fault::COPIED_TEXT.into(), format!("{}, which is not in it", quote(text)))
-        }
     }
 }
 

@@ -18,6 +18,7 @@ mod wrapper;
 pub use compare::compare;
 pub use describe::expected;
 pub use echo::is_schema;
+pub use scalar::says_nothing;
 
 use super::trail::{Place, Trail};
 use super::{
@@ -33,6 +34,9 @@ const VISITS_PER_NODE: usize = 64;
 
 /// Names, `Option`s and variants each take a call without being a level of the value.
 const CALLS_PER_LEVEL: usize = 5;
+
+/// An error shows only the first few, but the client needs to know of every field that is at fault.
+const MAX_LISTED: usize = 1_000;
 
 /// A key and its value.
 type Member<'v> = (Node, Value<'v>);
@@ -153,7 +157,7 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         let is_sound = self.faults.count == faults_before;
         let mut found = Vec::new();
         if self.mode != Mode::AsSerde && (is_sound || value.node.is_container()) {
-            limits::violations(shape, rules, value.node, self.text, self.options.source, |violation| {
+            limits::violations(shape, rules, value.node, self.text, |violation| {
                 found.push(describe::violation(shape, &rules.limits, violation, self.text.of(value.node)));
             });
         }
@@ -241,7 +245,7 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
             return;
         }
         self.faults.kind = self.faults.kind.min(kind);
-        if self.faults.listed.len() < ParseError::MAX_FAULTS {
+        if self.faults.listed.len() < MAX_LISTED {
             let (expected, found) = describe(self.text);
             self.faults.listed.push(Fault::new(fault, self.trail.path(self.text), expected, found));
         }

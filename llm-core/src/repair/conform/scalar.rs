@@ -1,7 +1,7 @@
 use super::Conformer;
 use crate::notation::{Digits, Unreadable, Wanted};
 use crate::repair::names::{self, fold};
-use crate::repair::{ParseErrorKind, RepairKind, elision, limits};
+use crate::repair::{ParseErrorKind, RepairKind, elision};
 use crate::shape::{Kind, Shape};
 use crate::tape::{Node, Tag, Value};
 
@@ -62,14 +62,7 @@ impl<'s> Conformer<'s, '_, '_> {
     fn is_possible(&self, core: &Shape, text: &str) -> bool {
         match &core.kind {
             Kind::Any => true,
-            Kind::String => core.rules.as_ref().is_none_or(|rules| {
-                let is_invented = rules.limits.verbatim
-                    && self
-                        .options
-                        .source
-                        .is_some_and(|source| text.trim().is_empty() || !limits::occurs(text, source));
-                rules.limits.format.is_none() && !is_invented
-            }),
+            Kind::String => core.rules.as_ref().is_none_or(|rules| rules.limits.format.is_none()),
             Kind::Enum(choice) => {
                 names::variant(choice, text).is_some()
                     || choice.variants.iter().any(|variant| variant.untagged)
@@ -82,12 +75,6 @@ impl<'s> Conformer<'s, '_, '_> {
         let text = self.text.of(value.node);
         match (&shape.kind, value.tag()) {
             (_, Tag::List | Tag::Object) => self.unwrap_or_refuse(shape, value),
-            (Kind::String, Tag::String)
-                if let Some(spelling) = limits::respelled(shape, text, self.options.source) =>
-            {
-                let node = self.text.rewrite(value.node, Tag::String, spelling);
-                self.convert(RepairKind::Verbatim, value, node);
-            }
             (Kind::Null, Tag::Null) | (Kind::Bool, Tag::True | Tag::False) | (Kind::String, Tag::String) => {
                 self.copy(value)
             }

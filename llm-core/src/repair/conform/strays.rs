@@ -6,7 +6,7 @@ use crate::Path;
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
 use crate::repair::{Fault, FaultKind, ParseError, ParseErrorKind, RepairKind, error};
-use crate::shape::{Field, Kind, Shape};
+use crate::shape::{Dialect, Field, Kind, Shape};
 use crate::tape::{Node, Tag, Text, Value};
 use std::collections::HashMap;
 
@@ -55,9 +55,9 @@ impl<'s> Conformer<'s, '_, '_> {
         }
     }
 
-    /// A `null` that a lite form asks for in place of leaving a key out, such as that of another variant.
+    /// A `null` that a dialect asks for in place of leaving a key out, such as that of another variant.
     pub(super) fn is_placeholder(&self, value: Value<'_>) -> bool {
-        self.options.dialect.is_lite() && value.tag() == Tag::Null
+        self.options.dialect != Dialect::Standard && value.tag() == Tag::Null
     }
 
     /// Drops a member whose data may yet turn out to belong to a field elsewhere.

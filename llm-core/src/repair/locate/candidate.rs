@@ -34,6 +34,8 @@ pub struct Reader<'r, 'a> {
     pub options: &'r ParseOptions<'r>,
     /// Room for the next tape.
     pub spare: Vec<Node>,
+    /// What could be read of the last value that was invalid, with the error that it gave.
+    pub rest: Option<(Reading, ParseError)>,
 }
 
 impl<'r> Reader<'r, '_> {
@@ -84,7 +86,7 @@ impl<'r> Reader<'r, '_> {
             (_, Some(error)) if conform::is_schema(self.shape, value, self.text) => {
                 Err(ParseError { kind: ParseErrorKind::NoValue, ..error })
             }
-            (_, Some(error)) => Err(error),
+            (reading, Some(error)) => Err(self.rest.insert((reading, error)).1.clone()),
         }
     }
 

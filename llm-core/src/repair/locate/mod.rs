@@ -7,27 +7,29 @@ mod reasoning;
 
 use super::conform::compare;
 use super::names::is_blank;
-use super::{Fault, ParseError, ParseErrorKind, ParseOptions, Reading, RepairKind, Repairs};
+use super::{Failure, Fault, ParseError, ParseErrorKind, ParseOptions, Reading, RepairKind, Repairs};
 use crate::shape::Shape;
 use crate::tape::{Text, Value};
 use candidate::{Candidate, Reader, Standing};
 use reasoning::Side;
 
-pub fn answer(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, ParseError> {
+pub fn answer(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, Failure> {
     let reply = text.reply;
     // A node takes two bytes of the reply at least, so doubling this never overshoots by much.
     let spare =
         Vec::with_capacity(if reply.len() < 64 << 10 { reply.len() / 4 } else { reply.len() / 8 } + 8);
     let mut search = Search {
         reply,
-        reader: Reader { shape, text, options, spare },
+        reader: Reader { shape, text, options, spare, rest: None },
         found: Found::default(),
         skipped: Repairs::default(),
         pos: 0,
         start: 0,
     };
-    search.run()?;
-    search.finish()
+    search.run().and_then(|()| search.finish()).map_err(|error| {
+        let rest = search.reader.rest.filter(|(_, own)| *own == error).map(|(reading, _)| Box::new(reading));
+        Failure { error, rest }
+    })
 }
 
 /// Where the first list or object after any reasoning starts, in a reply that is still arriving.
@@ -235,17 +237,18 @@ impl Search<'_, '_> {
         found.doubt = doubt;
     }
 
-    fn finish(mut self) -> Result<Reading, ParseError> {
-        if let Some(doubt) = self.found.doubt {
+    fn finish(&mut self) -> Result<Reading, ParseError> {
+        if let Some(doubt) = self.found.doubt.take() {
             return Err(doubt);
         }
         let last_resort = self.found.last_resort.take_if(|candidate| candidate.outcome.is_ok());
         let chosen = self
             .found
             .answer
+            .take()
             .or(last_resort)
             .or_else(|| self.reader.without_brackets(self.start))
-            .or(self.found.last_resort);
+            .or(self.found.last_resort.take());
         let Candidate { span, outcome, .. } = chosen.ok_or_else(|| self.reader.no_value())?;
         let mut reading = outcome?;
         if let Some(retraction) = prose::retraction(&self.reply[self.found.end.max(span.end)..]) {
@@ -253,7 +256,7 @@ impl Search<'_, '_> {
         }
         prose::record_skipped(self.reply.get(self.start..span.start).unwrap_or_default(), &mut self.skipped);
         prose::record_skipped(&self.reply[span.end..], &mut self.skipped);
-        reading.repairs.prepend(self.skipped);
+        reading.repairs.prepend(std::mem::take(&mut self.skipped));
         Ok(reading)
     }
 }

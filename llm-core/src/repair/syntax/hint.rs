@@ -71,7 +71,7 @@ impl<'s> Hint<'s> {
 
     /// Whether a scalar is already what `conform` would make of it.
     #[inline(always)]
-    pub fn fits(self, node: Node, text: &Text<'_>, source: Option<&str>) -> bool {
+    pub fn fits(self, node: Node, text: &Text<'_>) -> bool {
         let typed = match (node.tag, &self.shape.kind) {
             (Tag::String, Kind::String) | (Tag::True | Tag::False, Kind::Bool) => true,
             (Tag::Null, _) => return self.sure && self.nullable,
@@ -81,16 +81,16 @@ impl<'s> Hint<'s> {
             }
             _ => false,
         };
-        typed && self.allows(node, text, source)
+        typed && self.allows(node, text)
     }
 
     /// Whether a value of the right type needs nothing more.
     #[inline(always)]
-    pub fn allows(self, node: Node, text: &Text<'_>, source: Option<&str>) -> bool {
+    pub fn allows(self, node: Node, text: &Text<'_>) -> bool {
         self.sure
             && self.shape.rules.as_ref().is_none_or(|rules| {
                 let mut allowed = rules.validators.is_empty();
-                limits::violations(self.shape, rules, node, text, source, |_| allowed = false);
+                limits::violations(self.shape, rules, node, text, |_| allowed = false);
                 allowed
             })
     }

@@ -48,7 +48,7 @@ impl<'s> Parser<'s, '_, '_> {
             return Err(Stop::Ambiguous(&"numbers with no commas inside them"));
         }
         let mut node = Node { open: next == Next::Ended, ..Node::new(Tag::List, count, 0) };
-        node.fits = fits && !node.open && hint.allows(node, self.text, self.source);
+        node.fits = fits && !node.open && hint.allows(node, self.text);
         Ok(self.close(opened, node))
     }
 

@@ -31,7 +31,6 @@ pub struct Parser<'s, 'p, 'a> {
     pub nodes: Vec<Node>,
     pub trail: Trail<'s>,
     text: &'p mut Text<'a>,
-    source: Option<&'p str>,
     /// How many more levels may open.
     levels: usize,
     max_depth: usize,
@@ -74,7 +73,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
         text: &'p mut Text<'a>,
         span: std::ops::Range<usize>,
         mut nodes: Vec<Node>,
-        options: &ParseOptions<'p>,
+        options: &ParseOptions<'_>,
     ) -> Self {
         nodes.clear();
         Self {
@@ -83,7 +82,6 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             nodes,
             trail: Trail::default(),
             text,
-            source: options.source,
             levels: options.max_depth,
             max_depth: options.max_depth,
             closers: [0; 2],
@@ -165,7 +163,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
 
     #[inline(always)]
     fn scalar(&mut self, mut node: Node, hint: Hint<'_>) -> bool {
-        node.fits = hint.fits(node, self.text, self.source);
+        node.fits = hint.fits(node, self.text);
         self.nodes.push(node);
         node.fits
     }

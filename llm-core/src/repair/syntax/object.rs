@@ -47,11 +47,8 @@ impl<'s> Parser<'s, '_, '_> {
         if node.open {
             self.repair(RepairKind::Bracket, "", "}");
         }
-        node.fits = fits
-            && fields.exact
-            && !node.open
-            && all_optional(fields.left)
-            && hint.allows(node, self.text, self.source);
+        node.fits =
+            fits && fields.exact && !node.open && all_optional(fields.left) && hint.allows(node, self.text);
         Ok(self.close(opened, node))
     }
 

@@ -73,7 +73,7 @@ impl<'s> Parser<'s, '_, '_> {
             _ => false,
         };
         let mut node = Node::new(Tag::Number, start, end - start);
-        node.fits = typed && hint.allows(node, self.text, self.source);
+        node.fits = typed && hint.allows(node, self.text);
         self.nodes.push(node);
         self.pos = end;
         Ok(node.fits)

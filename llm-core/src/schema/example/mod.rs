@@ -8,13 +8,13 @@ use crate::shape::{Dialect, Shape};
 use serde_json::{Value, json};
 
 /// `value` is as serde writes it. One that does not match its shape is shown as it is.
-pub fn write(shape: &Shape, dialect: Dialect, mut value: Value) -> String {
+pub fn write(shape: &Shape, document: &Document, mut value: Value) -> String {
+    let dialect = document.dialect;
     convert::value(shape, dialect, &mut value);
     if let Some(key) = dialect.root_key(shape) {
         value = json!({key: value});
     }
-    let document = super::document(shape, dialect);
-    serde_json::to_string(&arrange(&document, &document.root, &value).unwrap_or(value.into()))
+    serde_json::to_string(&arrange(document, &document.root, &value).unwrap_or(value.into()))
         .unwrap_or_default()
 }
 

@@ -1,7 +1,7 @@
 use crate::{Tested, name};
 use derive_tests::types::*;
 use derive_tests::{for_each_type, sample};
-use llm_runtime::model::{Info, Message, Scripted};
+use llm_runtime::model::{Info, Message, Output, Request, Scripted};
 use llm_runtime::{Client, Dialect, LlmOutput, ParseOptions, RepairLevel};
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,17 +9,19 @@ use serde_json::Value;
 const LOWERED: [Dialect; 6] =
     [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::Local, Dialect::Lite, Dialect::LocalLite];
 
-/// A value in a dialect's form, as the client writes it for a few-shot example.
-async fn written<T: Tested>(value: &T, dialect: Dialect) -> String {
+/// A value in a dialect's form, as the client writes it for a few-shot example, and the schema that it sends.
+async fn written<T: Tested>(value: &T, dialect: Dialect) -> (String, Value) {
     let mut info = Info::new("any", "any");
     info.dialect = dialect;
     let model = Scripted::new([""; 0]).posing_as(info);
     let _ = Client::new(model.clone()).extract::<T>("").example("input", value).await;
-    let messages = model.requests().remove(0).messages;
+    let Request { messages, output: Output::Schema { schema, .. }, .. } = model.requests().remove(0) else {
+        panic!("no schema was sent")
+    };
     let Message::Assistant { text, .. } = &messages[messages.len() - 2] else {
         panic!("the example's answer comes before the text")
     };
-    text.clone()
+    (text.clone(), schema.into())
 }
 
 async fn round_trips<T: Tested>() {
@@ -28,15 +30,15 @@ async fn round_trips<T: Tested>() {
         LOWERED.into_iter().filter_map(|dialect| Some((dialect, Value::from(T::schema_for(dialect).ok()?))))
     {
         jsonschema::draft202012::meta::validate(&schema).unwrap();
-        let judge = jsonschema::validator_for(&schema).unwrap();
-        let mut random = fastrand::Rng::with_seed(2);
+        let (mut judge, mut random) = (None, fastrand::Rng::with_seed(2));
         let values = (0..2000)
             .map(|_| sample(&standard, &standard, &mut random, 0))
             .filter(|value| jsonschema::is_valid(&standard, value));
         let values: Vec<T> = values.take(25).map(|value| serde_json::from_value(value).unwrap()).collect();
         assert!(values.len() >= 10, "{}", name::<T>());
         for value in values {
-            let reply = written(&value, dialect).await;
+            let (reply, schema) = written(&value, dialect).await;
+            let judge = judge.get_or_insert_with(|| jsonschema::validator_for(&schema).unwrap());
             let context = format!("{} as {dialect:?}: {reply}", name::<T>());
             assert!(judge.is_valid(&serde_json::from_str(&reply).unwrap()), "{context}\n{schema}");
             let as_asked = ParseOptions { dialect, level: RepairLevel::None, ..ParseOptions::default() };

@@ -2,7 +2,7 @@ use futures_util::future::join_all;
 use llm_runtime::model::{Info, Media, Message, Mode, Scripted};
 use llm_runtime::{Cache, CacheUse, Client};
 use runtime_tests::Act::Say;
-use runtime_tests::{LI_LEI, Mock, PROTOCOLS, Person, li_lei};
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
 use std::time::Duration;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -23,7 +23,7 @@ async fn the_key_covers_all_that_shapes_the_answer() {
         mocks[0].provider().header("x-tenant", "a").unwrap(),
     ];
     for expected in [CacheUse::Miss, CacheUse::Hit] {
-        let call = || client.extract::<Person>("text");
+        let call = || client.extract::<Person>(ABOUT_LI_LEI);
         let clients = [
             client.clone().temperature(0.5),
             client.clone().top_p(0.5),
@@ -37,7 +37,7 @@ async fn the_key_covers_all_that_shapes_the_answer() {
             .chain(served.clone().map(Client::new));
         let calls = [
             call(),
-            client.extract("other"),
+            client.extract("李雷, 28"),
             call().instructions("a"),
             call().history([Message::user("a")]),
             call().example("a", &li_lei()),
@@ -46,7 +46,7 @@ async fn the_key_covers_all_that_shapes_the_answer() {
         for (index, call) in calls
             .into_iter()
             .chain(media)
-            .chain(clients.map(|client| client.cache(cache.clone()).extract("text")))
+            .chain(clients.map(|client| client.cache(cache.clone()).extract(ABOUT_LI_LEI)))
             .enumerate()
         {
             let done = call.await.unwrap();
@@ -57,16 +57,21 @@ async fn the_key_covers_all_that_shapes_the_answer() {
             );
         }
     }
-    assert_eq!(client.extract::<serde_json::Value>("text").await.unwrap().cache, CacheUse::Miss);
+    assert_eq!(client.extract::<serde_json::Value>(ABOUT_LI_LEI).await.unwrap().cache, CacheUse::Miss);
 }
 
 #[tokio::test(start_paused = true)]
 async fn identical_calls_in_flight_make_one_request_even_if_the_first_is_dropped() {
     let model = always().delay(Duration::from_secs(2));
     let client = Client::new(model.clone()).cache(Cache::memory(1 << 20, HOUR));
-    assert!(join_all((0..50).map(|_| client.extract::<Person>("a"))).await.iter().all(Result::is_ok));
+    assert!(
+        join_all((0..50).map(|_| client.extract::<Person>("李雷 28 a").into_future()))
+            .await
+            .iter()
+            .all(Result::is_ok)
+    );
     assert_eq!(model.requests().len(), 1);
-    let (dropped, others) = tokio::join!(biased; tokio::time::timeout(Duration::from_secs(1), client.extract::<Person>("b")), join_all((0..50).map(|_| client.extract::<Person>("b"))));
+    let (dropped, others) = tokio::join!(biased; tokio::time::timeout(Duration::from_secs(1), client.extract::<Person>("李雷 28 b")), join_all((0..50).map(|_| client.extract::<Person>("李雷 28 b").into_future())));
     assert!(dropped.is_err() && others.iter().all(Result::is_ok));
     assert_eq!(model.requests().len(), 3);
 }
@@ -76,10 +81,10 @@ async fn failures_are_not_stored_and_hits_are_validated_again() {
     let client = Client::new(Scripted::new(["no", LI_LEI, r#"{"name": "韩梅梅", "age": 30}"#]))
         .re_asks(0)
         .cache(Cache::memory(1 << 20, HOUR));
-    assert!(client.extract::<Person>("text").await.is_err());
-    assert_eq!(client.extract::<Person>("text").await.unwrap().value.age, 28);
+    assert!(client.extract::<Person>("李雷 is 28 and 韩梅梅 30").await.is_err());
+    assert_eq!(client.extract::<Person>("李雷 is 28 and 韩梅梅 30").await.unwrap().value.age, 28);
     let older = client
-        .extract::<Person>("text")
+        .extract::<Person>("李雷 is 28 and 韩梅梅 30")
         .validate(|person| if person.age > 28 { Ok(()) } else { Err("too young") })
         .await
         .unwrap();
@@ -89,9 +94,9 @@ async fn failures_are_not_stored_and_hits_are_validated_again() {
 #[tokio::test]
 async fn entries_expire() {
     let client = Client::new(always()).cache(Cache::memory(1 << 20, Duration::from_millis(1)));
-    client.extract::<Person>("text").await.unwrap();
+    client.extract::<Person>(ABOUT_LI_LEI).await.unwrap();
     tokio::time::sleep(Duration::from_millis(20)).await;
-    assert_eq!(client.extract::<Person>("text").await.unwrap().cache, CacheUse::Miss);
+    assert_eq!(client.extract::<Person>(ABOUT_LI_LEI).await.unwrap().cache, CacheUse::Miss);
 }
 
 #[tokio::test]
@@ -100,7 +105,7 @@ async fn calls_go_on_while_redis_is_down() {
     let url = Mock::start(PROTOCOLS[0], []).url.replace("http://", "redis://user:password@");
     let client = Client::new(always()).cache(Cache::redis(&url, HOUR).unwrap());
     for _ in 0..2 {
-        let done = client.extract::<Person>("text").await.unwrap();
+        let done = client.extract::<Person>(ABOUT_LI_LEI).await.unwrap();
         assert!(
             matches!(&done.cache, CacheUse::Failed(reason) if !reason.contains("password")),
             "{:?}",
@@ -112,7 +117,10 @@ async fn calls_go_on_while_redis_is_down() {
 #[tokio::test]
 #[ignore = "needs Redis"]
 async fn redis_shares_entries_with_an_expiry_and_opens_format_1() {
-    let (url, text) = (test_support::server("TEST_REDIS_URL") + "/1", test_support::unique("text"));
+    let (url, text) = (
+        test_support::server("TEST_REDIS_URL") + "/1",
+        test_support::unique("李雷 is 28, and 韩梅梅 is older"),
+    );
     let mut redis = redis::Client::open(url.as_str()).unwrap().get_connection().unwrap();
     let keys = |redis: &mut redis::Connection| {
         redis::cmd("KEYS").arg("llm-runtime:cache:*").query::<Vec<String>>(redis).unwrap()

@@ -2,9 +2,8 @@
 
 use crate::{last_text, model_error};
 use llm_runtime::model::{Info, ModelError, ModelErrorKind, Output, Reply, Scripted, Stop};
-use llm_runtime::shape::Shape;
-use llm_runtime::{Cause, Client, Dialect, LlmOutput, ParseError, ParseOptions, Parsed, RepairLevel};
-use runtime_tests::{LI_LEI, Person, li_lei};
+use llm_runtime::{Cause, Client, Dialect, LlmOutput, RepairLevel};
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Person, li_lei};
 use serde::Deserialize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -13,11 +12,11 @@ use tokio::time::Instant;
 #[tokio::test]
 async fn repair_comes_before_a_re_ask_unless_it_is_capped() {
     let replies = ["Sure: {name: '李雷', age: '28'}", LI_LEI];
-    let done = Client::new(Scripted::new(replies)).extract::<Person>("text").await.unwrap();
+    let done = Client::new(Scripted::new(replies)).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
     assert_eq!((done.value, done.attempts.len(), done.repairs.len()), (li_lei(), 1, 6));
     let done = Client::new(Scripted::new(replies))
         .repair(RepairLevel::Syntax)
-        .extract::<Person>("text")
+        .extract::<Person>(ABOUT_LI_LEI)
         .await
         .unwrap();
     assert_eq!((done.attempts.len(), done.repairs.len()), (2, 0));
@@ -26,7 +25,7 @@ async fn repair_comes_before_a_re_ask_unless_it_is_capped() {
 #[tokio::test]
 async fn failure_carries_every_attempt_and_re_asks_do_not_pile_up() {
     let model = Scripted::new(["one", "two", &"three ".repeat(100_000), "four"]);
-    let error = Client::new(model.clone()).re_asks(3).extract::<Person>("text").await.unwrap_err();
+    let error = Client::new(model.clone()).re_asks(3).extract::<Person>(ABOUT_LI_LEI).await.unwrap_err();
     assert_eq!(
         error.attempts.iter().map(|attempt| &attempt.reply[..3]).collect::<Vec<_>>(),
         ["one", "two", "thr", "fou"]
@@ -41,7 +40,12 @@ async fn failure_carries_every_attempt_and_re_asks_do_not_pile_up() {
             .all(|request| request.messages.len() == 3 && format!("{request:?}").len() < 12_000)
     );
     assert_eq!(
-        Client::new(Scripted::new(["no"; 9])).extract::<Person>("text").await.unwrap_err().attempts.len(),
+        Client::new(Scripted::new(["no"; 9]))
+            .extract::<Person>(ABOUT_LI_LEI)
+            .await
+            .unwrap_err()
+            .attempts
+            .len(),
         3
     );
 }
@@ -59,10 +63,10 @@ async fn retries_wait_as_told_and_do_not_spend_re_asks() {
         }
     });
     let (client, started) = (Client::new(model).retries(1).re_asks(1), Instant::now());
-    assert_eq!(client.extract::<Person>("text").await.unwrap().attempts.len(), 4);
+    assert_eq!(client.extract::<Person>(ABOUT_LI_LEI).await.unwrap().attempts.len(), 4);
     assert_eq!(started.elapsed().as_secs(), 60);
-    assert_eq!(client.extract::<Person>("text").await.unwrap_err().attempts.len(), 2);
-    let error = client.timeout(Duration::from_secs(10)).extract::<Person>("text").await.unwrap_err();
+    assert_eq!(client.extract::<Person>(ABOUT_LI_LEI).await.unwrap_err().attempts.len(), 2);
+    let error = client.timeout(Duration::from_secs(10)).extract::<Person>(ABOUT_LI_LEI).await.unwrap_err();
     assert_eq!(
         (model_error(&error), error.attempts.len()),
         (ModelErrorKind::RateLimited, 1),
@@ -78,12 +82,16 @@ async fn a_reply_that_reached_the_limit_is_taken_only_if_it_is_provably_whole() 
         (LI_LEI.replace('}', ""), false),
     ] {
         let model = Scripted::new([Reply { stop: Stop::Length, ..text.as_str().into() }]);
-        assert_eq!(Client::new(model).re_asks(0).extract::<Person>("text").await.is_ok(), is_taken, "{text}");
+        assert_eq!(
+            Client::new(model).re_asks(0).extract::<Person>(ABOUT_LI_LEI).await.is_ok(),
+            is_taken,
+            "{text}"
+        );
     }
 }
 
 #[tokio::test]
-async fn a_calls_validator_and_verbatim_fields_cause_a_re_ask() {
+async fn verbatim_text_gets_a_second_look_and_a_calls_validator_a_re_ask() {
     #[derive(Debug, Deserialize, LlmOutput)]
     struct Address {
         #[llm(verbatim)]
@@ -125,7 +133,7 @@ async fn a_type_that_the_provider_cannot_express_fails_before_any_request() {
 async fn a_fallback_follows_a_time_out_but_not_a_refusal() {
     let fallback = || Client::new(Scripted::new([LI_LEI]).posing_as(Info::new("any", "second")));
     let slow = Client::new(Scripted::new([LI_LEI]).delay(Duration::from_secs(601)));
-    let done = slow.fallback(fallback()).extract::<Person>("text").await.unwrap();
+    let done = slow.fallback(fallback()).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
     assert_eq!(
         done.attempts
             .iter()
@@ -136,7 +144,7 @@ async fn a_fallback_follows_a_time_out_but_not_a_refusal() {
     let refusing =
         Client::new(Scripted::new([Reply { stop: Stop::Refusal("no".into()), ..Reply::default() }]));
     assert_eq!(
-        refusing.fallback(fallback()).extract::<Person>("text").await.unwrap_err().cause,
+        refusing.fallback(fallback()).extract::<Person>(ABOUT_LI_LEI).await.unwrap_err().cause,
         Cause::Refused("no".into())
     );
 }
@@ -144,31 +152,13 @@ async fn a_fallback_follows_a_time_out_but_not_a_refusal() {
 #[tokio::test]
 async fn a_call_can_be_spawned() {
     assert_eq!(
-        tokio::spawn(Client::new(Scripted::new([LI_LEI])).extract::<Person>("text"))
+        tokio::spawn(Client::new(Scripted::new([LI_LEI])).extract::<Person>(ABOUT_LI_LEI).into_future())
             .await
             .unwrap()
             .unwrap()
             .value,
         li_lei()
     );
-}
-
-#[tokio::test]
-async fn a_types_own_parse_repair_with_reads_the_reply() {
-    #[derive(Deserialize)]
-    struct Shouted(String);
-    impl LlmOutput for Shouted {
-        fn shape() -> Shape {
-            String::shape()
-        }
-
-        fn parse_repair_with(reply: &str, options: &ParseOptions<'_>) -> Result<Parsed<Self>, ParseError> {
-            let Parsed { value, repairs } = String::parse_repair_with(reply, options)?;
-            Ok(Parsed { value: Self(value.to_uppercase()), repairs })
-        }
-    }
-    let client = Client::new(Scripted::new([r#"{"value": "hello"}"#]));
-    assert_eq!(client.extract::<Shouted>("Say hello").await.unwrap().value.0, "HELLO");
 }
 
 #[tokio::test]

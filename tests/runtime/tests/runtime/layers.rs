@@ -14,8 +14,7 @@ use tokio::time::Instant;
 /// A model that replies with its input, in a second.
 fn parrot() -> Client {
     let usage = Usage::new(10, 5);
-    let echo =
-        move |request: &_| Ok(Reply { usage, ..last_text(request).rsplit("Text: ").next().unwrap().into() });
+    let echo = move |request: &_| Ok(Reply { usage, ..last_text(request).into() });
     Client::new(Scripted::from_fn(echo).delay(Duration::from_secs(1))).re_asks(0)
 }
 

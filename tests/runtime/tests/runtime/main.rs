@@ -1,8 +1,6 @@
 mod cache;
 mod client;
 mod contract;
-mod forced;
-mod invention;
 mod layers;
 mod logprobs;
 mod ollama;

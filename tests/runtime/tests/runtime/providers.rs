@@ -145,11 +145,13 @@ fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
     child("anthropic:m", &[("ANTHROPIC_BASE_URL", &mock.url), ("ANTHROPIC_AUTH_TOKEN", "token\n")]);
     child("ollama:m:1b", &[("OLLAMA_HOST", &mock.url.replace("http://127.0.0.1", "0.0.0.0"))]);
     child("compatible:m", &[("LLM_BASE_URL", &mock.url)]);
-    let sent: Vec<_> = mock
+    let mut sent: Vec<_> = mock
         .received()
         .iter()
         .map(|sent| format!("{} {:?}", sent.uri, sent.headers.get("authorization")))
         .collect();
+    // A request that is refused is sent once more without log-probabilities.
+    sent.dedup();
     assert_eq!(
         sent,
         [

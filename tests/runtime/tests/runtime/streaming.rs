@@ -27,7 +27,7 @@ async fn a_snapshot_never_shows_half_a_number_a_label_or_an_escape() {
             " ".repeat(padding)
         );
         let events: Vec<_> = Client::new(Scripted::new([reply]))
-            .extract::<Order>("text")
+            .extract::<Order>("a 😀 b, 12345.50, 1234 and -5678")
             .stream()
             .try_collect()
             .await
@@ -56,8 +56,9 @@ async fn a_snapshot_never_shows_half_a_number_a_label_or_an_escape() {
 
 /// Each item as itself, a restart as `-`, and the end as the whole list.
 async fn items(replies: &[&str]) -> String {
-    let events =
-        Client::new(Scripted::new(replies.iter().copied())).extract::<Vec<u32>>("text").stream_items();
+    let events = Client::new(Scripted::new(replies.iter().copied()))
+        .extract::<Vec<u32>>("100000 or 1, 2, 3 or 4")
+        .stream_items();
     let words = events.map(|event| match event.unwrap() {
         Event::Partial(item) => item.to_string(),
         Event::Restart => "-".into(),
@@ -88,7 +89,7 @@ async fn an_item_comes_before_the_reply_ends() {
 async fn the_snapshots_of_a_long_reply_add_up_to_a_fixed_multiple_of_it() {
     let reply = json!({"note": "x".repeat(200_000)}).to_string();
     let events = Client::new(Scripted::new([&reply]))
-        .extract::<std::collections::BTreeMap<String, String>>("text")
+        .extract::<std::collections::BTreeMap<String, String>>("x".repeat(200_000))
         .stream();
     let shown = events
         .fold(0, async |all, event| {

@@ -1,7 +1,7 @@
 use crate::model_error;
 use llm_runtime::model::{ModelErrorKind, Output, Reply, Scripted, Stop};
 use llm_runtime::{Cause, Client, LlmOutput, Tool};
-use runtime_tests::{LI_LEI, Person};
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Person};
 use std::convert::Infallible;
 use std::time::Duration;
 
@@ -38,7 +38,7 @@ async fn calls_run_at_once_and_their_errors_go_to_the_model() {
     ]);
     let started = tokio::time::Instant::now();
     let done = Client::new(Scripted::new([round, LI_LEI.into()]))
-        .extract::<Person>("text")
+        .extract::<Person>(ABOUT_LI_LEI)
         .tool(wait())
         .await
         .unwrap();
@@ -50,7 +50,7 @@ async fn calls_run_at_once_and_their_errors_go_to_the_model() {
 #[tokio::test]
 async fn the_loop_stops_after_five_rounds() {
     let error = Client::new(Scripted::from_fn(|_| Ok(Reply::tool_call("wait", r#"{"seconds": 0}"#))))
-        .extract::<Person>("text")
+        .extract::<Person>(ABOUT_LI_LEI)
         .tool(wait())
         .await
         .unwrap_err();
@@ -62,7 +62,7 @@ async fn the_calls_of_a_cut_off_reply_are_not_run() {
     let cut = Reply { stop: Stop::Length, ..Reply::tool_call("wait", r#"{"seconds": 1}"#) };
     assert!(
         Client::new(Scripted::new([cut, LI_LEI.into()]))
-            .extract::<Person>("text")
+            .extract::<Person>(ABOUT_LI_LEI)
             .tool(wait())
             .await
             .unwrap()
@@ -74,7 +74,7 @@ async fn the_calls_of_a_cut_off_reply_are_not_run() {
 #[tokio::test]
 async fn a_grammar_that_would_block_tools_waits_for_the_re_ask() {
     let model = Scripted::new(["He is 28.", LI_LEI]);
-    Client::new(model.clone()).extract::<Person>("text").tool(wait()).await.unwrap();
+    Client::new(model.clone()).extract::<Person>(ABOUT_LI_LEI).tool(wait()).await.unwrap();
     let shapes: Vec<_> = model
         .requests()
         .iter()
@@ -86,7 +86,7 @@ async fn a_grammar_that_would_block_tools_waits_for_the_re_ask() {
 #[tokio::test]
 async fn two_tools_cannot_share_a_name() {
     let error = Client::new(Scripted::new([LI_LEI]))
-        .extract::<Person>("text")
+        .extract::<Person>(ABOUT_LI_LEI)
         .tool(wait())
         .tool(wait())
         .await

@@ -1,0 +1,69 @@
+//! Chooses among the places that a value has in the input.
+
+use super::quotes::Places;
+use crate::Path;
+use crate::answer::Part;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+/// How many places of one value are looked at, which keeps the work linear.
+pub const MAX_TRIES: usize = 64;
+
+/// A value that occurs once marks where its object is, and the others take a free place near it.
+/// With no such mark, each takes the next free place, so that repeats get successive ones.
+pub fn choose(leaves: &[&mut Part], candidates: &[Places], text: &str) -> Vec<Option<Range<usize>>> {
+    let (mut taken, mut marks) = (Taken::default(), HashMap::new());
+    let object = |leaf: &Part| -> Option<Path> {
+        leaf.path
+            .ancestors()
+            .nth(1)
+            .filter(|_| !matches!(leaf.path.last(), Some(crate::Segment::Index(_))))
+            .cloned()
+    };
+    for (leaf, places) in leaves.iter().zip(candidates) {
+        if let [only] = &places[..] {
+            taken.0.insert(only.start, only.end);
+            marks.entry(object(leaf)).or_insert(only.start);
+        }
+    }
+    marks.remove(&None);
+    let mut cursor = 0;
+    let choose = |(leaf, places): (&&mut Part, &Places)| {
+        let mark = marks.get(&object(leaf)).copied();
+        let at = places.partition_point(|place| place.start < mark.unwrap_or(cursor));
+        let is_free = |place: &&Range<usize>| taken.is_free(place);
+        let (mut later, mut earlier) =
+            (places[at..].iter().take(MAX_TRIES), places[..at].iter().rev().take(MAX_TRIES));
+        let (next, last) = (later.clone().find(is_free), earlier.clone().find(is_free));
+        let place = match (mark, next, last) {
+            (Some(mark), Some(next), Some(last)) => {
+                // Rows of a table are lines, and the row before can end nearer than this one does.
+                let distance = |between: Range<usize>| {
+                    let is_same_line = between.len() < 1_000
+                        && text.get(between.clone()).is_some_and(|text| !text.contains('\n'));
+                    (!is_same_line, between.len())
+                };
+                if cursor <= last.start && distance(last.end.min(mark)..mark) < distance(mark..next.start) {
+                    last
+                } else {
+                    next
+                }
+            }
+            _ => next.or(last).or_else(|| later.next()).or_else(|| earlier.next())?,
+        };
+        taken.0.insert(place.start, place.end);
+        cursor = place.end;
+        Some(place.clone())
+    };
+    leaves.iter().zip(candidates).map(choose).collect()
+}
+
+/// The ends of the places that values have, by their starts.
+#[derive(Default)]
+struct Taken(BTreeMap<usize, usize>);
+
+impl Taken {
+    fn is_free(&self, place: &Range<usize>) -> bool {
+        self.0.range(..place.end).next_back().is_none_or(|(_, end)| *end <= place.start)
+    }
+}

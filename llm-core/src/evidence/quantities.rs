@@ -1,0 +1,136 @@
+//! Finds numbers, dates and times in the input, however they are spelled there.
+
+use super::input::Input;
+use super::quotes::Places;
+use crate::answer::{Class, Part};
+use crate::notation::{self, Date, Digits, Quantity, Time};
+use crate::shape::Temporal;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+/// A date and its time are at most this many bytes apart.
+const MAX_APART: usize = 64;
+
+/// What a leaf says, if it is a quantity. A date-time says two things.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Wanted {
+    Number(Digits),
+    Date(Date),
+    Time(Time),
+    DateTime(Date, Time),
+}
+
+impl Wanted {
+    pub fn of(leaf: &Part) -> Option<Self> {
+        let text = leaf.text();
+        let temporal = match leaf.role.class {
+            Class::Number { .. } => return Digits::of(text).map(Self::Number),
+            Class::Temporal(temporal) => temporal,
+            // Text can be a number or a date in its plainest spelling. The zeros before a code such as `007` matter.
+            _ if text.parse::<serde_json::Number>().is_ok() => return Digits::of(text).map(Self::Number),
+            _ if matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]) => Temporal::Date,
+            _ if matches!(text.as_bytes(), [_, _, b':', _, _] | [_, _, b':', _, _, b':', _, _]) => {
+                Temporal::Time
+            }
+            _ => return None,
+        };
+        let time = |text: &str| {
+            let mut times = notation::mentions(text).into_iter().filter(|mention| mention.span.start == 0);
+            times.find_map(
+                |mention| if let Quantity::Time(time) = mention.quantity { Some(time) } else { None },
+            )
+        };
+        let date = || {
+            Some(Date {
+                year: Some(text.get(..4)?.parse().ok()?),
+                month: text.get(5..7)?.parse().ok()?,
+                day: text.get(8..10)?.parse().ok()?,
+            })
+        };
+        // The hour is as written: the reader also offers the afternoon for a time such as 10:30.
+        let exact = |text: &str| Some(Time { hour: text.get(..2)?.parse().ok()?, ..time(text)? });
+        match temporal {
+            Temporal::Date => date().map(Self::Date),
+            Temporal::Time => exact(text).map(Self::Time),
+            Temporal::DateTime | Temporal::Instant => Some(Self::DateTime(date()?, exact(text.get(11..)?)?)),
+        }
+    }
+
+    pub fn date(&self) -> Option<Date> {
+        if let Self::Date(date) | Self::DateTime(date, _) = self { Some(*date) } else { None }
+    }
+}
+
+/// The input's quantities by value.
+pub struct Quantities<'i> {
+    input: &'i Input,
+    /// A time is listed without its offset.
+    spans: HashMap<Quantity, Vec<Range<usize>>>,
+    years: BTreeSet<u16>,
+    known: HashMap<Wanted, Places>,
+}
+
+impl<'i> Quantities<'i> {
+    pub fn new(input: &'i Input) -> Self {
+        let mut spans: HashMap<Quantity, Vec<Range<usize>>> = HashMap::new();
+        for mention in input.mentions() {
+            let quantity = match mention.quantity {
+                Quantity::Time(time) => Quantity::Time(Time { offset_minutes: None, ..time }),
+                _ => mention.quantity.clone(),
+            };
+            spans.entry(quantity).or_default().push(mention.span.clone());
+        }
+        Self { input, spans, years: input.years(), known: HashMap::new() }
+    }
+
+    pub fn find(&mut self, wanted: &Wanted) -> Places {
+        if let Some(places) = self.known.get(wanted) {
+            return places.clone();
+        }
+        let places: Places = match wanted {
+            Wanted::Number(number) => self.of(Quantity::Number(number.clone())).into(),
+            Wanted::Date(date) => self.dates(*date).into(),
+            Wanted::Time(time) => self.times(*time).into(),
+            Wanted::DateTime(date, time) => {
+                let times = self.times(*time);
+                let with_time = |date: &Range<usize>| {
+                    let time = times.get(times.partition_point(|time| time.end + MAX_APART < date.start))?;
+                    let both = date.start.min(time.start)..date.end.max(time.end);
+                    (time.start <= date.end + MAX_APART && self.input.is_one_source(&both)).then_some(both)
+                };
+                self.dates(*date).iter().filter_map(with_time).collect()
+            }
+        };
+        self.known.insert(wanted.clone(), places.clone());
+        places
+    }
+
+    fn of(&self, quantity: Quantity) -> &[Range<usize>] {
+        self.spans.get(&quantity).map_or(&[], Vec::as_slice)
+    }
+
+    /// A day without a year is of a year that the input names elsewhere.
+    fn dates(&self, date: Date) -> &[Range<usize>] {
+        match self.of(Quantity::Date(date)) {
+            [] if date.year.is_some_and(|year| self.years.contains(&year)) => {
+                self.of(Quantity::Date(Date { year: None, ..date }))
+            }
+            places => places,
+        }
+    }
+
+    fn times(&self, time: Time) -> Vec<Range<usize>> {
+        let places = self.of(Quantity::Time(Time { offset_minutes: None, ..time })).iter();
+        let agrees = |place: &&Range<usize>| {
+            offset(self.input, place).zip(time.offset_minutes).is_none_or(|(stated, own)| stated == own)
+        };
+        places.filter(agrees).cloned().collect()
+    }
+}
+
+/// The offset from UTC that some bytes of the input state.
+pub fn offset(input: &Input, bytes: &Range<usize>) -> Option<i16> {
+    input.mentions_in(bytes.clone()).find_map(|mention| {
+        if let Quantity::Time(time) = mention.quantity { time.offset_minutes } else { None }
+    })
+}

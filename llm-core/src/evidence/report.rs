@@ -1,0 +1,150 @@
+//! What a caller learns about each value.
+
+use crate::Path;
+use serde::Serialize;
+use std::fmt;
+use std::ops::Range;
+
+/// What supports one leaf of a result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The leaf, such as `rows[1].qty`.
+    pub path: Path,
+    /// How the input supports it.
+    pub support: Support,
+    /// Where. A quoted or a converted value always has a span.
+    pub span: Option<Span>,
+    /// From 0 to 1, if the model gave log-probabilities. It ranks values, and is no calibrated chance of being right.
+    pub confidence: Option<f32>,
+}
+
+/// How the input supports a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Support {
+    /// The input has this text, apart from case, Unicode form, quote style and line wrapping.
+    Quoted,
+    /// The input has the same number, amount, date or time in another spelling.
+    Converted,
+    /// The text is mostly the words of one passage.
+    Paraphrased,
+    /// It is the model's judgement. If it has a span, the model quoted those words for it.
+    Inferred,
+    /// It may come from an image or a PDF, which cannot be searched.
+    Unchecked,
+}
+
+/// A stretch of the input.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Span {
+    /// Which text it is in.
+    pub source: Source,
+    /// Its bytes in that text as it was given, on character boundaries.
+    pub bytes: Range<usize>,
+}
+
+/// One of the texts that a model reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Source {
+    /// The text of the call.
+    Text,
+    /// The user's turn at this position in the call's history.
+    History(usize),
+    /// The `content` at this position in the extraction's `tool_results`.
+    Tool(usize),
+}
+
+/// A value that the model gave, and that is left out of the result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Withheld {
+    /// Where the model put it. Later items of a list have moved up since.
+    pub path: Path,
+    /// What the model wrote.
+    pub value: serde_json::Value,
+    /// Why it is left out.
+    pub reason: Reason,
+    /// Where the input has it, if it does.
+    pub span: Option<Span>,
+    /// As in [`Evidence`], if the input has it.
+    pub confidence: Option<f32>,
+}
+
+/// Why a value is withheld.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// The input has no trace of it.
+    NotInInput,
+    /// The words that the model quoted for it say something else.
+    Contradicted,
+    /// It is empty, or a word for nothing such as `N/A`.
+    Blank,
+    /// The model was unsure of it, and another field has a better claim to the same words.
+    Outclaimed,
+    /// Its confidence is below the minimum.
+    LowConfidence,
+    /// The optional object or the item that it is in lacks a required field.
+    Incomplete,
+}
+
+/// The input does not state something that the type requires.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NotStated {
+    /// The required fields that have no value.
+    pub fields: Vec<Path>,
+    /// The rest of the value, as JSON, with `null` in those fields.
+    pub rest: serde_json::Value,
+    /// The evidence for the rest.
+    pub evidence: Vec<Evidence>,
+    /// What the model gave and the input does not support, in those fields too.
+    pub withheld: Vec<Withheld>,
+}
+
+impl Reason {
+    /// The reason in snake case, for logs and metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NotInInput => "not_in_input",
+            Self::Contradicted => "contradicted",
+            Self::Blank => "blank",
+            Self::Outclaimed => "outclaimed",
+            Self::LowConfidence => "low_confidence",
+            Self::Incomplete => "incomplete",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotInInput => "not in the input",
+            Self::Contradicted => "the input says otherwise",
+            Self::Blank => "blank",
+            Self::Outclaimed => "another field has a better claim to these words",
+            Self::LowConfidence => "the confidence is too low",
+            Self::Incomplete => "its object lacks a required field",
+        })
+    }
+}
+
+impl fmt::Display for NotStated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 20;
+        let name = |path: &Path| if path.last().is_some() { format!("`{path}`") } else { "the value".into() };
+        let names: Vec<String> = self.fields.iter().take(SHOWN).map(name).collect();
+        write!(f, "found no support in the input for {}", names.join(", "))?;
+        if self.fields.len() > SHOWN {
+            write!(f, " and {} more", self.fields.len() - SHOWN)?;
+        }
+        f.write_str(": use an `Option` for what may be absent, or `#[llm(inferred)]` for a judgement")
+    }
+}
+
+impl std::error::Error for NotStated {}

@@ -1,0 +1,158 @@
+//! What a quotation from the input shows of the value that it is given for.
+
+use super::input::Input;
+use super::quantities::Wanted;
+use super::second_look::Question;
+use super::trace::on_one_line;
+use super::words::{WordKind, Words};
+use super::{Reason, Support};
+use crate::answer::{Class, Part};
+use crate::notation::{self, Date, Digits, Mention, Quantity};
+use crate::shape::Temporal;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+/// A date is worked out from one that is no more years away than this.
+const MAX_YEARS_AWAY: u16 = 100;
+
+pub enum Ruling {
+    /// The value is the model's reading of the words: a translation, a conversion or a judgement.
+    Inferred,
+    /// The words decide, and this is what they say.
+    Replaced(String, Support, Range<usize>),
+    Refused(Reason),
+}
+
+/// What a grammar can make of the input's numbers: it stops one at a comma, or leaves the comma out.
+pub fn number_beginnings(input: &Input) -> HashSet<Digits> {
+    let mut beginnings = HashSet::new();
+    for mention in input.mentions().iter().filter(|mention| matches!(mention.quantity, Quantity::Number(_))) {
+        let written = input.text[mention.span.clone()].trim_matches(|char: char| !char.is_ascii_digit());
+        let Some(stop) = written.find(|char: char| !char.is_ascii_digit() && char != '.') else { continue };
+        let (head, tail) =
+            (&written[..stop], written[stop..].replace(|char: char| !char.is_ascii_digit(), ""));
+        beginnings.extend(
+            [head.into(), format!("{head}{tail}"), format!("{head}.{tail}")]
+                .iter()
+                .filter_map(|bent| Digits::of(bent)),
+        );
+    }
+    beginnings
+}
+
+/// Whether a grammar may have bent what the model was copying, as `03/14/2025` into `0314-05-25`.
+pub fn may_be_bent(leaf: &Part, beginnings: &HashSet<Digits>, input: &Input) -> bool {
+    match leaf.role.class {
+        Class::Temporal(Temporal::Date) => {
+            input.mentions().iter().any(|mention| matches!(mention.quantity, Quantity::Date(_)))
+        }
+        Class::Number { .. } => Digits::of(leaf.text()).is_some_and(|number| beginnings.contains(&number)),
+        // Where the model wanted a number, the likeliest token that opens a string has more marks in it.
+        Class::Text => {
+            !leaf.text().contains(char::is_alphabetic)
+                && leaf
+                    .text()
+                    .starts_with(|first: char| first.is_ascii_punctuation() && !"+-($#".contains(first))
+        }
+        _ => false,
+    }
+}
+
+pub fn judge(
+    leaf: &Part,
+    question: &Question,
+    input: &Input,
+    place: Range<usize>,
+    years: &BTreeSet<u16>,
+) -> Ruling {
+    let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
+    let ruling = match (leaf.role.class, Wanted::of(leaf)) {
+        (Class::Number { is_whole }, Some(Wanted::Number(own))) => {
+            number(&own, is_whole, is_bent, input, place)
+        }
+        (Class::Temporal(temporal), Some(wanted)) if let Some(own) = wanted.date() => {
+            date(own, temporal, input, place, years)
+        }
+        (Class::Text, _) if leaf.role.is_verbatim || is_bent => {
+            Ruling::Replaced(on_one_line(quotation), Support::Quoted, place)
+        }
+        _ => Ruling::Inferred,
+    };
+    match ruling {
+        Ruling::Inferred if leaf.role.is_verbatim => Ruling::Refused(Reason::NotInInput),
+        ruling => ruling,
+    }
+}
+
+fn number(own: &Digits, is_whole: bool, is_bent: bool, input: &Input, place: Range<usize>) -> Ruling {
+    let stated: Vec<(&Digits, &Range<usize>)> = input
+        .mentions_in(place.clone())
+        .filter_map(
+            |Mention { span, quantity }| {
+                if let Quantity::Number(number) = quantity { Some((number, span)) } else { None }
+            },
+        )
+        .collect();
+    let Some((_, last)) = stated.last() else { return Ruling::Inferred };
+    if let ([(only, span)], true) = (&stated[..], is_bent)
+        && let Some(text) = if is_whole { only.whole() } else { only.plain() }
+    {
+        return Ruling::Replaced(text, Support::Converted, (*span).clone());
+    }
+    let value =
+        |number: &Digits| number.plain().and_then(|plain| plain.parse::<f64>().ok()).unwrap_or(f64::NAN);
+    let is_own = |other: f64| (value(own) - other).abs() <= other.abs() * 1e-9;
+    let values = stated.iter().map(|(number, _)| value(number));
+    // Cents, percentages, sums and products can be checked.
+    let is_worked_out = values.clone().any(|one| is_own(one * 100.0) || is_own(one / 100.0))
+        || is_own(values.clone().sum())
+        || is_own(values.product());
+    // A unit after a number may have been converted. An amount of money, or a bare number, says what it says.
+    let has_unit = input.text[last.end..place.end]
+        .contains(|char: char| char.is_alphabetic() || "°%\"'′″".contains(char))
+        && !stated.iter().any(|(_, span)| notation::has_currency(&input.text, (*span).clone()));
+    if is_worked_out || has_unit { Ruling::Inferred } else { Ruling::Refused(Reason::Contradicted) }
+}
+
+fn date(own: Date, temporal: Temporal, input: &Input, place: Range<usize>, years: &BTreeSet<u16>) -> Ruling {
+    let stated: Vec<(Date, &Range<usize>)> = input
+        .mentions_in(place.clone())
+        .filter_map(
+            |Mention { span, quantity }| {
+                if let Quantity::Date(date) = quantity { Some((*date, span)) } else { None }
+            },
+        )
+        .collect();
+    let own_year = own.year.unwrap_or_default();
+    // No model knows the year of "next Friday" unless it is told.
+    let is_possible = years
+        .range(own_year.saturating_sub(MAX_YEARS_AWAY)..=own_year.saturating_add(MAX_YEARS_AWAY))
+        .next()
+        .is_some();
+    let Some((_, first)) = stated.first() else {
+        return if is_possible { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
+    };
+    // One word is a label, as in `Date: 3 May`. More may be a rule, as in `30 days after 3 May`.
+    let other_words = |text: &str| {
+        Words::of(text)
+            .all
+            .iter()
+            .map(|word| match word.kind {
+                WordKind::Letters => 2,
+                WordKind::Syllable => 1,
+                WordKind::Digits | WordKind::Mark => 0,
+            })
+            .sum::<usize>()
+    };
+    let (before, after) = (&input.text[place.start..first.start], &input.text[first.end..place.end]);
+    let is_date_alone = other_words(if before.trim_end().ends_with([':', '：']) { "" } else { before })
+        + other_words(after)
+        <= 2;
+    match stated[..] {
+        _ if is_possible && (!is_date_alone || temporal != Temporal::Date) => Ruling::Inferred,
+        [(Date { year: Some(year), month, day }, span)] if temporal == Temporal::Date => {
+            Ruling::Replaced(format!("{year:04}-{month:02}-{day:02}"), Support::Converted, span.clone())
+        }
+        _ => Ruling::Refused(Reason::Contradicted),
+    }
+}

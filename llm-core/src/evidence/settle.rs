@@ -1,0 +1,132 @@
+//! Takes out of an answer what the input does not support, and lists the evidence for the rest.
+
+use super::input::Input;
+use super::{Evidence, NotStated, Reason, Status, Withheld, confidence};
+use crate::Path;
+use crate::answer::{Answer, Class, Data, Need, Part};
+
+/// An answer that holds only what is supported.
+pub struct Settled {
+    /// It.
+    pub answer: Answer,
+    /// For each of its leaves.
+    pub evidence: Vec<Evidence>,
+    /// What was taken out.
+    pub withheld: Vec<Withheld>,
+}
+
+impl Answer {
+    /// Withholds what is not supported. It is an error if the type cannot do without that.
+    pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, NotStated> {
+        confidence::weigh(&mut self.root.leaves(), input, min_confidence);
+        let mut pruning = Pruning { input, withheld: Vec::new(), has_changed: false };
+        let (_, lacking) = pruning.part(&mut self.root);
+        let Pruning { withheld, has_changed, .. } = pruning;
+        if has_changed {
+            self.is_edited = true;
+            self.root.move_to(Path::default());
+        }
+        let evidence = |leaf: &mut Part| {
+            let Status::Supported(support) = leaf.finding.status else { return None };
+            let span = leaf.finding.place.clone().and_then(|place| input.span(place));
+            Some(Evidence { path: leaf.path.clone(), support, span, confidence: leaf.finding.probability })
+        };
+        let evidence = self.root.leaves().into_iter().filter_map(evidence).collect();
+        if lacking == 0 {
+            return Ok(Settled { answer: self, evidence, withheld });
+        }
+        let mut fields = Vec::new();
+        list_lacking(&self.root, &mut fields);
+        Err(NotStated { fields, rest: self.root.to_json(), evidence, withheld })
+    }
+}
+
+struct Pruning<'i> {
+    input: &'i Input,
+    withheld: Vec<Withheld>,
+    has_changed: bool,
+}
+
+impl Pruning<'_> {
+    /// Tells whether a part stays in what holds it, and how many required values are lacking in it.
+    fn part(&mut self, part: &mut Part) -> (bool, usize) {
+        let withheld_before = self.withheld.len();
+        let lacking = self.inside(part);
+        let is_gone = match &part.data {
+            Data::Null => return (true, usize::from(part.role.need == Need::Required)),
+            Data::List(items) if is_too_short(part.role.class, items.len()) => true,
+            Data::List(_) | Data::Object(_) if part.role.need == Need::Required => false,
+            // A row that is partly in the input is never dropped: that would leave a shorter list.
+            Data::List(_) | Data::Object(_) if lacking > 0 && part.role.need == Need::Item => {
+                stated(part, false) == 0
+            }
+            // An optional object of which most is lacking is not what the input is about.
+            Data::Object(_) if lacking > 0 => stated(part, true) <= lacking,
+            // Nothing is left of it, or the whole answer is optional and says nothing.
+            Data::Object(_) if part.role.class != Class::Judgement => {
+                (self.withheld.len() > withheld_before || part.path.last().is_none())
+                    && part.leaves().is_empty()
+            }
+            Data::List(_) | Data::Object(_) => false,
+            _ => part.is_leaf() && !matches!(part.finding.status, Status::Supported(_)),
+        };
+        if !is_gone {
+            return (true, lacking);
+        }
+        for leaf in part.leaves() {
+            let (reason, place) = match leaf.finding.status {
+                Status::Untraced => (Reason::NotInInput, None),
+                Status::Withheld(reason) => (reason, leaf.finding.place.clone()),
+                Status::Supported(_) => (Reason::Incomplete, leaf.finding.place.clone()),
+            };
+            let (span, confidence) =
+                (place.clone().and_then(|place| self.input.span(place)), place.and(leaf.finding.probability));
+            self.withheld.push(Withheld {
+                path: leaf.path.clone(),
+                value: leaf.to_json(),
+                reason,
+                span,
+                confidence,
+            });
+        }
+        (part.data, self.has_changed) = (Data::Null, true);
+        (
+            matches!(part.role.need, Need::Required | Need::Nullable),
+            usize::from(part.role.need == Need::Required),
+        )
+    }
+
+    fn inside(&mut self, part: &mut Part) -> usize {
+        let mut lacking = 0;
+        let mut stays = |part: &mut Part| {
+            let (stays, lacks) = self.part(part);
+            lacking += lacks;
+            stays
+        };
+        match &mut part.data {
+            Data::List(items) => items.retain_mut(stays),
+            Data::Object(members) => members.retain_mut(|[key, value]| stays(key) && stays(value)),
+            _ => {}
+        }
+        lacking
+    }
+}
+
+fn is_too_short(class: Class, items: usize) -> bool {
+    matches!(class, Class::List { min_items, .. } if items < min_items)
+}
+
+/// How many values inside a part are more than the model's judgement.
+fn stated(part: &Part, only_required: bool) -> usize {
+    let counts = |child: &&Part| !only_required || matches!(child.role.need, Need::Required | Need::Item);
+    let own = part.is_leaf() && part.role.class != Class::Judgement && !part.text().is_empty();
+    usize::from(own)
+        + part.parts().iter().filter(counts).map(|child| stated(child, only_required)).sum::<usize>()
+}
+
+fn list_lacking(part: &Part, fields: &mut Vec<Path>) {
+    if matches!(part.data, Data::Null) && part.role.need == Need::Required {
+        fields.push(part.path.clone());
+    }
+    part.parts().iter().for_each(|child| list_lacking(child, fields));
+}

@@ -1,0 +1,155 @@
+use crate::conversation::{Task, Tool, View};
+use crate::evidence::Settled;
+use crate::layers::{self, Job, Tier};
+use crate::model::{Media, Message, ModelError, ModelErrorKind};
+use crate::{DynamicType, Error, Extraction, LlmOutput, ParseError};
+use futures_util::future::BoxFuture;
+use llm_core::internal::Answer;
+use std::sync::{Arc, LazyLock};
+
+/// One extraction. Add to it, then await it, [stream](Self::stream) it or [block](Self::blocking) on it.
+#[must_use = "nothing is sent until it is awaited"]
+pub struct Extract<T> {
+    tiers: Arc<Vec<Tier>>,
+    pub(crate) job: Job,
+    validators: Vec<Validator<T>>,
+}
+
+type Validator<T> = Box<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
+
+impl<T: LlmOutput + Send> Extract<T> {
+    pub(crate) fn new(tiers: Arc<Vec<Tier>>, ty: DynamicType, type_name: &'static str, text: String) -> Self {
+        let job = Job {
+            task: Task::new(ty, type_name, text),
+            mistake: None,
+            #[cfg(feature = "cache")]
+            cache_scope: None,
+        };
+        Self { tiers, job, validators: Vec::new() }
+    }
+
+    /// Tells the model something that helps it extract, such as today's date or that days come before months.
+    pub fn hint(mut self, text: impl Into<String>) -> Self {
+        self.job.task.hint = text.into();
+        self
+    }
+
+    /// What to do with the text, in place of the default, which is to extract what it states.
+    /// The values are then taken as the model's judgement, so none is withheld for lack of a trace.
+    pub fn instructions(mut self, text: impl Into<String>) -> Self {
+        self.job.task.instructions = text.into();
+        self
+    }
+
+    /// Earlier turns of the conversation.
+    pub fn history(mut self, messages: impl IntoIterator<Item = Message>) -> Self {
+        self.job.task.history.extend(messages);
+        self
+    }
+
+    /// Shows the model an input with its right answer.
+    pub fn example(mut self, input: impl Into<String>, answer: &T) -> Self
+    where
+        T: serde::Serialize,
+    {
+        // Through text, an `f32` keeps its short spelling.
+        match serde_json::to_string(answer).and_then(|json| serde_json::from_str(&json)) {
+            Ok(answer) => self.job.task.examples.push((input.into(), answer)),
+            Err(error) => self.refuse(format!("an example's answer cannot be written as JSON: {error}")),
+        }
+        self
+    }
+
+    /// Shows the model an image or a PDF with the text.
+    pub fn media(mut self, media: Media) -> Self {
+        self.job.task.media.push(media);
+        self
+    }
+
+    /// Lets the model call a tool before it answers.
+    pub fn tool(mut self, tool: Tool) -> Self {
+        self.job.task.tools.push(tool);
+        self
+    }
+
+    /// Checks the value once it has passed the type's own constraints. The message goes into the re-ask.
+    pub fn validate<E: std::fmt::Display>(
+        mut self,
+        check: impl Fn(&T) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Self {
+        self.validators.push(Box::new(move |value| check(value).map_err(|error| error.to_string())));
+        self
+    }
+
+    /// Makes the text field at `path`, such as `category` or `rows[].unit`, one of these labels.
+    pub fn choices(mut self, path: &str, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        match self.job.task.ty.with_choices(path, labels) {
+            Ok(ty) => self.job.task.ty = ty,
+            Err(error) => self.refuse(error.to_string()),
+        }
+        self
+    }
+
+    /// [`Client::min_confidence`](crate::Client::min_confidence) for this call alone.
+    pub fn min_confidence(mut self, minimum: f32) -> Self {
+        self.job.task.min_confidence = Some(minimum);
+        self
+    }
+
+    /// Lets the cache keep an answer for which tools ran, and give it to each call that names the same scope.
+    /// Name one only if the tools would return the same to all those callers.
+    #[cfg(feature = "cache")]
+    pub fn cache_scope(mut self, scope: impl Into<String>) -> Self {
+        self.job.cache_scope = Some(scope.into());
+        self
+    }
+
+    /// Runs the extraction and waits for it, for a program that is not async.
+    pub fn blocking(self) -> Result<Extraction<T>, Error> {
+        // Connections belong to the runtime that opened them, so all blocking calls share one.
+        static RUNTIME: LazyLock<std::io::Result<tokio::runtime::Runtime>> =
+            LazyLock::new(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
+        let runtime = RUNTIME.as_ref().map_err(|error| config(format!("cannot start a runtime: {error}")))?;
+        // tokio refuses to block on a thread that is inside another runtime.
+        let ended = std::thread::scope(|scope| scope.spawn(|| runtime.block_on(self.into_future())).join());
+        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn refuse(&mut self, mistake: String) {
+        self.job.mistake.get_or_insert(config(mistake).into());
+    }
+
+    /// The only part of an extraction that knows `T`.
+    pub(crate) async fn run(self, view: Option<&mut dyn View>) -> Result<(Extraction<T>, Answer), Error> {
+        let mut value = None;
+        let mut build = |settled: &Settled| {
+            let built: T = settled.answer.build(&self.job.task.ty)?;
+            self.validators.iter().try_for_each(|check| check(&built)).map_err(ParseError::refused)?;
+            value = Some(built);
+            Ok(())
+        };
+        let done =
+            layers::extract(&self.tiers, &self.job, view.map(|view| view as &mut dyn View), &mut build)
+                .await?;
+        Ok(done.with_value(value.ok_or_else(|| config("an answer was accepted and not built".into()))?))
+    }
+}
+
+fn config(message: String) -> ModelError {
+    ModelError::new(ModelErrorKind::Config, message)
+}
+
+impl<T: LlmOutput + Send> IntoFuture for Extract<T> {
+    type Output = Result<Extraction<T>, Error>;
+    type IntoFuture = BoxFuture<'static, Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async { Ok(self.run(None).await?.0) })
+    }
+}
+
+impl<T> std::fmt::Debug for Extract<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Extract").field("type", &self.job.task.type_name).finish_non_exhaustive()
+    }
+}

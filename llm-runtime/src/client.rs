@@ -1,0 +1,143 @@
+use crate::conversation::{Pace, Settings};
+use crate::layers::Tier;
+use crate::model::{Mode, Model, Provider, Reasoning};
+use crate::{DynamicType, Error, Extract, LlmOutput, RepairLevel};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Asks a model for typed values. Clones are cheap, and share connections, cache and rate limit.
+#[derive(Clone)]
+pub struct Client {
+    /// Its own model, and then those of its fallback.
+    tiers: Arc<Vec<Tier>>,
+}
+
+impl Client {
+    /// A client for any model.
+    pub fn new(model: impl Model) -> Self {
+        let tier = Tier {
+            settings: Settings::new(model),
+            #[cfg(feature = "cache")]
+            cache: None,
+        };
+        Self { tiers: Arc::new(vec![tier]) }
+    }
+
+    /// A client for `"provider:model"`, set up from that provider's environment variables.
+    pub fn from_env(name: &str) -> Result<Self, Error> {
+        Ok(Self::new(Provider::from_env(name)?))
+    }
+
+    /// Asks for a `T` from some text, and returns what the text supports, with the evidence.
+    ///
+    /// Nothing happens until the call is awaited, and dropping it cancels it.
+    pub fn extract<T: LlmOutput + Send>(&self, text: impl Into<String>) -> Extract<T> {
+        Extract::new(
+            self.tiers.clone(),
+            DynamicType::of::<T>().clone(),
+            std::any::type_name::<T>(),
+            text.into(),
+        )
+    }
+
+    /// [`extract`](Self::extract) for a type that is known only at run time.
+    pub fn extract_as(&self, ty: &DynamicType, text: impl Into<String>) -> Extract<serde_json::Value> {
+        // A schema's own name could be users' text, of which metrics take none.
+        Extract::new(self.tiers.clone(), ty.clone(), "dynamic", text.into())
+    }
+
+    /// Withholds each value whose [confidence](crate::evidence::Evidence::confidence) is lower. One that has none is kept.
+    pub fn min_confidence(self, minimum: f32) -> Self {
+        self.with(|settings| settings.min_confidence = Some(minimum))
+    }
+
+    /// How to ask for JSON. The default is the provider's best.
+    pub fn mode(self, mode: Mode) -> Self {
+        self.with(|settings| settings.mode = mode)
+    }
+
+    /// Whether to ask for the [lite form](LlmOutput::lite_schema) of types.
+    pub fn lite(self, lite: bool) -> Self {
+        self.with(|settings| settings.lite = lite)
+    }
+
+    /// How far to repair a reply before asking again.
+    pub fn repair(self, level: RepairLevel) -> Self {
+        self.with(|settings| settings.repair = level)
+    }
+
+    /// How often to ask again after an invalid or cut-off reply: twice by default.
+    pub fn re_asks(self, count: usize) -> Self {
+        self.with(|settings| settings.re_asks = count)
+    }
+
+    /// How often to send a request again after a transient failure: 3 times by default.
+    pub fn retries(self, count: usize) -> Self {
+        self.with(|settings| settings.retries = count)
+    }
+
+    /// How many rounds of tool calls to run: 5 by default.
+    pub fn tool_rounds(self, count: usize) -> Self {
+        self.with(|settings| settings.tool_rounds = count)
+    }
+
+    /// The time for one extraction, with all its attempts and tools: 10 minutes by default.
+    /// A fallback then has its own.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.with(|settings| settings.timeout = timeout)
+    }
+
+    /// The token limit of the first request, and the most that it may be raised to after a cut-off
+    /// reply. By default the server's own limit holds (4,096 for Anthropic), and the cap is 16,384.
+    pub fn max_tokens(self, first: u32, cap: u32) -> Self {
+        self.with(|settings| (settings.max_tokens, settings.max_tokens_cap) = (Some(first), cap))
+    }
+
+    /// The sampling temperature. Unless it is set, local servers get 0 and hosted ones none.
+    pub fn temperature(self, temperature: f64) -> Self {
+        self.with(|settings| settings.temperature = Some(temperature))
+    }
+
+    /// Nucleus sampling. Unless it is set, none is sent.
+    pub fn top_p(self, top_p: f64) -> Self {
+        self.with(|settings| settings.top_p = Some(top_p))
+    }
+
+    /// How hard a model that can reason should think. Unless it is set, the provider decides.
+    pub fn reasoning(self, effort: Reasoning) -> Self {
+        self.with(|settings| settings.reasoning = Some(effort))
+    }
+
+    /// Starts at most `requests` in each `period`, evenly spaced. Retries and re-asks count.
+    pub fn rate_limit(self, requests: std::num::NonZeroU32, period: Duration) -> Self {
+        self.with(|settings| settings.pace = Some(Arc::new(Pace::new(period / requests.get()))))
+    }
+
+    /// Another client to try when this one fails, unless its model refused or ran out of tool rounds.
+    /// It takes over the results of tools that have run.
+    pub fn fallback(mut self, client: Client) -> Self {
+        Arc::make_mut(&mut self.tiers).splice(1.., client.tiers.iter().cloned());
+        self
+    }
+
+    /// Keeps successful answers, and gives identical calls in flight one request.
+    #[cfg(feature = "cache")]
+    pub fn cache(mut self, cache: crate::Cache) -> Self {
+        Arc::make_mut(&mut self.tiers)[0].cache = Some(cache);
+        self
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut Arc::make_mut(&mut self.tiers)[0].settings);
+        self
+    }
+}
+
+impl std::fmt::Debug for Client {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Client")
+            .field("model", self.tiers[0].settings.model.info())
+            .field("mode", &self.tiers[0].settings.mode)
+            .finish_non_exhaustive()
+    }
+}

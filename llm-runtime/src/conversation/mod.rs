@@ -1,0 +1,26 @@
+//! One extraction on one model. A reply travels one way, and is read once:
+//!
+//! ```text
+//! task -> step -> request -> reply -> answer -> evidence -> verdict -> next step, or the value
+//! ```
+//!
+//! Only `run` and what it calls wait for anything. Nothing here knows the layers, or the user's type.
+
+mod judge;
+mod prompt;
+mod request;
+mod run;
+mod settings;
+mod step;
+mod task;
+mod tool;
+mod transport;
+
+#[cfg(feature = "cache")]
+pub use judge::Turn;
+pub use judge::{Accepted, Build, Conversation};
+pub use run::Run;
+pub use settings::Settings;
+pub use task::Task;
+pub use tool::Tool;
+pub use transport::{Pace, View};

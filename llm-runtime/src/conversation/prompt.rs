@@ -1,0 +1,65 @@
+//! All the words that a model gets from us. Small models are sensitive to each: measure a change as docs/benchmarks.md says.
+
+use super::step::Step;
+use super::task::Task;
+use crate::evidence::Question;
+
+pub const ANSWER_TOOL: &str = "submit";
+pub const ANSWER_TOOL_DESCRIPTION: &str = "Submits the final answer.";
+const JOB: &str =
+    "Extract data from the user's text. Copy its exact words. Use null for whatever it does not state.";
+/// How much of a reply is shown to the model again.
+const MAX_QUOTED_REPLY: usize = 8 << 10;
+
+/// How the model learns the form of the answer.
+pub enum Told<'a> {
+    /// The server shows it the schema.
+    BySchema,
+    /// It must call this tool.
+    ByTool(&'a str),
+    /// Only the prompt tells it.
+    ByListing(&'a str),
+}
+
+pub fn system(task: &Task, told: Told<'_>) -> String {
+    let job = if task.instructions.is_empty() { JOB } else { &task.instructions };
+    let hint = if task.hint.is_empty() { String::new() } else { format!("\n{}", task.hint) };
+    let tools = if task.tools.is_empty() { "" } else { "Call tools as needed. " };
+    let form = match told {
+        Told::BySchema => "Reply with JSON.".into(),
+        Told::ByTool(tool) => format!("Give the answer by calling `{tool}`."),
+        Told::ByListing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
+    };
+    format!("{job}{hint}\n{tools}{form}")
+}
+
+/// The model's last reply and what it is asked about it, for each step but the first.
+pub fn follow_up(step: &Step) -> Option<[String; 2]> {
+    let (reply, asked) = match step {
+        Step::Ask => return None,
+        Step::ReAsk { reply, error } => {
+            (reply, format!("That cannot be used: {error}\nReply again with the whole, corrected JSON."))
+        }
+        Step::SecondLook { reply, look } => (reply, second_look(&look.questions)),
+    };
+    let quoted = &reply[..reply.floor_char_boundary(MAX_QUOTED_REPLY)];
+    let reply = match quoted.len() {
+        // Providers refuse an empty turn.
+        0 => "(no answer)".into(),
+        len if len < reply.len() => format!("{quoted}\n(and so on)"),
+        _ => quoted.into(),
+    };
+    Some([reply, asked])
+}
+
+fn second_look(questions: &[Question]) -> String {
+    let line = |Question { key, value, description }: &Question| match (value, description) {
+        (Some(value), _) => format!("\n{key}: {value}"),
+        (None, Some(description)) => format!("\n{key}: {description}"),
+        (None, None) => format!("\n{key}"),
+    };
+    let lines: String = questions.iter().map(line).collect();
+    format!(
+        "For each value, copy the words of the text that mean the same. Write \"\" if no words do. Reply with JSON with these keys:{lines}"
+    )
+}

@@ -1,0 +1,151 @@
+//! Renders a step as a request for one model.
+
+use super::prompt::{self, Told};
+use super::settings::Settings;
+use super::step::{Position, Step};
+use super::task::Task;
+use crate::evidence::SecondLook;
+use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
+use crate::schema::Schema;
+use crate::{Cause, Dialect};
+use llm_core::internal::{Asking, asking};
+
+/// A provider may refuse a schema with more keys than this, or take minutes over it.
+const MAX_ENFORCED_QUESTIONS: usize = 100;
+
+/// What all requests of one conversation start from.
+pub struct Frame {
+    /// The first request. Rounds of tool calls are added to its messages.
+    pub opening: Request,
+    /// The form of the answer.
+    pub dialect: Dialect,
+    /// What the server enforces once no tools are offered.
+    pub output: Output,
+}
+
+impl Frame {
+    pub fn new(settings: &Settings, task: &Task) -> Result<Self, Cause> {
+        let info = settings.model.info();
+        let dialect = match settings.mode {
+            Mode::Schema if settings.lite && !info.shows_schema => Dialect::LocalLite,
+            _ if settings.lite => Dialect::Lite,
+            Mode::Schema | Mode::Tool => info.dialect,
+            // JSON mode needs an object at the root, and nothing else lowered.
+            Mode::Json | Mode::Prompt => Dialect::Local,
+        };
+        let asking = asking(&task.ty, dialect);
+        let (mut tools, mut tool_choice) = (tool_specs(task, info.dialect)?, ToolChoice::Auto);
+        let output = match settings.mode {
+            Mode::Schema => enforcing(asking, asking.schema.clone()?, dialect),
+            Mode::Json => Output::Json,
+            Mode::Prompt => Output::Text,
+            Mode::Tool => {
+                let is_taken = tools.iter().any(|tool| tool.name == prompt::ANSWER_TOOL);
+                let name = format!("{}{}", prompt::ANSWER_TOOL, if is_taken { "_result" } else { "" });
+                tools.push(spec(&name, prompt::ANSWER_TOOL_DESCRIPTION, asking.schema.clone()?, dialect));
+                tool_choice = ToolChoice::Answer(name);
+                Output::Text
+            }
+        };
+        let is_enforced = task.tools.is_empty() || info.tools_with_schema;
+        let told = match (&tool_choice, settings.mode) {
+            (ToolChoice::Answer(tool), _) => Told::ByTool(tool),
+            (_, Mode::Schema) if is_enforced && info.shows_schema => Told::BySchema,
+            _ => Told::ByListing(&asking.listing),
+        };
+        let examples = task.examples.iter().flat_map(|(input, answer)| {
+            [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]
+        });
+        let asked = Message::User { text: task.text.clone(), media: task.media.clone() };
+        let opening = Request {
+            system: prompt::system(task, told),
+            messages: examples.chain(task.history.iter().cloned()).chain([asked]).collect(),
+            output: if is_enforced { output.clone() } else { Output::Text },
+            tools,
+            tool_choice,
+            max_tokens: settings.max_tokens,
+            temperature: settings.temperature,
+            top_p: settings.top_p,
+            reasoning: settings.reasoning,
+            logprobs: info.logprobs,
+        };
+        Ok(Self { opening, dialect, output })
+    }
+
+    pub fn request(&self, position: &Position, settings: &Settings) -> Request {
+        let mut request = Request { max_tokens: position.max_tokens, ..self.opening.clone() };
+        let Some([reply, asked]) = prompt::follow_up(&position.step) else { return request };
+        // Tools run only before the first answer. A server that takes them beside a schema must still be told of those that were called.
+        let has_rounds = request.messages.iter().any(|message| matches!(message, Message::ToolResults(_)));
+        if !(has_rounds && settings.model.info().tools_with_schema) {
+            request.tools.retain(
+                |tool| matches!(&request.tool_choice, ToolChoice::Answer(name) if *name == tool.name),
+            );
+        }
+        request.messages.extend([Message::assistant(reply), Message::user(asked)]);
+        request.output = self.output.clone();
+        if let Step::SecondLook { look, .. } = &position.step {
+            self.ask_for_quotations(&mut request, look);
+        }
+        request
+    }
+
+    fn ask_for_quotations(&self, request: &mut Request, look: &SecondLook) {
+        let asking = asking(&look.form, self.dialect);
+        let schema = asking.exact.clone().ok();
+        request.logprobs = false;
+        if let (ToolChoice::Answer(name), Some(schema)) = (&request.tool_choice, &schema) {
+            request
+                .tools
+                .iter_mut()
+                .filter(|tool| tool.name == *name)
+                .for_each(|tool| tool.parameters = schema.clone());
+        } else if let Output::Schema { .. } = request.output {
+            let schema = schema.filter(|_| look.questions.len() <= MAX_ENFORCED_QUESTIONS);
+            request.output = schema.map_or(Output::Text, |schema| enforcing(asking, schema, self.dialect));
+        }
+    }
+}
+
+fn enforcing(asking: &Asking, schema: Schema, dialect: Dialect) -> Output {
+    Output::Schema { name: wire_name(&asking.name), schema, strict: dialect == Dialect::OpenAi }
+}
+
+fn spec(name: &str, description: &str, parameters: Schema, dialect: Dialect) -> ToolSpec {
+    ToolSpec {
+        name: name.into(),
+        description: description.into(),
+        parameters,
+        strict: dialect == Dialect::OpenAi,
+    }
+}
+
+fn tool_specs(task: &Task, dialect: Dialect) -> Result<Vec<ToolSpec>, Cause> {
+    let mut specs: Vec<ToolSpec> = Vec::new();
+    for tool in &task.tools {
+        if tool.name != wire_name(&tool.name) || specs.iter().any(|spec| spec.name == tool.name) {
+            let rule = format!(
+                "the tool name {:?} must be unique, and 1 to 64 letters, digits, `_` or `-`",
+                tool.name
+            );
+            return Err(ModelError::new(ModelErrorKind::Config, rule).into());
+        }
+        specs.push(spec(
+            &tool.name,
+            &tool.description,
+            asking(tool.arguments, dialect).exact.clone()?,
+            dialect,
+        ));
+    }
+    Ok(specs)
+}
+
+/// The nearest name that every provider takes.
+fn wire_name(name: &str) -> String {
+    let name: String = name
+        .chars()
+        .take(64)
+        .map(|char| if char.is_ascii_alphanumeric() || char == '-' { char } else { '_' })
+        .collect();
+    if name.is_empty() { "answer".into() } else { name }
+}

@@ -1,0 +1,98 @@
+//! The one attempt loop, for plain calls, streams, tools and batches.
+
+use super::judge::{Accepted, Build, Conversation};
+use super::settings::Settings;
+use super::step::Verdict;
+use super::task::Task;
+use super::tool;
+use super::transport::{self, View};
+use crate::model::{Message, Reply, ToolResult};
+use crate::outcome::Log;
+use crate::{Cause, ParseOptions};
+use futures_util::{StreamExt, stream};
+use tokio::time::Instant;
+
+/// The most tool calls that run at once.
+const PARALLEL_TOOLS: usize = 16;
+
+/// What an extraction has done so far. It outlives a time-out, and carries over to another model.
+pub struct Run<'r> {
+    pub log: Log,
+    /// Each round's calls and results.
+    pub rounds: Vec<(Message, Vec<ToolResult>)>,
+    pub view: Option<&'r mut dyn View>,
+    pub build: Build<'r>,
+}
+
+impl Run<'_> {
+    /// A conversation that starts from the tools' results so far.
+    pub fn open<'c>(&self, settings: &'c Settings, task: &'c Task) -> Result<Conversation<'c>, Cause> {
+        let mut conversation = Conversation::new(settings, task)?;
+        conversation.count_rounds(self.rounds.len());
+        for (round, (calls, results)) in self.rounds.iter().enumerate() {
+            let (calls, results) = handed_over(round, calls.clone(), results.clone());
+            conversation.add_round(calls, results);
+        }
+        Ok(conversation)
+    }
+
+    pub async fn converse(&mut self, mut conversation: Conversation<'_>) -> Result<Accepted, Cause> {
+        let (settings, started) = (conversation.settings, Instant::now());
+        loop {
+            let (request, options) = (conversation.request(), conversation.options());
+            let view = self.view.as_deref_mut().filter(|_| !conversation.is_second_look());
+            let view = view.map(|view| (view as &mut dyn View, &options));
+            let reply = match transport::send(settings, &request, view, &mut self.log, started).await {
+                Ok(reply) => reply,
+                // What is supported stands without a second look. No turns are kept, so no cache repeats the loss.
+                Err(cause) if conversation.is_second_look() => {
+                    let heard = conversation.hear_turn(String::new(), &[], self.build);
+                    return heard
+                        .map(|accepted| Accepted { turns: Vec::new(), ..accepted })
+                        .map_err(|_| cause);
+                }
+                Err(cause) => return Err(cause),
+            };
+            let heard = conversation.hear(&reply, self.build);
+            let (text, calls_tools) =
+                (conversation.answer_text(&reply), matches!(heard, Err(Verdict::CallsTools)));
+            let verdict = match heard {
+                Ok(accepted) => {
+                    self.log.record(settings.model.info(), text, reply.usage, None);
+                    return Ok(accepted);
+                }
+                Err(verdict) => verdict,
+            };
+            let (cause, advanced) = (verdict.cause(), conversation.advance(verdict));
+            self.log.record(settings.model.info(), text, reply.usage, advanced.clone().err().or(cause));
+            advanced?;
+            if calls_tools {
+                let (calls, results) = run_tools(&conversation, reply).await;
+                self.rounds.push((calls.clone(), results.clone()));
+                conversation.add_round(calls, results);
+            }
+        }
+    }
+}
+
+async fn run_tools(conversation: &Conversation<'_>, reply: Reply) -> (Message, Vec<ToolResult>) {
+    let Reply { text, tool_calls, echo, .. } = reply;
+    let dialect = conversation.settings.model.info().dialect;
+    let options = ParseOptions { dialect, source: conversation.source(), ..conversation.options() };
+    let calls: Vec<_> =
+        tool_calls.iter().map(|call| tool::run(&conversation.task.tools, call, &options)).collect();
+    let results = stream::iter(calls).buffered(PARALLEL_TOOLS).collect().await;
+    (Message::Assistant { text, tool_calls, echo }, results)
+}
+
+/// A round of tool calls for a model that did not make them, and may need ids where the other gave none.
+fn handed_over(round: usize, mut calls: Message, mut results: Vec<ToolResult>) -> (Message, Vec<ToolResult>) {
+    calls.forget_echo();
+    if let Message::Assistant { tool_calls, .. } = &mut calls {
+        for (index, (call, result)) in tool_calls.iter_mut().zip(&mut results).enumerate() {
+            call.id = format!("call_{round}_{index}");
+            result.id.clone_from(&call.id);
+        }
+    }
+    (calls, results)
+}

@@ -1,0 +1,77 @@
+//! The steps of a conversation, and which follows which.
+
+use super::settings::Settings;
+use crate::evidence::{NotStated, SecondLook};
+use crate::{Cause, ParseError};
+
+/// What the model is asked next.
+#[derive(Default)]
+pub enum Step {
+    /// For the answer. It may call tools first.
+    #[default]
+    Ask,
+    /// For the answer again, with what was wrong with its reply. Each re-ask replaces the one before.
+    ReAsk { reply: String, error: ParseError },
+    /// For the words behind the values of its reply that have no trace in the input.
+    SecondLook { reply: String, look: SecondLook },
+}
+
+/// Why a reply does not end the conversation with a value.
+pub enum Verdict {
+    CallsTools,
+    Untraced { reply: String, look: SecondLook },
+    Invalid { reply: String, error: ParseError },
+    CutOff { tokens: u64 },
+    NotStated(NotStated),
+    Refused(String),
+}
+
+/// A step, and what is left to spend.
+#[derive(Default)]
+pub struct Position {
+    pub step: Step,
+    pub max_tokens: Option<u32>,
+    pub re_asks: usize,
+    pub tool_rounds: usize,
+}
+
+impl Verdict {
+    /// What is wrong with the reply, if anything.
+    pub fn cause(&self) -> Option<Cause> {
+        match self {
+            Self::CallsTools | Self::Untraced { .. } => None,
+            Self::Invalid { error, .. } => Some(error.clone().into()),
+            Self::CutOff { tokens } => Some(Cause::CutOff(*tokens)),
+            Self::NotStated(lack) => Some(Cause::NotStated(Box::new(lack.clone()))),
+            Self::Refused(reason) => Some(Cause::Refused(reason.clone())),
+        }
+    }
+}
+
+/// Where a conversation goes after a verdict, or why it ends without a value.
+pub fn next(now: Position, verdict: Verdict, settings: &Settings) -> Result<Position, Cause> {
+    let may_re_ask = now.re_asks < settings.re_asks;
+    match verdict {
+        Verdict::CallsTools if now.tool_rounds < settings.tool_rounds => {
+            Ok(Position { tool_rounds: now.tool_rounds + 1, ..now })
+        }
+        Verdict::Untraced { reply, look } => Ok(Position { step: Step::SecondLook { reply, look }, ..now }),
+        Verdict::Invalid { reply, error } if may_re_ask => {
+            Ok(Position { step: Step::ReAsk { reply, error }, re_asks: now.re_asks + 1, ..now })
+        }
+        Verdict::CutOff { tokens }
+            if may_re_ask && let Some(limit) = raised(now.max_tokens, tokens, settings.max_tokens_cap) =>
+        {
+            Ok(Position { max_tokens: Some(limit), re_asks: now.re_asks + 1, ..now })
+        }
+        verdict => Err(verdict.cause().unwrap_or(Cause::ToolRounds(settings.tool_rounds))),
+    }
+}
+
+/// A higher token limit, if the cap leaves room for one.
+fn raised(limit: Option<u32>, written: u64, cap: u32) -> Option<u32> {
+    let reached = limit.unwrap_or(u32::try_from(written).unwrap_or(u32::MAX));
+    let wanted =
+        if limit.is_some() { reached.saturating_mul(4) } else { reached.saturating_mul(4).max(4096) };
+    Some(wanted.min(cap)).filter(|raised| *raised > reached)
+}

@@ -1,0 +1,53 @@
+use super::tool::Tool;
+use crate::DynamicType;
+use crate::evidence::{Input, Source};
+use crate::model::{Media, Message};
+
+/// What is asked, whichever model answers.
+pub struct Task {
+    pub ty: DynamicType,
+    /// Names the type in spans and metrics.
+    pub type_name: &'static str,
+    pub text: String,
+    pub media: Vec<Media>,
+    /// Replaces the job of extracting.
+    pub instructions: String,
+    /// Adds to the job.
+    pub hint: String,
+    pub history: Vec<Message>,
+    /// Inputs, each with its answer as JSON.
+    pub examples: Vec<(String, serde_json::Value)>,
+    pub tools: Vec<Tool>,
+    pub min_confidence: Option<f32>,
+}
+
+impl Task {
+    pub fn new(ty: DynamicType, type_name: &'static str, text: String) -> Self {
+        Self {
+            ty,
+            type_name,
+            text,
+            media: Vec::new(),
+            instructions: String::new(),
+            hint: String::new(),
+            history: Vec::new(),
+            examples: Vec::new(),
+            tools: Vec::new(),
+            min_confidence: None,
+        }
+    }
+
+    /// What values may come from. Examples, instructions and the model's own turns are no part of it.
+    pub fn input(&self) -> Input {
+        let mut input = Input::new(&self.text);
+        input.has_media = !self.media.is_empty();
+        input.hint(&self.hint);
+        for (turn, message) in self.history.iter().enumerate() {
+            if let Message::User { text, media } = message {
+                input.add(Source::History(turn), text);
+                input.has_media |= !media.is_empty();
+            }
+        }
+        input
+    }
+}

@@ -1,0 +1,154 @@
+//! A layer over the attempt loop that keeps raw replies, and reads them again when they are used.
+
+mod entry;
+#[cfg(feature = "redis")]
+mod redis;
+mod store;
+
+use crate::conversation::{Accepted, Conversation, Run, Settings, Task};
+use crate::{CacheUse, Cause, telemetry};
+use entry::Entry;
+use sha2::{Digest, Sha256};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use store::Store;
+use tokio::sync::OnceCell;
+
+/// Successful answers, by all that shapes them. Clones share their contents.
+#[derive(Clone)]
+pub struct Cache {
+    store: Store,
+    flights: Arc<Mutex<HashMap<String, Flight>>>,
+}
+
+/// What the first of some identical calls can share. An error is its own: it may be about its key or its account.
+type Flight = Arc<OnceCell<Option<Entry>>>;
+
+impl Cache {
+    /// A cache in this process, of at most about `max_bytes`, whose entries expire after `ttl`.
+    pub fn memory(max_bytes: u64, ttl: Duration) -> Self {
+        Self { store: Store::memory(max_bytes, ttl), flights: Arc::default() }
+    }
+
+    /// A cache that processes share, at a `redis://` URL. It connects when it is first used, and
+    /// while Redis is down calls go on without it.
+    #[cfg(feature = "redis")]
+    pub fn redis(url: &str, ttl: Duration) -> Result<Self, crate::Error> {
+        Ok(Self { store: Store::Redis(Arc::new(redis::Redis::new(url, ttl)?)), flights: Arc::default() })
+    }
+
+    pub(super) async fn answer(
+        &self,
+        run: &mut Run<'_>,
+        settings: &Settings,
+        task: &Task,
+        scope: Option<&str>,
+    ) -> Result<(Accepted, CacheUse), Cause> {
+        let key = key(&run.open(settings, task)?, scope);
+        let call = Call { store: &self.store, key: &key, settings, task, has_scope: scope.is_some() };
+        let (seat, mut own) = (Seat::take(self, key.clone()), None);
+        // If the first call is dropped, one of the others takes its place.
+        let shared = seat
+            .flight
+            .get_or_init(async || call.entry(&own.insert(call.stored_or_asked(run).await).as_ref().ok()?.0));
+        let result = match (shared.await, own) {
+            (_, Some(result)) => result,
+            (Some(entry), None)
+                if let Some(accepted) = entry.replay(run.open(settings, task)?, run.build) =>
+            {
+                Ok((accepted, CacheUse::Hit))
+            }
+            _ => call.asked(run, CacheUse::Miss).await,
+        };
+        telemetry::cache_used(result.as_ref().map_or(&CacheUse::Miss, |(_, usage)| usage));
+        result
+    }
+}
+
+struct Call<'c> {
+    store: &'c Store,
+    key: &'c str,
+    settings: &'c Settings,
+    task: &'c Task,
+    has_scope: bool,
+}
+
+impl Call<'_> {
+    async fn stored_or_asked(&self, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {
+        let entry = match self.store.get(self.key).await {
+            Ok(stored) => stored.and_then(|json| Entry::read(&json)),
+            Err(reason) => return self.asked(run, CacheUse::Failed(reason)).await,
+        };
+        if let Some(entry) = entry
+            && let Some(accepted) = entry.replay(run.open(self.settings, self.task)?, run.build)
+        {
+            return Ok((accepted, CacheUse::Hit));
+        }
+        self.asked(run, CacheUse::Miss).await
+    }
+
+    async fn asked(&self, run: &mut Run<'_>, usage: CacheUse) -> Result<(Accepted, CacheUse), Cause> {
+        let accepted = run.converse(run.open(self.settings, self.task)?).await?;
+        let stored = match self.entry(&accepted) {
+            Some(entry) => self.store.put(self.key, serde_json::to_string(&entry).unwrap_or_default()).await,
+            None => Ok(()),
+        };
+        Ok((accepted, stored.err().map_or(usage, CacheUse::Failed)))
+    }
+
+    /// What a tool returned may be one caller's own, so it is shared only inside a scope.
+    fn entry(&self, accepted: &Accepted) -> Option<Entry> {
+        (!accepted.turns.is_empty() && (self.has_scope || accepted.tool_results.is_empty()))
+            .then(|| Entry::of(accepted))
+    }
+}
+
+fn key(conversation: &Conversation<'_>, scope: Option<&str>) -> String {
+    let (settings, frame, mut hash) = (conversation.settings, &conversation.frame, Sha256::new());
+    let form = format!("{:?} {:?} {:?}", settings.mode, frame.dialect, settings.repair);
+    // Neither writing to a hash nor serialising these types can fail.
+    let _ = serde_json::to_writer(
+        &mut hash,
+        &(settings.model.identity(), form, &frame.opening, &frame.output, scope),
+    );
+    format!("llm-runtime:cache:{:x}", hash.finalize())
+}
+
+/// A call's place in a flight. The flight closes when it has landed, or when nobody is left in it.
+struct Seat<'a> {
+    cache: &'a Cache,
+    key: String,
+    flight: Flight,
+}
+
+impl<'a> Seat<'a> {
+    fn take(cache: &'a Cache, key: String) -> Self {
+        let flight = cache
+            .flights
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key.clone())
+            .or_default()
+            .clone();
+        Self { cache, key, flight }
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        let mut flights = self.cache.flights.lock().unwrap_or_else(PoisonError::into_inner);
+        let flight = std::mem::take(&mut self.flight);
+        if flights.get(&self.key).is_some_and(|open| Arc::ptr_eq(open, &flight))
+            && (flight.initialized() || Arc::strong_count(&flight) == 2)
+        {
+            flights.remove(&self.key);
+        }
+    }
+}
+
+impl std::fmt::Debug for Cache {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Cache").finish_non_exhaustive()
+    }
+}

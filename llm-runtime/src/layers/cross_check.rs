@@ -1,0 +1,51 @@
+use crate::{Error, Extract, Extraction, LlmOutput, Path};
+use serde::Serialize;
+
+/// What two models made of one input.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CrossCheck<T> {
+    /// They agree, apart from what was left out. Either value will do.
+    Agreed([Extraction<T>; 2]),
+    /// They differ, so a person should look.
+    Differ {
+        /// Both values.
+        extractions: [Extraction<T>; 2],
+        /// Where they differ, such as `rows[1].qty`; empty text stands for the whole value.
+        paths: Vec<String>,
+    },
+    /// One or both gave no value.
+    Failed([Result<Extraction<T>, Error>; 2]),
+}
+
+/// Runs two extractions at once, and compares their values.
+///
+/// `ignore` names what may differ, such as free text: `"summary"`, or `"rows[].note"` for each item of a list.
+pub async fn cross_check<T: LlmOutput + Serialize + Send>(
+    first: Extract<T>,
+    second: Extract<T>,
+    ignore: &[&str],
+) -> CrossCheck<T> {
+    let ty = first.job.task.ty.clone();
+    let extractions = match futures_util::future::join(first.into_future(), second.into_future()).await {
+        (Ok(first), Ok(second)) => [first, second],
+        (first, second) => return CrossCheck::Failed([first, second]),
+    };
+    let paths: Vec<String> =
+        match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
+            [Ok(first), Ok(second)] => {
+                let pairs = llm_core::internal::pairs(&ty, [&first, &second]).into_iter();
+                pairs
+                    .filter(|pair| !pair.is_same && !is_ignored(&pair.path, ignore))
+                    .map(|pair| pair.path.to_string())
+                    .collect()
+            }
+            // What cannot be written as JSON cannot be shown to agree.
+            _ => vec![String::new()],
+        };
+    if paths.is_empty() { CrossCheck::Agreed(extractions) } else { CrossCheck::Differ { extractions, paths } }
+}
+
+fn is_ignored(path: &Path, ignore: &[&str]) -> bool {
+    path.ancestors().any(|path| ignore.iter().any(|name| path == name || path.pattern() == *name))
+}

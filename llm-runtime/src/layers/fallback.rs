@@ -1,0 +1,71 @@
+//! Takes a task to each of a client's models in turn, through its cache, until one gives a value.
+
+use crate::conversation::{Accepted, Build, Run, Settings, Task, View};
+use crate::outcome::Log;
+use crate::{CacheUse, Cause, Error, Extraction, telemetry};
+use llm_core::internal::Answer;
+use tokio::time::{Instant, timeout};
+use tracing::Instrument;
+
+/// One model of a client.
+#[derive(Clone)]
+pub struct Tier {
+    pub settings: Settings,
+    #[cfg(feature = "cache")]
+    pub cache: Option<super::Cache>,
+}
+
+/// A task, with what the layers need to know of it.
+pub struct Job {
+    pub task: Task,
+    /// What was wrong with the call as it was put together.
+    pub mistake: Option<Cause>,
+    /// Calls that name the same scope may share what their tools returned.
+    #[cfg(feature = "cache")]
+    pub cache_scope: Option<String>,
+}
+
+/// The value is left with `build`, so the extraction holds the answer that it was built from.
+pub async fn extract<'r>(
+    tiers: &[Tier],
+    job: &Job,
+    view: Option<&'r mut dyn View>,
+    build: Build<'r>,
+) -> Result<Extraction<Answer>, Error> {
+    let (span, started) = (telemetry::extraction_span(job.task.type_name), Instant::now());
+    let mut run = Run { log: Log::default(), rounds: Vec::new(), view, build };
+    let mut result = Err(job.mistake.clone().unwrap_or(Cause::Timeout(std::time::Duration::ZERO)));
+    for tier in tiers.iter().filter(|_| job.mistake.is_none()) {
+        let limit = tier.settings.timeout;
+        result = timeout(limit, ask(tier, job, &mut run))
+            .instrument(span.clone())
+            .await
+            .unwrap_or(Err(Cause::Timeout(limit)));
+        run.log.give_up(tier.settings.model.info(), Cause::Timeout(limit));
+        if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_))) {
+            break;
+        }
+    }
+    let attempts = run.log.attempts;
+    let usage = attempts.iter().map(|attempt| attempt.usage).sum();
+    let result = match result {
+        Ok((Accepted { settled, reply, tool_results, .. }, cache)) => {
+            let (mut value, evidence, withheld) = (settled.answer, settled.evidence, settled.withheld);
+            value.repairs.trace();
+            let repairs = std::mem::take(&mut value.repairs);
+            Ok(Extraction { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache })
+        }
+        Err(cause) => Err(Error { cause, attempts, usage }),
+    };
+    telemetry::extraction_ended(&span, job.task.type_name, &result, started.elapsed());
+    result
+}
+
+async fn ask(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {
+    #[cfg(feature = "cache")]
+    if let Some(cache) = &tier.cache {
+        return Box::pin(cache.answer(run, &tier.settings, &job.task, job.cache_scope.as_deref())).await;
+    }
+    let conversation = run.open(&tier.settings, &job.task)?;
+    Ok((run.converse(conversation).await?, CacheUse::Off))
+}

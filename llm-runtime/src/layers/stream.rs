@@ -1,0 +1,149 @@
+//! The attempt loop as a stream of events.
+
+use crate::conversation::View;
+use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
+use futures_util::stream::{self, BoxStream, StreamExt};
+use llm_core::internal::{Answer, Items, Preview};
+use serde_json::Value;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+
+/// What a streamed extraction reports.
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event<P, T> {
+    /// The latest snapshot, or the next item. It is provisional until `Done`.
+    Partial(P),
+    /// The model is asked again: forget every `Partial` so far.
+    Restart,
+    /// The value, after every check. Nothing follows it.
+    Done(Extraction<T>),
+}
+
+impl<T: LlmOutput + Send> Extract<T> {
+    /// Streams snapshots of the value for display, as JSON in the type's own form.
+    ///
+    /// Text grows as it is written. A number or a label appears only once it is whole, and a part
+    /// that is invalid is `null`. Nothing is withheld before `Done`.
+    pub fn stream(self) -> BoxStream<'static, Result<Event<Value, T>, Error>> {
+        events(self, Preview::default())
+    }
+}
+
+impl<I: LlmOutput + Send> Extract<Vec<I>> {
+    /// Streams each item of a list as soon as it is whole and has passed its own checks.
+    /// If something in an item is withheld in the end, the list restarts.
+    pub fn stream_items(self) -> BoxStream<'static, Result<Event<I, Vec<I>>, Error>> {
+        events(self, Items::default())
+    }
+}
+
+/// Makes partial results of a growing reply.
+trait Parts: Default + Send + 'static {
+    type Part: Send;
+    /// A newer part replaces one that has not been taken yet.
+    const SUPERSEDES: bool;
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part>;
+    /// Whether the parts so far stand, and those that are still due.
+    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<Self::Part>);
+}
+
+impl Parts for Preview {
+    type Part = Value;
+    const SUPERSEDES: bool = true;
+
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Value> {
+        Preview::advance(self, ty, reply, options).into_iter().collect()
+    }
+
+    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<Value>) {
+        (true, Vec::new())
+    }
+}
+
+impl<I: LlmOutput + Send> Parts for Items<I> {
+    type Part = I;
+    const SUPERSEDES: bool = false;
+
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
+        Items::advance(self, ty, reply, options)
+    }
+
+    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
+        Items::finish(self, &answer.build(ty).unwrap_or_default(), answer.build(ty).unwrap_or_default())
+    }
+}
+
+type Queue<P, T> = Arc<Mutex<VecDeque<Result<Event<P, T>, Error>>>>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Feed<R: Parts, T> {
+    parts_of: R,
+    ty: DynamicType,
+    reply: String,
+    queue: Queue<R::Part, T>,
+}
+
+impl<R: Parts, T: Send> Feed<R, T> {
+    fn push(&mut self, parts: Vec<R::Part>) {
+        let mut queue = lock(&self.queue);
+        for part in parts {
+            queue.pop_back_if(|last| R::SUPERSEDES && matches!(last, Ok(Event::Partial(_))));
+            queue.push_back(Ok(Event::Partial(part)));
+        }
+    }
+
+    fn finish(&mut self, answer: &Answer) {
+        let (stand, parts) = self.parts_of.finish(&self.ty, answer);
+        if !stand {
+            lock(&self.queue).push_back(Ok(Event::Restart));
+        }
+        self.push(parts);
+    }
+}
+
+impl<R: Parts, T: Send> View for Feed<R, T> {
+    fn begin(&mut self) {
+        if !std::mem::take(&mut self.reply).is_empty() {
+            self.parts_of = R::default();
+            lock(&self.queue).push_back(Ok(Event::Restart));
+        }
+    }
+
+    fn show(&mut self, piece: &str, options: &ParseOptions<'_>) {
+        self.reply.push_str(piece);
+        let parts = self.parts_of.advance(&self.ty, &self.reply, options);
+        self.push(parts);
+    }
+}
+
+/// The loop runs only while the stream is polled and has nothing queued, so no task is spawned.
+fn events<T: LlmOutput + Send, R: Parts>(
+    extract: Extract<T>,
+    parts_of: R,
+) -> BoxStream<'static, Result<Event<R::Part, T>, Error>> {
+    let queue = Queue::default();
+    let mut feed =
+        Feed { parts_of, ty: extract.job.task.ty.clone(), reply: String::new(), queue: queue.clone() };
+    let mut work = Some(Box::pin(async move {
+        let last = extract.run(Some(&mut feed)).await.map(|(done, answer)| {
+            feed.finish(&answer);
+            Event::Done(done)
+        });
+        lock(&feed.queue).push_back(last);
+    }));
+    stream::poll_fn(move |context| {
+        if lock(&queue).is_empty() {
+            work.take_if(|work| work.as_mut().poll(context).is_ready());
+        }
+        match lock(&queue).pop_front() {
+            None if work.is_some() => Poll::Pending,
+            event => Poll::Ready(event),
+        }
+    })
+    .boxed()
+}

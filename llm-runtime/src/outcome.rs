@@ -1,0 +1,222 @@
+//! How an extraction ends.
+
+use crate::evidence::{Evidence, NotStated, Withheld};
+use crate::model::{Info, ModelError, ToolResult, Usage};
+use crate::schema::SchemaError;
+use crate::{ParseError, Repairs};
+use serde::{Serialize, Serializer};
+use std::fmt;
+use std::time::Duration;
+
+/// A value, and how it was got.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Extraction<T> {
+    /// What the model said and the input supports.
+    pub value: T,
+    /// What supports each leaf of the value, and where.
+    pub evidence: Vec<Evidence>,
+    /// What the model said besides, each with the reason why it is left out.
+    pub withheld: Vec<Withheld>,
+    /// The reply that it was read from.
+    pub reply: String,
+    /// What was repaired in that reply.
+    pub repairs: Repairs,
+    /// Every request, in order; none if the cache answered.
+    pub attempts: Vec<Attempt>,
+    /// The tokens of all attempts.
+    pub usage: Usage,
+    /// What the tools gave the model.
+    pub tool_results: Vec<ToolResult>,
+    /// What the cache did.
+    pub cache: CacheUse,
+}
+
+/// Why there is no value, with all that was tried, so that a caller can degrade gracefully.
+///
+/// `{:?}` shows its message, as `unwrap` and `main` print it. `{:#?}` also shows every attempt, with its reply.
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct Error {
+    /// What ended the extraction.
+    pub cause: Cause,
+    /// Every request, in order.
+    pub attempts: Vec<Attempt>,
+    /// The tokens of all attempts.
+    pub usage: Usage,
+}
+
+/// One request to a model.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The model's name.
+    pub model: String,
+    /// Its raw reply; empty if there was none.
+    pub reply: String,
+    /// Why the reply was not used. `None` for the answer, a second look and a round of tool calls.
+    pub error: Option<Cause>,
+    /// Its tokens.
+    pub usage: Usage,
+}
+
+/// What went wrong.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The provider cannot express the type. Nothing was sent.
+    #[error(transparent)]
+    Schema(#[from] SchemaError),
+    /// The model gave no reply.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// The reply gave no valid value.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// The input does not state a required field. The other fields are kept in it.
+    #[error(transparent)]
+    NotStated(Box<NotStated>),
+    /// The model or a filter declined; with its reason.
+    #[error("the model refused: {0}")]
+    Refused(String),
+    /// The reply reached a token limit, after this many tokens.
+    #[error(
+        "the reply was cut off after {0} tokens: raise `max_tokens` or the model's context, or ask for less"
+    )]
+    CutOff(u64),
+    /// The model still called tools after this many rounds.
+    #[error(
+        "the model still calls tools after {0} rounds: raise `tool_rounds`, or make the tools' results clearer"
+    )]
+    ToolRounds(usize),
+    /// The extraction took longer than this.
+    #[error("no answer within {0:?}")]
+    Timeout(Duration),
+}
+
+/// The cache's part in an extraction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CacheUse {
+    /// The client has none.
+    #[default]
+    Off,
+    /// The answer came from the cache, or from an identical call in flight.
+    Hit,
+    /// The model was asked.
+    Miss,
+    /// The cache could not be reached, for this reason, and the model was asked.
+    Failed(String),
+}
+
+impl Cause {
+    /// The kind in snake case, with no users' text, for logs and metrics.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Schema(_) => "schema",
+            Self::Model(error) => error.kind.as_str(),
+            Self::Parse(error) => error.kind.as_str(),
+            Self::NotStated(_) => "not_stated",
+            Self::Refused(_) => "refused",
+            Self::CutOff(_) => "cut_off",
+            Self::ToolRounds(_) => "tool_rounds",
+            Self::Timeout(_) => "timeout",
+        }
+    }
+}
+
+/// An object with `kind` and `message`, and with `details` where the cause has more to it.
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("kind", self.kind())?;
+        object.serialize_entry("message", &self.to_string())?;
+        match self {
+            Self::Model(error) => object.serialize_entry("details", error)?,
+            Self::Parse(error) => object.serialize_entry("details", error)?,
+            Self::NotStated(lack) => object.serialize_entry("details", lack)?,
+            _ => {}
+        }
+        object.end()
+    }
+}
+
+impl<T> Extraction<T> {
+    /// The same extraction with another value, and the value that it had.
+    pub(crate) fn with_value<New>(self, new: New) -> (Extraction<New>, T) {
+        let Self { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache } = self;
+        (
+            Extraction {
+                value: new,
+                evidence,
+                withheld,
+                reply,
+                repairs,
+                attempts,
+                usage,
+                tool_results,
+                cache,
+            },
+            value,
+        )
+    }
+}
+
+/// The requests of an extraction so far.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub attempts: Vec<Attempt>,
+    /// A request is waiting for its reply.
+    pub in_flight: bool,
+}
+
+impl Log {
+    pub fn record(&mut self, info: &Info, reply: String, usage: Usage, error: Option<Cause>) {
+        crate::telemetry::attempt_ended(info, error.as_ref());
+        self.attempts.push(Attempt { model: info.model.clone(), reply, error, usage });
+    }
+
+    /// Records the request that was dropped while it waited, if there is one.
+    pub fn give_up(&mut self, info: &Info, cause: Cause) {
+        if std::mem::take(&mut self.in_flight) {
+            self.record(info, String::new(), Usage::default(), Some(cause));
+        }
+    }
+}
+
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self { cause: error.into(), attempts: Vec::new(), usage: Usage::default() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.attempts.len() {
+            0 | 1 => self.cause.fmt(f),
+            count => write!(f, "after {count} attempts, {}", self.cause),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !f.alternate() {
+            return fmt::Display::fmt(self, f);
+        }
+        let Self { cause, attempts, usage } = self;
+        f.debug_struct("Error")
+            .field("cause", cause)
+            .field("attempts", attempts)
+            .field("usage", usage)
+            .finish()
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.cause)
+    }
+}
