@@ -14,6 +14,9 @@ pub struct ModelError {
     pub status: Option<u16>,
     /// How long the server asked us to wait.
     pub retry_after: Option<Duration>,
+    /// A filter refused the prompt, which a provider reports as a reply.
+    #[serde(skip)]
+    pub(super) is_refusal: bool,
 }
 
 /// The kind of a [`ModelError`]. Only the first two are retried.
@@ -44,7 +47,7 @@ pub enum ModelErrorKind {
 impl ModelError {
     /// An error with no status and no delay.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), status: None, retry_after: None }
+        Self { kind, message: message.into(), status: None, retry_after: None, is_refusal: false }
     }
 
     pub(crate) fn config(message: impl Into<String>) -> Self {

@@ -47,6 +47,13 @@ pub enum Reasoning {
     High,
 }
 
+impl Reasoning {
+    /// OpenAI's word for it.
+    pub(super) fn effort(self) -> &'static str {
+        ["none", "low", "medium", "high"][self as usize]
+    }
+}
+
 /// A turn of a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Message {

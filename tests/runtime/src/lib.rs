@@ -2,6 +2,7 @@
 
 mod replies;
 mod rules;
+mod services;
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, Uri};
@@ -89,9 +90,9 @@ impl Mock {
             async move |uri: Uri, headers: HeaderMap, raw: String| {
                 let request = Received { uri, headers, body: serde_json::from_str(&raw).unwrap(), raw };
                 log.lock().unwrap().push(request.clone());
-                match rules::check(protocol, &request) {
+                match rules::check(protocol, name, &request) {
                     Err((status, rule)) => {
-                        (status, replies::error(protocol, rule).to_string()).into_response()
+                        (status, serde_json::json!({"error": {"message": rule}}).to_string()).into_response()
                     }
                     Ok(()) => respond(
                         protocol,
@@ -140,8 +141,16 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
             vec![error.to_string()]
         };
     }
+    let mut text = frames.concat();
+    if let Act::Call(calls) = act {
+        // Arguments go out as the test wrote them, where the protocol has them as an object.
+        for (_, written) in calls {
+            let object = serde_json::from_str::<Value>(written).unwrap();
+            text = text.replace(&format!(":{object}"), &format!(":{written}"));
+        }
+    }
     // Pieces of two bytes split every Chinese character.
-    let pieces: Vec<Bytes> = frames.concat().as_bytes().chunks(2).map(Bytes::copy_from_slice).collect();
+    let pieces: Vec<Bytes> = text.as_bytes().chunks(2).map(Bytes::copy_from_slice).collect();
     let ending = match act {
         Act::Reset(_) => stream::once(async { Err(std::io::Error::other("reset")) }).boxed(),
         Act::Stall(_) => stream::pending().boxed(),

@@ -139,6 +139,9 @@ pub fn frames(protocol: Protocol, act: &Act, logprobs: bool) -> Vec<String> {
         Chat => {
             let delta = |delta| json!({"choices": [{"delta": delta, "finish_reason": null}], "usage": null});
             events.extend([json!({"choices": []}), delta(json!({"role": "assistant", "reasoning_content": SIGNATURE, "refusal": whole["choices"][0]["message"]["refusal"]}))]);
+            events.extend(["so", " then"].map(|text| {
+                delta(json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": text}]}))
+            }));
             events.extend(pieces(text).map(|piece| json!({"id": whole["id"], "model": whole["model"], "choices": [{"delta": {"content": piece}, "logprobs": {"content": entries(&piece)}}]})));
             for (index, call) in calls.iter().enumerate() {
                 events.push(delta(json!({"tool_calls": [{"index": index, "id": call.id, "type": "function", "function": {"name": call.name, "arguments": ""}}]})));
@@ -177,8 +180,10 @@ pub fn frames(protocol: Protocol, act: &Act, logprobs: bool) -> Vec<String> {
                 };
                 let content = std::mem::replace(&mut block[key], empty);
                 events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
-                let content = content.as_str().map_or(content.to_string(), String::from);
-                events.extend(pieces(&content).map(|piece| json!({"type": "content_block_delta", "index": index, "delta": {streamed: piece}})));
+                let content = content
+                    .as_str()
+                    .unwrap_or_else(|| calls.iter().find(|call| block["id"] == call.id).unwrap().text);
+                events.extend(pieces(content).map(|piece| json!({"type": "content_block_delta", "index": index, "delta": {streamed: piece}})));
                 events.push(json!({"type": "content_block_stop", "index": index}));
             }
             events.extend([json!({"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": {"output_tokens": 5, "output_tokens_details": {"thinking_tokens": 3}}}), json!({"type": "message_stop"})]);

@@ -1,17 +1,17 @@
 //! What each provider's documentation says that it refuses.
 
-use crate::{KEY, Received, SIGNATURE};
+use crate::{KEY, Received, SIGNATURE, services};
 use axum::http::StatusCode;
 use llm_runtime::model::Protocol;
 use serde_json::Value;
 
-type Verdict = Result<(), &'static str>;
+pub type Verdict = Result<(), &'static str>;
 
-fn require(holds: bool, rule: &'static str) -> Verdict {
+pub fn require(holds: bool, rule: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -22,7 +22,11 @@ fn only(object: &Value, allowed: &str) -> Verdict {
     )
 }
 
-pub fn check(protocol: Protocol, request: &Received) -> Result<(), (StatusCode, &'static str)> {
+pub fn check(
+    protocol: Protocol,
+    service: &str,
+    request: &Received,
+) -> Result<(), (StatusCode, &'static str)> {
     let bearer = format!("Bearer {KEY}");
     let (paths, header, key): (&[&str], _, _) = match protocol {
         Protocol::Chat => (&["/chat/completions"], "authorization", bearer.as_str()),
@@ -35,12 +39,21 @@ pub fn check(protocol: Protocol, request: &Received) -> Result<(), (StatusCode, 
         ),
         Protocol::Ollama => (&["/api/chat"], "authorization", bearer.as_str()),
     };
-    require(paths.contains(&request.uri.path()), "no such route")
-        .map_err(|rule| (StatusCode::NOT_FOUND, rule))?;
+    let (header, key) = if service == "azure" { ("api-key", KEY) } else { (header, key) };
+    let path = request.uri.path();
+    if service == "ollama" && protocol != Protocol::Ollama && path == "/api/chat" {
+        let verdict = require(request.body.get("shift").is_none(), "the model would be loaded again");
+        return verdict.and(ollama(&request.body)).map_err(|rule| (StatusCode::BAD_REQUEST, rule));
+    }
+    require(
+        paths.iter().any(|known| path == format!("{}{known}", services::prefix(service, protocol))),
+        "no such route",
+    )
+    .map_err(|rule| (StatusCode::NOT_FOUND, rule))?;
     require(request.headers.get(header).is_some_and(|value| value == key), "bad key")
         .map_err(|rule| (StatusCode::UNAUTHORIZED, rule))?;
     let verdict = match protocol {
-        Protocol::Chat => chat(&request.body),
+        Protocol::Chat => chat(&request.body, services::chat_fields(service)),
         Protocol::Responses => responses(&request.body),
         Protocol::Messages => messages(request),
         Protocol::Gemini => gemini(&request.body),
@@ -53,6 +66,7 @@ pub fn check(protocol: Protocol, request: &Received) -> Result<(), (StatusCode, 
             .any(|key| request.raw.contains(key));
     let is_foreign = request.raw.contains("call_0_0") || protocol == Protocol::Ollama;
     verdict
+        .and(services::check(service, &request.body))
         .and(require(
             !has_results || is_foreign || request.raw.contains(SIGNATURE),
             "the reasoning was not echoed",
@@ -61,7 +75,7 @@ pub fn check(protocol: Protocol, request: &Received) -> Result<(), (StatusCode, 
 }
 
 /// `keywords` are those allowed beyond the basic ones.
-fn schema(schema: &Value, keywords: &str, rule: &dyn Fn(&Value) -> Verdict) -> Verdict {
+pub fn schema(schema: &Value, keywords: &str, rule: &dyn Fn(&Value) -> Verdict) -> Verdict {
     if !schema.is_object() {
         return Ok(());
     }
@@ -87,6 +101,19 @@ fn closed(schema: &Value) -> Verdict {
     )
 }
 
+/// `Value` sorts properties, but `required` lists them in the order that they were sent.
+fn distinct_first_keys(schema: &Value) -> Verdict {
+    let first = |choice: &Value| {
+        let key = choice["required"][0].as_str()?;
+        Some(format!("{key} {}", choice["properties"][key]["enum"]))
+    };
+    let firsts: Vec<String> = list(&schema["anyOf"]).iter().filter_map(first).collect();
+    require(
+        std::collections::HashSet::<_>::from_iter(&firsts).len() == firsts.len(),
+        "objects in anyOf must not share identical first keys",
+    )
+}
+
 fn openai(holder: &Value, key: &str) -> Verdict {
     if holder.get(key).is_none() {
         return Ok(());
@@ -108,14 +135,16 @@ fn openai(holder: &Value, key: &str) -> Verdict {
     schema(
         strict,
         "$ref $defs minimum maximum exclusiveMinimum exclusiveMaximum pattern format minItems maxItems",
-        &|schema| closed(schema).and(all_required(schema)),
+        &|schema| closed(schema).and(all_required(schema)).and(distinct_first_keys(schema)),
     )
 }
 
-fn chat(body: &Value) -> Verdict {
+fn chat(body: &Value, own_fields: &str) -> Verdict {
     only(
         body,
-        "model messages response_format tools tool_choice max_completion_tokens temperature top_p stream stream_options seed logprobs top_logprobs",
+        &format!(
+            "model messages response_format tools tool_choice temperature top_p stream stream_options seed logprobs top_logprobs {own_fields}"
+        ),
     )?;
     openai(&body["response_format"]["json_schema"], "schema")?;
     list(&body["tools"]).iter().try_for_each(|tool| openai(&tool["function"], "parameters"))?;
@@ -124,6 +153,10 @@ fn chat(body: &Value) -> Verdict {
         "JSON mode needs the word",
     )?;
     require(body.get("stream_options").is_none() || body["stream"] == true, "stream_options needs a stream")?;
+    let is_whole = |turn: &Value| {
+        list(&turn["reasoning_details"]).windows(2).all(|pair| pair[0]["index"] != pair[1]["index"])
+    };
+    require(list(&body["messages"]).iter().all(is_whole), "a block of reasoning is in pieces")?;
     let calls = list(&body["messages"]).iter().flat_map(|message| list(&message["tool_calls"]));
     require(
         calls.clone().all(|call| call["function"]["arguments"].is_string() && call["type"] == "function"),
@@ -140,7 +173,7 @@ fn chat(body: &Value) -> Verdict {
 fn responses(body: &Value) -> Verdict {
     only(
         body,
-        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed include",
+        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed include reasoning",
     )?;
     openai(&body["text"]["format"], "schema")?;
     list(&body["tools"]).iter().try_for_each(|tool| {
@@ -159,7 +192,7 @@ fn responses(body: &Value) -> Verdict {
 fn messages(Received { headers, body, .. }: &Received) -> Verdict {
     only(
         body,
-        "model messages system max_tokens output_config tools tool_choice temperature top_p stream seed",
+        "model messages system max_tokens output_config tools tool_choice temperature top_p stream seed thinking",
     )?;
     let version = headers.get("anthropic-version").ok_or("anthropic-version is required")?;
     require(
@@ -167,7 +200,7 @@ fn messages(Received { headers, body, .. }: &Received) -> Verdict {
         "this version takes no sampling",
     )?;
     require(body["max_tokens"].is_u64(), "max_tokens is required")?;
-    schema(&body["output_config"]["format"]["schema"], "pattern format minItems", &closed)?;
+    schema(&body["output_config"]["format"]["schema"], "format minItems", &closed)?;
     let turns = list(&body["messages"]);
     require(
         turns.iter().all(|turn| turn["role"] != "system" && !list(&turn["content"]).is_empty())
@@ -193,7 +226,10 @@ fn messages(Received { headers, body, .. }: &Received) -> Verdict {
 fn gemini(body: &Value) -> Verdict {
     only(body, "contents systemInstruction generationConfig tools toolConfig seed")?;
     let config = &body["generationConfig"];
-    only(config, "responseMimeType responseJsonSchema maxOutputTokens temperature topP responseLogprobs")?;
+    only(
+        config,
+        "responseMimeType responseJsonSchema maxOutputTokens temperature topP responseLogprobs thinkingConfig",
+    )?;
     require(
         config.get("responseJsonSchema").is_none() || config["responseMimeType"] == "application/json",
         "a schema needs the MIME type",
@@ -228,7 +264,7 @@ fn gemini(body: &Value) -> Verdict {
 }
 
 fn ollama(body: &Value) -> Verdict {
-    only(body, "model messages stream format tools options truncate shift seed logprobs")?;
+    only(body, "model messages stream format tools options truncate shift seed think logprobs")?;
     require(body["stream"].is_boolean(), "it streams unless told not to")?;
     require(body["truncate"] == false, "it would cut long input")?;
     let is_safe = |pattern: &str| {

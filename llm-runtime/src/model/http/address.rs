@@ -6,16 +6,15 @@ pub fn parse(text: &str, row: &Row) -> Result<Url, ModelError> {
     let text = text.trim();
     let is_bare = row.protocol == Protocol::Ollama && !text.contains("://");
     // `OLLAMA_HOST` also tells the server where to listen, so it can be `0.0.0.0` or `:11434`.
-    let full = if is_bare {
-        format!("http://{}{text}", if text.starts_with(':') { "127.0.0.1" } else { "" })
-    } else {
-        text.into()
+    let prefix = if text.starts_with(':') { "http://127.0.0.1" } else { "http://" };
+    let url = format!("{}{text}", if is_bare { prefix } else { "" }).parse::<Url>().ok();
+    let Some(mut url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) else {
+        return Err(ModelError::config("the address must be a URL that starts with http:// or https://"));
     };
-    let url = full.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.ok_or_else(|| {
-        ModelError::config("the address must be a URL that starts with http:// or https://")
-    })?;
-    if is_bare && url.port().is_none() && !text.ends_with(":80") {
+    if is_bare && url.host_str() == Some("ollama.com") {
+        // That is the cloud service, whose key must not travel in the clear.
+        let _ = url.set_scheme("https");
+    } else if is_bare && url.port().is_none() && !text.ends_with(":80") {
         let _ = url.set_port(Some(11434));
     }
     if matches!(url.host_str(), Some("0.0.0.0")) {
@@ -30,11 +29,8 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 pub fn endpoint(base: &Url, row: &Row, protocol: Protocol, model: &str, stream: bool) -> Url {
-    let method = format!(
-        "{}:{}",
-        model.trim_start_matches("models/"),
-        if stream { "streamGenerateContent" } else { "generateContent" }
-    );
+    let verb = if stream { "streamGenerateContent" } else { "generateContent" };
+    let method = format!("{}:{verb}", model.trim_start_matches("models/"));
     let (prefix, route) = match protocol {
         Protocol::Chat => (row.openai_prefix, vec!["chat", "completions"]),
         Protocol::Responses => (row.openai_prefix, vec!["responses"]),

@@ -2,17 +2,14 @@
 
 use super::route::Route;
 use super::transport::Transport;
-use super::{Provider, address, classify};
+use super::{Provider, address};
 use crate::model::wire::{Call, Streamed};
-use crate::model::{
-    Info, Message, Model, ModelError, ModelErrorKind, Protocol, Reasoning, Reply, Request, Sink, Stop,
-    ToolChoice,
-};
+use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol};
+use crate::model::{Reasoning, Reply, Request, Sink, Stop};
 use llm_core::internal::{Json, Object};
 use reqwest::Url;
 use reqwest::header::HeaderValue;
 use serde_json::Value;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// No Ollama model has a smaller context by default, and no token is shorter than a byte.
 const ALWAYS_FITS_OLLAMA: usize = 1_800;
@@ -24,7 +21,7 @@ impl Model for Provider {
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
         match self.exchange(request, sink).await {
-            Err(error) if classify::is_filtered(&error) => {
+            Err(error) if error.is_refusal => {
                 Ok(Reply { stop: Stop::Refusal(self.redact(error).message), ..Reply::default() })
             }
             result => result.map_err(|error| self.redact(error)),
@@ -33,17 +30,8 @@ impl Model for Provider {
 
     fn identity(&self) -> String {
         let headers: Vec<_> = self.headers.iter().map(|(name, value)| (name, value.as_bytes())).collect();
-        format!(
-            "{:?}",
-            (
-                self.row.name,
-                self.protocol,
-                self.base.as_ref().map(Url::as_str),
-                &self.info.model,
-                headers,
-                &self.body
-            )
-        )
+        let base = self.base.as_ref().map(Url::as_str);
+        format!("{:?}", (self.row.name, self.protocol, base, &self.info.model, headers, &self.body))
     }
 }
 
@@ -55,30 +43,20 @@ impl Provider {
         if is_ollama_row && self.protocol != Protocol::Ollama {
             self.check_input_fits(route, request).await?;
         }
-        let wire = self.protocol.wire();
-        let mut response = self.ask(route, request, sink.is_some()).await?;
-        let (mut reply, is_ollama) = match sink.filter(|_| response.is_stream(self.protocol)) {
-            Some(sink) => {
-                let mut streamed = Streamed::new(request, sink);
-                response.stream(self.protocol, &mut streamed).await?;
-                let is_ollama = is_ollama(streamed.body.get("system_fingerprint"));
-                (streamed.into_reply(&wire)?, is_ollama)
-            }
-            None => {
-                let body = response.json().await?;
-                let is_ollama = is_ollama(body.get("system_fingerprint"));
-                (
-                    (wire.read)(body)
-                        .ok_or_else(|| ModelError::unavailable("the response holds no reply"))?,
-                    is_ollama,
-                )
-            }
+        let mut ignore = |_: &str| {};
+        let mut response = self.ask(route, self.call(request, sink.is_some())).await?;
+        let body = if response.is_stream {
+            let mut streamed = Streamed::new(request, sink.unwrap_or(&mut ignore));
+            response.stream(&mut streamed).await?;
+            streamed.into_body()?
+        } else {
+            response.json().await?
         };
+        let is_ollama = body["system_fingerprint"] == "fp_ollama";
+        let mut reply = self.protocol.read(body)?;
         // Local servers report a cut-off on this route as `completed`.
-        if self.protocol == Protocol::Responses
-            && reply.stop == Stop::End
-            && request.max_tokens.is_some_and(|max| reply.usage.output_tokens >= max.into())
-        {
+        let is_at_limit = request.max_tokens.is_some_and(|max| reply.usage.output_tokens >= max.into());
+        if self.protocol == Protocol::Responses && reply.stop == Stop::End && is_at_limit {
             reply.stop = Stop::Length;
         }
         // Under another provider's name, only the reply shows that the server is Ollama.
@@ -88,105 +66,62 @@ impl Provider {
         Ok(reply)
     }
 
-    /// Log-probabilities are a bonus, so a request that is refused with them is sent again without.
-    async fn ask(&self, route: &Route, request: &Request, stream: bool) -> Result<Transport, ModelError> {
-        let send = |logprobs| {
-            self.send(
-                route,
-                route.urls[usize::from(stream)].clone(),
-                self.protocol,
-                request,
-                stream,
-                logprobs,
-            )
-        };
-        let logprobs = self.may_ask_logprobs(request, stream) && !route.refuses_logprobs.load(Relaxed);
-        match send(logprobs).await {
-            Err(error) if logprobs && classify::may_refuse_logprobs(&error) => {
-                send(false).await.inspect(|_| route.refuses_logprobs.store(true, Relaxed))
-            }
-            result => result,
-        }
-    }
-
-    fn may_ask_logprobs(&self, request: &Request, stream: bool) -> bool {
-        let is_refused = match self.row.hosted {
-            // OpenAI gives none while it reasons.
-            true => request.reasoning.is_some_and(|reasoning| reasoning != Reasoning::Off),
-            // llama.cpp refuses the three together.
-            false => self.protocol != Protocol::Ollama && stream && !request.tools.is_empty(),
-        };
-        // The arguments of a call have none.
-        let has_text = request.tool_choice == ToolChoice::Auto;
-        request.logprobs
-            && self.info.logprobs
-            && has_text
-            && self.protocol != Protocol::Messages
-            && !is_refused
+    fn call<'a>(&'a self, request: &'a Request, stream: bool) -> Call<'a> {
+        let (logprobs, temperature, quirks) = (request.logprobs, request.temperature, &self.row.quirks);
+        let reasoning = request.reasoning.or(quirks.thinks_only_in_streams.then_some(Reasoning::Off));
+        Call { request, model: &self.info.model, quirks, stream, logprobs, temperature, reasoning }
     }
 
     /// Ollama's other routes cut input that is too long and say nothing, so its own route is asked.
     /// Its cache has the prompt for whichever request comes second.
     async fn check_input_fits(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
-        if serde_json::to_vec(&(&request.system, &request.messages, &request.tools))
-            .is_ok_and(|prompt| prompt.len() <= ALWAYS_FITS_OLLAMA)
-        {
+        let prompt = serde_json::to_vec(&(&request.system, &request.messages, &request.tools));
+        if prompt.is_ok_and(|prompt| prompt.len() <= ALWAYS_FITS_OLLAMA) {
             return Ok(());
         }
         let mut probe = Request { output: Default::default(), max_tokens: Some(1), ..request.clone() };
         probe.messages.iter_mut().for_each(Message::forget_echo);
-        let url = address::endpoint(&route.base, self.row, Protocol::Ollama, &self.info.model, false);
-        self.send(route, url, Protocol::Ollama, &probe, false, false).await.map(drop)
+        let call = Call { logprobs: false, reasoning: None, ..self.call(&probe, false) };
+        self.send(route, Protocol::Ollama, call).await.map(drop)
     }
 
-    async fn send(
+    pub(super) async fn send(
         &self,
         route: &Route,
-        url: Url,
         protocol: Protocol,
-        request: &Request,
-        stream: bool,
-        logprobs: bool,
-    ) -> Result<Transport, ModelError> {
-        let mut body = (protocol.wire().body)(&Call {
-            request,
-            model: &self.info.model,
-            stream,
-            logprobs,
-            max_tokens_key: self.row.max_tokens_key,
-        });
+        call: Call<'_>,
+    ) -> Result<Transport<'_>, ModelError> {
+        let mut body = (protocol.wire().body)(&call);
+        let mut url = route.urls[usize::from(call.stream)].clone();
         if protocol == self.protocol {
             merge(&mut body, &self.body);
+        } else {
+            // The other routes cannot set `shift`, and Ollama loads the model again whenever it changes.
+            body.0.retain(|(key, _)| key != "shift");
+            url = address::endpoint(&route.base, self.row, protocol, call.model, false);
         }
-        let mut bytes = Vec::with_capacity(2048);
-        serde_json::to_writer(&mut bytes, &Json::Object(body))
-            .map_err(|error| ModelError::config(error.to_string()))?;
+        let bytes =
+            serde_json::to_vec(&Json::Object(body)).map_err(|error| ModelError::config(error.to_string()))?;
         let mut post = reqwest::Request::new(reqwest::Method::POST, url);
         *post.headers_mut() = route.headers.clone();
         *post.body_mut() = Some(bytes.into());
         if protocol == Protocol::Messages {
             // The current version refuses sampling parameters.
-            let version =
-                if request.temperature.or(request.top_p).is_some() { "2023-06-01" } else { "2026-10-21" };
+            let samples = call.temperature.or(call.request.top_p).is_some();
+            let version = if samples { "2023-06-01" } else { "2026-10-21" };
             post.headers_mut().entry("anthropic-version").or_insert(HeaderValue::from_static(version));
         }
-        Transport::send(&route.client, post, self.row.name, self.stall_timeout, self.max_response_bytes).await
+        Transport::receive(self, route.client.execute(post), call.stream).await
     }
 
     fn check_media(&self, request: &Request) -> Result<(), ModelError> {
         let has_pdf = request.messages.iter().any(|message| matches!(message, Message::User { media, .. } if media.iter().any(|media| media.is_pdf())));
         if has_pdf && !self.row.takes_pdf && !(self.row.hosted && self.protocol == Protocol::Responses) {
-            return Err(ModelError::new(
-                ModelErrorKind::Unsupported,
-                format!("{} takes no PDF: send its text, or its pages as images", self.row.name),
-            ));
+            let advice = format!("{} takes no PDF: send its text, or its pages as images", self.row.name);
+            return Err(ModelError::new(ModelErrorKind::Unsupported, advice));
         }
         Ok(())
     }
-}
-
-fn is_ollama(fingerprint: Option<&Value>) -> bool {
-    fingerprint.is_some_and(|fingerprint| fingerprint == "fp_ollama")
 }
 
 fn merge(body: &mut Object, extra: &serde_json::Map<String, Value>) {

@@ -1,80 +1,53 @@
 //! Tells errors that pass from those that do not. The status alone cannot: some 429s and 500s are permanent.
+//!
+//! An error can quote the user's input, so only its codes and the opening words of its message count.
 
 use crate::model::ModelErrorKind::{
     Auth, BadRequest, Config, InputTooLong, Quota, RateLimited, Unavailable, Unsupported,
 };
+use crate::model::wire::{list, text};
 use crate::model::{ModelError, ModelErrorKind};
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use std::time::{Duration, SystemTime};
 
-/// Lower-case fragments of an error's codes and message. The first row with a match decides.
-const SIGNS: &[(ModelErrorKind, &[&str])] = &[
-    (
-        Quota,
-        &[
-            "credit_balance",
-            "credit balance",
-            "spend_limit",
-            "usage_limit_exceeded",
-            "billing_error",
-            "payment_required",
-            "arrearage",
-            "freetieronly",
-            "perday",
-        ],
-    ),
-    (
-        InputTooLong,
-        &[
-            "context_length_exceeded",
-            "exceed_context_size",
-            "exceeds the context length",
-            "maximum context length",
-            "context window",
-            "prompt is too long",
-            "exceeds the maximum number of tokens",
-            "range of input length",
-            "request_too_large",
-        ],
-    ),
-    (
-        Unsupported,
-        &["does not support", "requires --jinja", "--enable-auto-tool-choice", "no endpoints found that"],
-    ),
-    (
-        Auth,
-        &[
-            "api_key_invalid",
-            "api key not valid",
-            "authentication_error",
-            "permission_error",
-            "invalid_api_key",
-        ],
-    ),
-    (
-        BadRequest,
-        &[
-            "invalid json schema",
-            "schema conversion failed",
-            "failed to parse grammar",
-            "failed to load model vocabulary",
-            "invalid_prompt",
-        ],
-    ),
+/// An error's body says all that it has to say well before this.
+pub const MAX_ERROR_BYTES: usize = 64 << 10;
+
+/// How codes begin, in lower case. The first row with a match decides.
+const CODES: &[(ModelErrorKind, &str)] = &[
+    (Quota, "insufficient_quota|credit_balance|billing_error|payment_required|arrearage"),
+    (Quota, "organization_spend_limit|project_spend_limit|enforced_spend_limit"),
+    (Quota, "organization_usage_limit|allocationquota.freetieronly"),
+    (InputTooLong, "context_length_exceeded|exceed_context_size|request_too_large"),
+    (Auth, "api_key_invalid|invalid_api_key|authentication_error|permission_error"),
+    (BadRequest, "invalid_prompt|data_residency_mismatch|invalid_image|invalid_base64_image|image_"),
+    (BadRequest, "unsupported_image|empty_image|failed_to_download_image"),
 ];
 /// Codes for a prompt that a filter refused.
-const FILTERED: &[&str] = &["content_filter", "data_inspection_failed"];
+const REFUSALS: &str = "content_filter|data_inspection_failed|bio_policy|misalignment_policy_violation";
+/// How messages begin, in lower case, where a server has no code for the cause.
+const OPENINGS: &[(ModelErrorKind, &str)] = &[
+    (Quota, "your credit balance is too low|you have reached your specified"),
+    (InputTooLong, "prompt is too long|input length and `max_tokens` exceed|the input token count"),
+    (InputTooLong, "the input length exceeds|the prompt is longer than|the decoder prompt"),
+    (InputTooLong, "this model's maximum context length|this endpoint's maximum context length"),
+    (InputTooLong, "your input exceeds the context window|range of input length"),
+    (InputTooLong, "<400> internalerror.algo.invalidparameter: range of input length"),
+    (Unsupported, "does not support|tools param requires|\"auto\" tool choice requires"),
+    (Unsupported, "no endpoints found that|image input is not supported"),
+    (Auth, "api key not valid"),
+    (BadRequest, "invalid json schema|json schema conversion failed|failed to parse grammar"),
+    (BadRequest, "failed to load model vocabulary|failed to initialize samplers"),
+];
 
 pub fn response(provider: &str, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> ModelError {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
     let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    let json = json.get(0).unwrap_or(&json);
-    let mut error = described(provider, Some(status.as_u16()), json.get("error").unwrap_or(json));
+    let mut error = described(provider, Some(status.as_u16()), unwrapped(&json));
     if status.is_redirection() {
-        error.message =
-            "the server redirects, and a key never follows a redirect: use the final address".into();
+        error.message = "the server redirects, and a key never follows: use the final address".into();
     } else if error.message.is_empty() {
         error.message = excerpt(body);
     }
@@ -85,46 +58,56 @@ pub fn response(provider: &str, status: StatusCode, headers: &HeaderMap, body: &
         _ => error.kind,
     };
     let milliseconds = header("retry-after-ms").and_then(seconds).map(|delay| delay / 1000);
-    let date = |text| {
-        Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
-    };
-    error.retry_after = milliseconds
-        .or(header("retry-after").and_then(|text| seconds(text).or_else(|| date(text))))
-        .or(error.retry_after);
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    let delay = |text| seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until));
+    error.retry_after = milliseconds.or(header("retry-after").and_then(delay)).or(error.retry_after);
     error
 }
 
 /// An error that came with a successful status, in the body or in an event of a stream.
 pub fn in_body(provider: &str, body: &Value) -> Option<ModelError> {
-    let nested = [&body["error"], &body["response"]["error"], &body["choices"][0]["error"]]
-        .into_iter()
-        .find(|error| !error.is_null());
+    let places = [&body["error"], &body["response"]["error"], &body["choices"][0]["error"]];
+    let nested = places.into_iter().find(|error| !error.is_null());
     let error = nested.or((body["type"] == "error" || body["object"] == "error").then_some(body))?;
-    let status = error["code"]
-        .as_u64()
-        .and_then(|code| u16::try_from(code).ok())
-        .filter(|code| (400..600).contains(code));
-    Some(described(provider, status, error))
+    let status = error["code"].as_u64().filter(|code| (400..600).contains(code));
+    Some(described(provider, status.map(|code| code as u16), error))
 }
 
-pub fn is_filtered(error: &ModelError) -> bool {
-    error.kind == BadRequest && FILTERED.iter().any(|code| error.message.ends_with(&format!("[{code}]")))
+fn unwrapped(body: &Value) -> &Value {
+    let body = body.get(0).unwrap_or(body);
+    body.get("error").unwrap_or(body)
 }
 
-/// Servers have no code for this. OpenAI answers 403 for some models, and llama.cpp once answered 500.
-pub fn may_refuse_logprobs(error: &ModelError) -> bool {
-    match (error.kind, error.status) {
-        (BadRequest | Unsupported, Some(400 | 404 | 422 | 501)) => !is_filtered(error),
-        _ => error.message.to_lowercase().contains("logprobs"),
-    }
+fn message(error: &Value) -> &str {
+    error.as_str().unwrap_or(text(&error["message"]))
+}
+
+fn codes(error: &Value) -> impl Iterator<Item = String> {
+    let own = ["/code", "/type", "/details/error_code", "/metadata/error_type"];
+    let reasons = list(&error["details"]).iter().map(|detail| &detail["reason"]);
+    own.into_iter().filter_map(|at| error.pointer(at)).chain(reasons).map(|code| text(code).to_lowercase())
+}
+
+fn begins(text: &str, beginnings: &str) -> bool {
+    beginnings.split('|').any(|beginning| text.starts_with(beginning))
 }
 
 fn described(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
-    let all = error.to_string().to_lowercase();
-    let has = |fragment: &&str| all.contains(*fragment);
+    // OpenRouter passes its upstream's error on as text, and so does Ollama its runner's.
+    let raw = error["metadata"]["raw"].as_str();
+    let cause = raw.unwrap_or(message(error));
+    let parsed = serde_json::from_str(cause).unwrap_or_else(|_| Value::from(cause));
+    let inner = unwrapped(&parsed);
+    // For Qwen this code is a limit on tokens a minute.
+    let counts = |code: &String| provider != "qwen" || code != "insufficient_quota";
+    let codes: Vec<String> = codes(error).chain(codes(inner)).filter(counts).collect();
+    let has = |beginnings| codes.iter().any(|code| begins(code, beginnings));
+    let opening = message(inner).to_lowercase();
+    // Ollama names the model before it says what that lacks.
+    let lack = opening.split_once(' ').map(|(_, rest)| rest).filter(|rest| begins(rest, "does not support"));
+    let opens = |words| begins(lack.unwrap_or(&opening), words);
+
     let by_status = match status {
-        // For Qwen this is a limit on tokens a minute.
-        _ if has(&"insufficient_quota") && provider != "qwen" => Quota,
         Some(300..=399) => Config,
         Some(401 | 403) => Auth,
         Some(402) => Quota,
@@ -133,19 +116,24 @@ fn described(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
         Some(501) => Unsupported,
         Some(408 | 409 | 500..) => Unavailable,
         Some(_) => BadRequest,
-        None if has(&"rate_limit") => RateLimited,
-        None if has(&"invalid_request_error") || FILTERED.iter().any(has) => BadRequest,
+        None if has("rate_limit") => RateLimited,
+        None if has("invalid_request_error") => BadRequest,
         None => Unavailable,
     };
-    let by_sign = SIGNS.iter().find(|(_, fragments)| fragments.iter().any(has)).map(|(kind, _)| *kind);
-    let message = error.as_str().or(error["message"].as_str()).unwrap_or_default();
+    let details = list(&error["details"]);
+    let mut quotas = details.iter().flat_map(|detail| list(&detail["violations"]));
+    let daily = quotas.any(|violation| text(&violation["quotaId"]).contains("PerDay")).then_some(Quota);
+    let named = CODES.iter().find(|row| has(row.1)).or_else(|| OPENINGS.iter().find(|row| opens(row.1)));
+    let named = named.map(|row| row.0).filter(|kind| by_status != RateLimited || *kind == Quota);
+    let raw = raw.map(|raw| format!(": {raw}")).unwrap_or_default();
     let code = error["code"].as_str().map(|code| format!(" [{code}]")).unwrap_or_default();
-    let mut details = error["details"].as_array().into_iter().flatten();
+    let delay = |detail: &Value| seconds(text(&detail["retryDelay"]).strip_suffix('s')?);
     ModelError {
-        kind: by_sign.filter(|kind| by_status != RateLimited || *kind == Quota).unwrap_or(by_status),
-        message: format!("{message}{code}"),
+        kind: daily.or(named).unwrap_or(by_status),
+        message: format!("{}{raw}{code}", message(error)),
         status,
-        retry_after: details.find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?)),
+        retry_after: details.iter().find_map(delay),
+        is_refusal: has(REFUSALS) || !error["metadata"]["flagged_input"].is_null(),
     }
 }
 
@@ -154,11 +142,8 @@ fn seconds(text: &str) -> Option<Duration> {
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
-/// A body that is not what was expected, such as a proxy's HTML page. It is cut only after keys are taken out.
+/// A body that is not what was expected, such as a proxy's HTML page. It is shortened once secrets are out.
 pub fn excerpt(body: &[u8]) -> String {
-    let text = String::from_utf8_lossy(&body[..body.len().min(4096)])
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    if text.is_empty() { "an empty body".into() } else { text }
+    let text = String::from_utf8_lossy(&body[..body.len().min(MAX_ERROR_BYTES)]);
+    if text.trim().is_empty() { "an empty body".into() } else { text.into() }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod call;
 mod classify;
+mod concessions;
 mod route;
 mod rows;
 mod transport;
@@ -37,7 +38,7 @@ pub struct Provider {
     headers: HeaderMap,
     body: Map<String, Value>,
     own_client: Option<reqwest::Client>,
-    stall_timeout: Duration,
+    stall_timeout: Option<Duration>,
     max_response_bytes: usize,
     /// Worked out from the rest at the first request.
     route: OnceLock<Result<route::Route, ModelError>>,
@@ -47,38 +48,26 @@ impl Provider {
     /// From `"provider:model"`, at the provider's usual address and with no key.
     pub fn new(name: &str) -> Result<Self, ModelError> {
         let (provider, model) = name.trim().split_once(':').unwrap_or_default();
-        let row = ROWS
-            .iter()
-            .find(|row| row.name.eq_ignore_ascii_case(&provider.replace('.', "")))
-            .filter(|_| !model.is_empty())
-            .ok_or_else(|| {
-                let names: Vec<&str> = ROWS.iter().map(|row| row.name).collect();
-                ModelError::config(format!(
-                    "name a model as \"provider:model\", where the provider is one of {}",
-                    names.join(", ")
-                ))
-            })?;
+        let row = ROWS.iter().find(|row| row.name.eq_ignore_ascii_case(&provider.replace('.', "")));
+        let Some(row) = row.filter(|_| !model.is_empty()) else {
+            let names = ROWS.iter().map(|row| row.name).collect::<Vec<_>>().join(", ");
+            let usage = format!("name a model as \"provider:model\", where the provider is one of {names}");
+            return Err(ModelError::config(usage));
+        };
         let Row { mode, dialect, shows_schema, tools_with_schema, logprobs, .. } = *row;
         // Hosted reasoning models refuse a temperature.
         let temperature = (!row.hosted).then_some(0.0);
+        let plain = Info { temperature, logprobs, ..Info::new(row.name, model) };
         let provider = Self {
             row,
-            info: Info {
-                mode,
-                dialect,
-                shows_schema,
-                tools_with_schema,
-                logprobs,
-                temperature,
-                ..Info::new(row.name, model)
-            },
+            info: Info { mode, dialect, shows_schema, tools_with_schema, ..plain },
             protocol: row.protocol,
             base: row.url.parse().ok(),
             key: None,
             headers: HeaderMap::new(),
             body: serde_json::from_str(row.body).unwrap_or_default(),
             own_client: None,
-            stall_timeout: Duration::from_secs(300),
+            stall_timeout: None,
             max_response_bytes: 32 << 20,
             route: OnceLock::new(),
         };
@@ -87,22 +76,21 @@ impl Provider {
 
     /// As [`new`](Self::new), with the address and the key from the provider's own environment variables.
     pub fn from_env(name: &str) -> Result<Self, ModelError> {
-        let variable = |name| {
-            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-        };
+        let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned()).filter(|set| !set.is_empty());
         let mut provider = Self::new(name)?;
         let row = provider.row;
         provider.key = row.keys.iter().find_map(|&(name, header)| Some((header, variable(name)?.into())));
-        match variable(row.url_variable) {
-            Some(url) => provider
-                .base_url(&url)
-                .map_err(|error| ModelError::config(format!("{}: {}", row.url_variable, error.message))),
-            None if provider.base.is_none() => {
-                Err(ModelError::config(format!("set {} to the server's address", row.url_variable)))
+        let account = [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")];
+        for (name, header) in account {
+            if let Some(value) = variable(name).filter(|_| row.api_key().0 == "OPENAI_API_KEY") {
+                provider = provider.header(header, &value)?;
             }
-            None if row.hosted && provider.key.is_none() => {
-                Err(ModelError::config(format!("set {} to your key", row.keys[0].0)))
-            }
+        }
+        let unset = |name, what| Err(ModelError::config(format!("set {name} to {what}")));
+        match row.url_variables.iter().find_map(|&name| Some((name, variable(name)?))) {
+            Some((name, url)) => provider.base_url(&url).or_else(|_| unset(name, "an http or https URL")),
+            None if provider.base.is_none() => unset(row.url_variables[0], "the server's address"),
+            None if row.hosted && provider.key.is_none() => unset(row.api_key().0, "your key"),
             None => Ok(provider),
         }
     }
@@ -113,36 +101,31 @@ impl Provider {
         Ok(self.with(|provider| provider.base = Some(base)))
     }
 
-    /// States what the model can do, where it differs from the provider's usual models.
-    ///
-    /// ```
-    /// # use llm_runtime::model::Provider;
-    /// let provider = Provider::new("gemini:gemini-3-pro")?.abilities(|info| info.tools_with_schema = true);
-    /// # Ok::<(), llm_runtime::model::ModelError>(())
-    /// ```
+    /// States what the model can do, where it differs from the provider's usual models:
+    /// `provider.abilities(|info| info.tools_with_schema = true)`.
     pub fn abilities(self, edit: impl FnOnce(&mut Info)) -> Self {
         self.with(|provider| edit(&mut provider.info))
     }
 
     /// The key.
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
-        self.with(|provider| provider.key = Some((provider.row.keys[0].1, key.as_ref().trim().into())))
+        self.with(|provider| provider.key = Some((provider.row.api_key().1, key.as_ref().trim().into())))
     }
 
     /// Another of the server's routes than its usual one.
     pub fn protocol(self, protocol: Protocol) -> Self {
         self.with(|provider| {
             provider.protocol = protocol;
-            provider.info.max_tokens = (protocol == Protocol::Messages).then_some(4096);
+            // This format needs a limit, and thinking counts toward it.
+            let needed = (protocol == Protocol::Messages).then_some(16_384);
+            provider.info.max_tokens = provider.info.max_tokens.or(needed);
         })
     }
 
     /// A header for every request. Its value is kept as secret as the key.
     pub fn header(self, name: &str, value: &str) -> Result<Self, ModelError> {
         let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
-            return Err(ModelError::config(format!(
-                "the header {name:?} has a character that HTTP does not allow"
-            )));
+            return Err(ModelError::config(format!("the header {name:?} has a character that HTTP forbids")));
         };
         value.set_sensitive(true);
         Ok(self.with(|provider| drop(provider.headers.insert(name, value))))
@@ -157,15 +140,16 @@ impl Provider {
         self
     }
 
-    /// Your own HTTP client. Build it with `redirect(Policy::none())`: reqwest would carry most key
-    /// headers across a redirect, so requests that have one fail with any other policy.
-    pub fn http_client(self, client: reqwest::Client) -> Self {
-        self.with(|provider| provider.own_client = Some(client))
+    /// Your own HTTP settings, such as a proxy or certificates. Redirects are never followed.
+    pub fn http_client(self, builder: reqwest::ClientBuilder) -> Result<Self, ModelError> {
+        let client = route::client(builder)?;
+        Ok(self.with(|provider| provider.own_client = Some(client)))
     }
 
-    /// How long the server may send nothing: 5 minutes by default.
+    /// How long the server may send nothing. By default it has 5 minutes once it has begun to answer.
+    /// Until then only the client's `timeout` applies, since a reply that is not streamed begins when it is whole.
     pub fn stall_timeout(self, stall_timeout: Duration) -> Self {
-        Self { stall_timeout, ..self }
+        Self { stall_timeout: Some(stall_timeout), ..self }
     }
 
     /// The largest response, streamed or not: 32 MiB by default.

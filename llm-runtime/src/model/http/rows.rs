@@ -1,17 +1,19 @@
 //! The providers, as data.
 
 use crate::Dialect;
-use crate::model::{Mode, Protocol};
+use crate::model::wire::Quirks;
+use crate::model::{Mode, Protocol, Reasoning};
+use serde_json::{Value, json};
 
 pub struct Row {
     pub name: &'static str,
     pub protocol: Protocol,
     /// Empty where only the user can know it.
     pub url: &'static str,
-    pub url_variable: &'static str,
+    pub url_variables: &'static [&'static str],
     /// What goes between the address and the routes that OpenAI defined.
     pub openai_prefix: &'static str,
-    /// Environment variables with a key, each with the header that it goes in. The first header is the usual one.
+    /// Environment variables with a key, each with the header that it goes in. The first that is set is used.
     pub keys: &'static [(&'static str, &'static str)],
     /// It is a service that needs a key, at its own address.
     pub hosted: bool,
@@ -20,19 +22,59 @@ pub struct Row {
     pub shows_schema: bool,
     pub tools_with_schema: bool,
     pub logprobs: bool,
-    pub max_tokens_key: &'static str,
+    pub quirks: Quirks,
     pub takes_pdf: bool,
     /// JSON to add to each body.
     pub body: &'static str,
 }
 
+impl Row {
+    /// The usual variable and header for a key.
+    pub fn api_key(&self) -> (&'static str, &'static str) {
+        *self.keys.iter().find(|(variable, _)| variable.ends_with("_API_KEY")).unwrap_or(&self.keys[0])
+    }
+}
+
 pub const BEARER: &str = "authorization";
+
+const PLAIN: Quirks = Quirks {
+    max_tokens_key: "max_tokens",
+    reasoning: |reasoning| json!({"reasoning_effort": reasoning.effort()}),
+    thinks_only_in_streams: false,
+    needs_reasoning_content: false,
+    needs_cache_marks: false,
+    in_words: "",
+    strict_limits: (usize::MAX, usize::MAX),
+};
+
+/// llama.cpp and vLLM leave reasoning to the model's chat template.
+fn by_template(reasoning: Reasoning) -> Value {
+    json!({"chat_template_kwargs": match reasoning {
+        Reasoning::Off => json!({"enable_thinking": false}),
+        _ => json!({"enable_thinking": true, "reasoning_effort": reasoning.effort()}),
+    }})
+}
+
+fn for_deepseek(reasoning: Reasoning) -> Value {
+    match reasoning {
+        Reasoning::Off => json!({"thinking": {"type": "disabled"}}),
+        _ => json!({"reasoning_effort": if reasoning == Reasoning::Low { "low" } else { "high" }}),
+    }
+}
+
+fn for_qwen(reasoning: Reasoning) -> Value {
+    match reasoning {
+        Reasoning::Low => json!({"enable_thinking": true, "thinking_budget": 1024}),
+        Reasoning::Medium => json!({"enable_thinking": true, "thinking_budget": 8192}),
+        _ => json!({"enable_thinking": reasoning == Reasoning::High}),
+    }
+}
 
 const COMPATIBLE: Row = Row {
     name: "compatible",
     protocol: Protocol::Chat,
     url: "",
-    url_variable: "LLM_BASE_URL",
+    url_variables: &["LLM_BASE_URL"],
     openai_prefix: "",
     keys: &[("LLM_API_KEY", BEARER)],
     hosted: false,
@@ -41,7 +83,7 @@ const COMPATIBLE: Row = Row {
     shows_schema: false,
     tools_with_schema: false,
     logprobs: true,
-    max_tokens_key: "max_tokens",
+    quirks: PLAIN,
     takes_pdf: false,
     body: "{}",
 };
@@ -50,13 +92,13 @@ const OPENAI: Row = Row {
     name: "openai",
     protocol: Protocol::Responses,
     url: "https://api.openai.com/v1",
-    url_variable: "OPENAI_BASE_URL",
+    url_variables: &["OPENAI_BASE_URL"],
     keys: &[("OPENAI_API_KEY", BEARER)],
     hosted: true,
     dialect: Dialect::OpenAi,
     shows_schema: true,
     tools_with_schema: true,
-    max_tokens_key: "max_completion_tokens",
+    quirks: Quirks { max_tokens_key: "max_completion_tokens", ..PLAIN },
     takes_pdf: true,
     ..COMPATIBLE
 };
@@ -68,10 +110,12 @@ pub const ROWS: &[Row] = &[
         name: "anthropic",
         protocol: Protocol::Messages,
         url: "https://api.anthropic.com",
-        url_variable: "ANTHROPIC_BASE_URL",
+        url_variables: &["ANTHROPIC_BASE_URL"],
         openai_prefix: "v1",
         keys: &[("ANTHROPIC_API_KEY", "x-api-key"), ("ANTHROPIC_AUTH_TOKEN", BEARER)],
         dialect: Dialect::Anthropic,
+        // It refuses some patterns with nested repeats, and its own SDK sends none.
+        quirks: Quirks { needs_cache_marks: true, in_words: "pattern", ..PLAIN },
         logprobs: false,
         ..OPENAI
     },
@@ -79,7 +123,7 @@ pub const ROWS: &[Row] = &[
         name: "gemini",
         protocol: Protocol::Gemini,
         url: "https://generativelanguage.googleapis.com",
-        url_variable: "GOOGLE_GEMINI_BASE_URL",
+        url_variables: &["GOOGLE_GEMINI_BASE_URL"],
         keys: &[("GOOGLE_API_KEY", "x-goog-api-key"), ("GEMINI_API_KEY", "x-goog-api-key")],
         dialect: Dialect::Gemini,
         // Gemini 2.5 Flash and later refuse to give them.
@@ -92,7 +136,7 @@ pub const ROWS: &[Row] = &[
         name: "ollama",
         protocol: Protocol::Ollama,
         url: "http://127.0.0.1:11434",
-        url_variable: "OLLAMA_HOST",
+        url_variables: &["OLLAMA_HOST"],
         openai_prefix: "v1",
         keys: &[("OLLAMA_API_KEY", BEARER)],
         ..COMPATIBLE
@@ -100,9 +144,10 @@ pub const ROWS: &[Row] = &[
     Row {
         name: "deepseek",
         url: "https://api.deepseek.com",
-        url_variable: "DEEPSEEK_BASE_URL",
+        url_variables: &["DEEPSEEK_BASE_URL"],
         keys: &[("DEEPSEEK_API_KEY", BEARER)],
         hosted: true,
+        quirks: Quirks { reasoning: for_deepseek, needs_reasoning_content: true, ..PLAIN },
         // It gives only 0 and -9999.
         logprobs: false,
         // It refuses `json_schema`, and forced tools while it thinks.
@@ -112,7 +157,8 @@ pub const ROWS: &[Row] = &[
     Row {
         name: "qwen",
         url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
-        url_variable: "DASHSCOPE_BASE_URL",
+        url_variables: &["DASHSCOPE_COMPATIBLE_BASE_URL", "DASHSCOPE_BASE_URL"],
+        quirks: Quirks { reasoning: for_qwen, thinks_only_in_streams: true, ..PLAIN },
         keys: &[("DASHSCOPE_API_KEY", BEARER)],
         hosted: true,
         // `json_schema` depends on the model and the region.
@@ -122,9 +168,13 @@ pub const ROWS: &[Row] = &[
     Row {
         name: "openrouter",
         url: "https://openrouter.ai/api/v1",
-        url_variable: "OPENROUTER_BASE_URL",
+        url_variables: &["OPENROUTER_BASE_URL"],
         keys: &[("OPENROUTER_API_KEY", BEARER)],
         protocol: Protocol::Chat,
+        quirks: Quirks {
+            reasoning: |reasoning| json!({"reasoning": {"effort": reasoning.effort()}}),
+            ..PLAIN
+        },
         // That depends on the upstream.
         shows_schema: false,
         tools_with_schema: false,
@@ -137,9 +187,14 @@ pub const ROWS: &[Row] = &[
     Row {
         name: "azure",
         url: "",
-        url_variable: "AZURE_OPENAI_ENDPOINT",
+        url_variables: &["AZURE_OPENAI_ENDPOINT"],
         openai_prefix: "openai/v1",
-        keys: &[("AZURE_OPENAI_API_KEY", "api-key"), ("AZURE_OPENAI_AD_TOKEN", BEARER)],
+        keys: &[("AZURE_OPENAI_AD_TOKEN", BEARER), ("AZURE_OPENAI_API_KEY", "api-key")],
+        quirks: Quirks {
+            in_words: "pattern format minimum maximum exclusiveMinimum exclusiveMaximum minItems maxItems",
+            strict_limits: (100, 5),
+            ..OPENAI.quirks
+        },
         protocol: Protocol::Chat,
         takes_pdf: false,
         ..OPENAI
@@ -147,17 +202,19 @@ pub const ROWS: &[Row] = &[
     Row {
         name: "vllm",
         url: "http://127.0.0.1:8000/v1",
-        url_variable: "VLLM_BASE_URL",
+        url_variables: &["VLLM_BASE_URL"],
         openai_prefix: "v1",
         keys: &[("VLLM_API_KEY", BEARER)],
+        quirks: Quirks { reasoning: by_template, ..PLAIN },
         ..COMPATIBLE
     },
     Row {
         name: "llamacpp",
         url: "http://127.0.0.1:9931/v1",
-        url_variable: "LLAMACPP_BASE_URL",
+        url_variables: &["LLAMACPP_BASE_URL"],
         openai_prefix: "v1",
         keys: &[("LLAMACPP_API_KEY", BEARER)],
+        quirks: Quirks { reasoning: by_template, ..PLAIN },
         ..COMPATIBLE
     },
     COMPATIBLE,

@@ -1,37 +1,39 @@
 //! Sends a request and reads its response, within limits of time and size.
 
-use super::classify;
+use super::Provider;
+use super::classify::{self, MAX_ERROR_BYTES};
 use crate::model::wire::Streamed;
 use crate::model::{ModelError, ModelErrorKind, Protocol};
 use futures_util::{StreamExt, stream};
-use reqwest::header::CONTENT_TYPE;
+use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::Value;
 use sse_stream::SseByteStream;
-use std::error::Error;
-use std::time::Duration;
+use std::{error::Error, mem::take, time::Duration};
+use tokio::time::timeout;
 
-/// An error's body says all that it has to say well before this.
-const MAX_ERROR_BYTES: usize = 64 << 10;
+/// How long a server that has begun to answer may pause, unless the user says.
+const STALL_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub struct Transport {
-    response: reqwest::Response,
-    provider: &'static str,
-    stall_timeout: Duration,
-    max_bytes: usize,
+pub struct Transport<'a> {
+    provider: &'a Provider,
+    response: Response,
+    /// It was asked for, and came: some servers answer a request for a stream with a whole body.
+    pub is_stream: bool,
     received: usize,
 }
 
-impl Transport {
+impl<'a> Transport<'a> {
     /// Fails unless the status is a success.
-    pub async fn send(
-        client: &reqwest::Client,
-        request: reqwest::Request,
-        provider: &'static str,
-        stall_timeout: Duration,
-        max_bytes: usize,
+    pub async fn receive(
+        provider: &'a Provider,
+        sent: impl Future<Output = reqwest::Result<Response>>,
+        stream: bool,
     ) -> Result<Self, ModelError> {
-        let response = within(stall_timeout, client.execute(request)).await?;
-        let mut transport = Self { response, provider, stall_timeout, max_bytes, received: 0 };
+        let response = within(provider, Duration::MAX, sent).await?;
+        let kind = response.headers().get(CONTENT_TYPE).map_or(&[][..], |value| value.as_bytes());
+        let is_whole = kind.starts_with(b"application/json") || kind.starts_with(b"text/html");
+        let is_stream = stream && (provider.protocol == Protocol::Ollama || !is_whole);
+        let mut transport = Self { provider, response, is_stream, received: 0 };
         let status = transport.response.status();
         if status.is_success() {
             return Ok(transport);
@@ -42,15 +44,7 @@ impl Transport {
         {
             body.extend_from_slice(chunk.as_ref());
         }
-        Err(classify::response(provider, status, transport.response.headers(), &body))
-    }
-
-    /// Some servers answer a request for a stream with a whole body.
-    pub fn is_stream(&self, protocol: Protocol) -> bool {
-        let content_type = self.response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-        protocol == Protocol::Ollama
-            || !content_type
-                .is_some_and(|value| value.starts_with("application/json") || value.starts_with("text/html"))
+        Err(classify::response(provider.row.name, status, transport.response.headers(), &body))
     }
 
     pub async fn json(&mut self) -> Result<Value, ModelError> {
@@ -61,12 +55,13 @@ impl Transport {
         decode(self.provider, &body)
     }
 
-    pub async fn stream(mut self, protocol: Protocol, streamed: &mut Streamed<'_>) -> Result<(), ModelError> {
-        let (provider, merge) = (self.provider, protocol.wire().merge);
-        if protocol == Protocol::Ollama {
-            return self.lines(|line| decode(provider, line).map(|event| merge(streamed, event))).await;
+    pub async fn stream(mut self, streamed: &mut Streamed<'_>) -> Result<(), ModelError> {
+        let (provider, merge) = (self.provider, self.provider.protocol.wire().merge);
+        if provider.protocol == Protocol::Ollama {
+            return self.lines(|event| merge(streamed, event)).await;
         }
-        let mut events = SseByteStream::new(self.chunks());
+        let next = |mut this: Self| async move { Ok::<_, ModelError>(this.chunk().await?.zip(Some(this))) };
+        let mut events = SseByteStream::new(stream::try_unfold(self, next).boxed());
         while !streamed.closed
             && let Some(event) = events.next().await
         {
@@ -87,18 +82,11 @@ impl Transport {
         Ok(())
     }
 
-    fn chunks(self) -> stream::BoxStream<'static, Result<bytes::Bytes, ModelError>> {
-        stream::try_unfold(self, |mut this| async move { Ok(this.chunk().await?.map(|chunk| (chunk, this))) })
-            .boxed()
-    }
-
-    async fn lines(
-        &mut self,
-        mut each: impl FnMut(&[u8]) -> Result<(), ModelError>,
-    ) -> Result<(), ModelError> {
-        let mut line = Vec::new();
-        let mut flush = |line: &mut Vec<u8>| {
-            if line.trim_ascii().is_empty() { Ok(()) } else { each(&std::mem::take(line)) }
+    async fn lines(&mut self, mut each: impl FnMut(Value)) -> Result<(), ModelError> {
+        let (provider, mut line) = (self.provider, Vec::new());
+        let mut flush = |line: &mut Vec<u8>| match take(line).trim_ascii() {
+            [] => Ok(()),
+            line => decode(provider, line).map(&mut each),
         };
         while let Some(chunk) = self.chunk().await? {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
@@ -112,40 +100,41 @@ impl Transport {
     }
 
     async fn chunk(&mut self) -> Result<Option<bytes::Bytes>, ModelError> {
-        let chunk = within(self.stall_timeout, self.response.chunk()).await?;
+        let chunk = within(self.provider, STALL_TIMEOUT, self.response.chunk()).await?;
         self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if self.received > self.max_bytes {
-            return Err(ModelError::new(
-                ModelErrorKind::ResponseTooLarge,
-                format!("the response is over {} bytes", self.max_bytes),
-            ));
+        if self.received > self.provider.max_response_bytes {
+            let message = format!("the response is over {} bytes", self.provider.max_response_bytes);
+            return Err(ModelError::new(ModelErrorKind::ResponseTooLarge, message));
         }
         Ok(chunk)
     }
 }
 
 /// A body or an event, unless it reports an error.
-fn decode(provider: &str, bytes: &[u8]) -> Result<Value, ModelError> {
-    let body: Value = serde_json::from_slice(bytes).map_err(|_| {
+fn decode(provider: &Provider, bytes: &[u8]) -> Result<Value, ModelError> {
+    let body = provider.protocol.parse(bytes).ok_or_else(|| {
         ModelError::unavailable(format!("the response is not JSON: {}", classify::excerpt(bytes)))
     })?;
-    classify::in_body(provider, &body).map_or(Ok(body), Err)
+    classify::in_body(provider.row.name, &body).map_or(Ok(body), Err)
 }
 
-async fn within<T>(limit: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, ModelError> {
-    let result = tokio::time::timeout(limit, step)
-        .await
-        .map_err(|_| ModelError::unavailable(format!("the server sent nothing for {limit:?}")))?;
-    result.map_err(|error| {
+/// Waits for as long as the user allows a stall, or else for `usual`.
+async fn within<T>(
+    provider: &Provider,
+    usual: Duration,
+    step: impl Future<Output = reqwest::Result<T>>,
+) -> Result<T, ModelError> {
+    let limit = provider.stall_timeout.unwrap_or(usual);
+    let stalled = |_| ModelError::unavailable(format!("the server sent nothing for {limit:?}"));
+    timeout(limit, step).await.map_err(stalled)?.map_err(|error| {
         // The rest of a URL can hold secrets.
-        let origin =
-            error.url().map(|url| format!("{}: ", url.origin().ascii_serialization())).unwrap_or_default();
+        let origin = error.url().map(|url| url.origin().ascii_serialization() + ": ").unwrap_or_default();
         let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source())
-            .map(ToString::to_string);
+        let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source());
+        let hint = (provider.row.name == "llamacpp").then_some("; older builds and Docker use port 8080");
         let reason = match error.is_connect() {
-            true => format!("cannot connect: {}", causes.last().unwrap_or_default()),
-            false => causes.collect::<Vec<_>>().join(": "),
+            true => format!("cannot connect: {}{}", causes.last().unwrap_or(&error), hint.unwrap_or("")),
+            false => causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
         };
         ModelError::unavailable(origin + &reason)
     })

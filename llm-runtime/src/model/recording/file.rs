@@ -4,13 +4,14 @@ use crate::model::{Info, Message, ModelError, Reply, Request};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, VecDeque};
-use std::fmt::Display;
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 const FORMAT: u64 = 1;
+
+type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -34,7 +35,7 @@ pub enum Outcome {
 
 pub struct Recording {
     pub info: Info,
-    path: PathBuf,
+    pub path: PathBuf,
     file: Mutex<File>,
     /// By the hash of their request.
     unplayed: Mutex<HashMap<String, VecDeque<Outcome>>>,
@@ -49,80 +50,61 @@ pub fn hash(request: &Request) -> Result<String, ModelError> {
 }
 
 impl Recording {
-    pub fn open(path: &Path) -> Result<Self, ModelError> {
-        let (mut file, mut bytes) = (File::open(path).map_err(fault(path))?, Vec::new());
-        file.read_to_end(&mut bytes).map_err(fault(path))?;
-        Self::parse(path, file, whole_lines(&bytes))
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        Self::parse(path, File::open(path)?, whole_lines(&fs::read(path)?))
     }
 
-    pub fn resume(path: &Path, info: &Info) -> Result<Self, ModelError> {
+    pub fn resume(path: &Path, info: &Info) -> Result<Self, Fault> {
         // The same model may be at another address next time.
         let info = Info { server: None, ..info.clone() };
-        let header = line(&Header { format: FORMAT, info: info.clone() }).map_err(fault(path))?;
-        let mut file =
-            File::options().read(true).append(true).create(true).open(path).map_err(fault(path))?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(fault(path))?;
+        let header = line(&Header { format: FORMAT, info: info.clone() })?;
+        let mut file = File::options().append(true).create(true).open(path)?;
+        let mut bytes = fs::read(path)?;
         if let Some(missing) = header.strip_prefix(bytes.as_slice()) {
-            file.write_all(missing).map_err(fault(path))?;
+            file.write_all(missing)?;
             bytes = header;
         }
         let whole = whole_lines(&bytes);
-        let recording = Self::parse(path, file.try_clone().map_err(fault(path))?, whole)?;
+        let recording = Self::parse(path, file.try_clone()?, whole)?;
         if recording.info != info {
-            return Err(fault(path)(format!("it is of {:?}, not of {info:?}", recording.info)));
+            return Err(format!("it is of {:?}, not of {info:?}", recording.info).into());
         }
         if whole.len() < bytes.len() {
-            let cut =
-                File::options().write(true).open(path).and_then(|file| file.set_len(whole.len() as u64));
-            cut.map_err(fault(path))?;
+            File::options().write(true).open(path)?.set_len(whole.len() as u64)?;
         } else if !whole.ends_with(b"\n") {
-            file.write_all(b"\n").map_err(fault(path))?;
+            file.write_all(b"\n")?;
         }
         Ok(recording)
     }
 
-    fn parse(path: &Path, file: File, bytes: &[u8]) -> Result<Self, ModelError> {
-        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-        let mut lines =
-            bytes.split(|byte| *byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
-        let header = lines.next().map_or(&[][..], |(line, _)| line);
-        match serde_json::from_slice::<serde_json::Value>(header).unwrap_or_default()["format"].as_u64() {
-            Some(FORMAT) => {}
-            Some(other) => {
-                return Err(fault(path)(format!("it has format {other}, and only {FORMAT} is known")));
-            }
-            None => return Err(fault(path)("it does not begin with a format number")),
+    fn parse(path: &Path, file: File, bytes: &[u8]) -> Result<Self, Fault> {
+        let mut lines = str::from_utf8(bytes)?.trim_start_matches('\u{FEFF}').lines();
+        let header: serde_json::Value = lines.next().unwrap_or_default().parse().unwrap_or_default();
+        match header["format"].as_u64().ok_or("it does not begin with a format number")? {
+            FORMAT => {}
+            other => return Err(format!("it has format {other}, and only {FORMAT} is known").into()),
         }
-        let Header { info, .. } = serde_json::from_slice(header).map_err(fault(path))?;
         let mut unplayed = HashMap::<_, VecDeque<_>>::new();
-        for (line, number) in lines {
-            let Line { request, outcome } = serde_json::from_slice(line).map_err(|error| {
-                fault(path)(format!("line {number} is damaged at column {}", error.column()))
-            })?;
-            unplayed.entry(request).or_default().push_back(outcome);
+        for (line, number) in lines.zip(2..).filter(|(line, _)| !line.trim().is_empty()) {
+            let line: Line = serde_json::from_str(line).map_err(|_| format!("line {number} is damaged"))?;
+            unplayed.entry(line.request).or_default().push_back(line.outcome);
         }
+        let info = Header::deserialize(header)?.info;
         Ok(Self { info, path: path.into(), file: file.into(), unplayed: unplayed.into() })
     }
 
-    pub fn take(&self, hash: &str) -> Result<Outcome, ModelError> {
+    pub fn take(&self, hash: &str) -> Result<Outcome, Fault> {
         let mut unplayed = self.unplayed.lock().unwrap_or_else(PoisonError::into_inner);
-        let outcomes = unplayed.get_mut(hash).ok_or(
-            "it has no reply to this request; record again if the input, the type, a setting or this library changed",
-        );
-        outcomes
-            .and_then(|outcomes| {
-                outcomes.pop_front().ok_or("this request was made more often than it was recorded")
-            })
-            .map_err(fault(&self.path))
+        let unknown =
+            "it has no reply to this request; record again if a type, an input or a setting changed";
+        let outcomes = unplayed.get_mut(hash).ok_or(unknown)?;
+        Ok(outcomes.pop_front().ok_or("this request was made more often than it was recorded")?)
     }
 
     /// Gives the outcome back.
-    pub fn append(&self, request: String, outcome: Outcome) -> Result<Outcome, ModelError> {
+    pub fn append(&self, request: String, outcome: Outcome) -> Result<Outcome, Fault> {
         let new = Line { request, outcome };
-        let bytes = line(&new).map_err(fault(&self.path))?;
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.write_all(&bytes).map_err(fault(&self.path))?;
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line(&new)?)?;
         Ok(new.outcome)
     }
 }
@@ -141,11 +123,9 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
 }
 
 fn line(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    Ok(line)
+    Ok((serde_json::to_string(value)? + "\n").into())
 }
 
-fn fault<E: Display>(path: &Path) -> impl Fn(E) -> ModelError {
+pub fn blame(path: &Path) -> impl Fn(Fault) -> ModelError {
     move |cause| ModelError::config(format!("the recording {}: {cause}", path.display()))
 }

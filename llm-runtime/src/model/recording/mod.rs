@@ -3,7 +3,7 @@
 mod file;
 
 use super::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, ToolChoice};
-use file::{Outcome, Recording};
+use file::{Outcome, Recording, blame};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,14 +39,15 @@ pub struct Replay {
 impl<M: Model> Recorder<M> {
     /// Creates the file, or adds to one that was recorded from the same model.
     pub fn new(model: M, path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        Ok(Self { recording: Recording::resume(path.as_ref(), model.info())?.into(), model })
+        let recording = Recording::resume(path.as_ref(), model.info()).map_err(blame(path.as_ref()))?;
+        Ok(Self { recording: recording.into(), model })
     }
 }
 
 impl Replay {
     /// Reads the whole file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        Ok(Self { recording: Recording::open(path.as_ref())?.into() })
+        Ok(Self { recording: Recording::open(path.as_ref()).map_err(blame(path.as_ref()))?.into() })
     }
 }
 
@@ -65,7 +66,7 @@ impl<M: Model> Model for Recorder<M> {
             Err(error) if error.kind == ModelErrorKind::InputTooLong => Outcome::Error(error),
             Err(error) => return Err(error),
         };
-        play(self.recording.append(hash, outcome)?, request, None)
+        play(self.recording.append(hash, outcome).map_err(blame(&self.recording.path))?, request, None)
     }
 
     fn identity(&self) -> String {
@@ -79,7 +80,8 @@ impl Model for Replay {
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        play(self.recording.take(&file::hash(request)?)?, request, sink)
+        let outcome = self.recording.take(&file::hash(request)?);
+        play(outcome.map_err(blame(&self.recording.path))?, request, sink)
     }
 }
 
@@ -88,11 +90,10 @@ fn play(outcome: Outcome, request: &Request, sink: Option<Sink<'_>>) -> Result<R
         Outcome::Reply(reply) => reply,
         Outcome::Error(error) => return Err(error),
     };
+    let called = |name: &str| reply.tool_calls.iter().find(|call| call.name == name);
     let answer = match &request.tool_choice {
         ToolChoice::Auto => Some(&reply.text),
-        ToolChoice::Answer(name) => {
-            reply.tool_calls.iter().find(|call| call.name == *name).map(|call| &call.arguments)
-        }
+        ToolChoice::Answer(name) => called(name).map(|call| &call.arguments),
     };
     if let (Some(sink), Some(answer)) = (sink, answer) {
         sink(answer);

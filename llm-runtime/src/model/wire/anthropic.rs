@@ -1,30 +1,42 @@
 //! Anthropic's Messages.
 
-use super::{Call, Streamed, arguments, grow, into_map, list, name, schema, sum, take, text, tool_call};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use super::{Call, Streamed, arguments, grow, into_map, list, take, text, tool_call, usage, written};
+use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall};
 use llm_core::internal::{Object, object};
 use serde_json::{Map, Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
-    let mut body =
-        object! {"model": call.model, "messages": Value::from_iter(request.messages.iter().map(message))};
-    body.set_some("system", call.system());
-    // There is no JSON mode, so the prompt has to do.
-    if let Output::Schema { schema: output, .. } = &request.output {
-        body.set(
-            "output_config",
-            object! {"format": object! {"type": "json_schema", "schema": schema(output)}},
-        );
+    let mut messages: Vec<Value> = request.messages.iter().map(message).collect();
+    let mut system = call.system().map(Value::from);
+    if call.quirks.needs_cache_marks {
+        // Other calls share the system prompt and the examples, but not the input that follows them.
+        let mark = json!({"type": "ephemeral"});
+        system = system.map(|text| json!([{"type": "text", "text": text, "cache_control": mark}]));
+        let is_call =
+            |turn: &&Message| matches!(turn, Message::Assistant { tool_calls, .. } if !tool_calls.is_empty());
+        let opening = request.messages.iter().take_while(|turn| !is_call(turn)).count();
+        let example = messages[..opening].iter_mut().rfind(|turn| turn["role"] == "assistant");
+        if let Some(Value::Object(block)) = example.and_then(|turn| turn.pointer_mut("/content/0")) {
+            block.insert("cache_control".into(), mark);
+        }
     }
+    let (mut body, mut config) = (object! {"model": call.model, "messages": messages}, Object::default());
+    body.set_some("system", system);
+    // There is no JSON mode, so the prompt has to do.
+    if let Output::Schema { schema, .. } = &request.output {
+        config.set("format", object! {"type": "json_schema", "schema": call.fitted(schema, false).0});
+    }
+    let effort = call.reasoning.filter(|reasoning| *reasoning != Reasoning::Off).map(Reasoning::effort);
+    let thinking = json!({"type": if effort.is_some() { "adaptive" } else { "disabled" }});
+    body.set_some("thinking", call.reasoning.and(Some(thinking)));
+    config.set_some("effort", effort);
+    body.set_some("output_config", (!config.0.is_empty()).then_some(config));
     // Tools are not strict, since strict ones share the output schema's small allowance of optional fields.
-    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "input_schema": schema(&tool.parameters)});
+    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "input_schema": call.fitted(&tool.parameters, false).0});
     body.set_some("tools", tools);
-    body.set_some(
-        "tool_choice",
-        call.forced_tool()
-            .map(|name| name.map_or(json!({"type": "any"}), |name| json!({"type": "tool", "name": name}))),
-    );
+    let choice = |name| json!({"type": "tool", "name": name});
+    body.set_some("tool_choice", call.forced_tool().map(|name| name.map_or(json!({"type": "any"}), choice)));
     call.sampling(&mut body, ["max_tokens", "top_p"]);
     body.set_some("stream", call.stream.then_some(true));
     body
@@ -66,8 +78,7 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
                 grow(block, key, delta[key].clone());
             }
             let tool = block.get("name").map(|name| text(name).to_owned());
-            streamed
-                .show(tool.as_deref(), text(&delta[if tool.is_some() { "partial_json" } else { "text" }]));
+            streamed.show(tool.as_deref(), text(delta.get("partial_json").unwrap_or(&delta["text"])));
         }
         "message_delta" => {
             streamed.body.extend(into_map(take(&mut event, "/delta")));
@@ -75,10 +86,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
             grow(&mut streamed.body, "usage", take(&mut event, "/usage"));
         }
         "message_stop" => {
-            streamed.body.insert(
-                "content".into(),
-                std::mem::take(&mut streamed.parts).into_values().map(finish_block).collect(),
-            );
+            let blocks = std::mem::take(&mut streamed.parts).into_values().map(finish_block);
+            streamed.body.insert("content".into(), blocks.collect());
             (streamed.finished, streamed.closed) = (true, true);
         }
         _ => {}
@@ -87,8 +96,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
 
 fn finish_block(mut block: Map<String, Value>) -> Value {
     if let Some(Value::String(json)) = block.remove("partial_json").filter(|json| json != "") {
-        // Input that is not JSON stays text, for repair to judge.
-        block.insert("input".into(), serde_json::from_str(&json).unwrap_or(Value::String(json)));
+        block.insert("input".into(), serde_json::from_str::<Map<_, _>>(&json).unwrap_or_default().into());
+        block.insert(written::KEY.into(), json.into());
     }
     block.into()
 }
@@ -104,23 +113,10 @@ pub fn read(mut body: Value) -> Option<Reply> {
         reason => Stop::Failed(reason.into()),
     };
     let blocks = |kind| list(&content).iter().filter(move |block| block["type"] == kind);
-    let tool_calls: Vec<ToolCall> =
-        blocks("tool_use").map(|call| tool_call(&call["id"], &call["name"], &call["input"])).collect();
-    let input_tokens =
-        sum(&body["usage"], ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]);
-    Some(Reply {
-        tokens: Vec::new(),
-        text: blocks("text").map(|block| text(&block["text"])).collect(),
-        stop,
-        usage: Usage {
-            input_tokens,
-            output_tokens: sum(&body["usage"], ["output_tokens"]),
-            cached_tokens: sum(&body["usage"], ["cache_read_input_tokens"]),
-            reasoning_tokens: sum(&body["usage"], ["output_tokens_details.thinking_tokens"]),
-        },
-        model: name(&body["model"]),
-        id: name(&body["id"]),
-        echo: (!tool_calls.is_empty()).then_some(content),
-        tool_calls,
-    })
+    let tool_calls = blocks("tool_use").map(|call| tool_call(&call["id"], call, "input")).collect();
+    let input = "input_tokens+cache_creation_input_tokens+cache_read_input_tokens";
+    let counts = [input, "output_tokens", "cache_read_input_tokens", "output_tokens_details.thinking_tokens"];
+    let text = blocks("text").map(|block| text(&block["text"])).collect();
+    let usage = usage(&body["usage"], counts);
+    Some(Reply { text, tool_calls, stop, usage, echo: Some(content), ..Reply::default() })
 }

@@ -1,33 +1,43 @@
 //! OpenAI's Chat Completions.
 
-use super::{Call, Streamed, grow, into_map, list, name, schema, sum, take, text, tokens, tool_call};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec, Usage};
+use super::{Call, Streamed, grow, into_map, list, name, take, text, tokens, tool_call, usage};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec};
 use llm_core::internal::{Json, Object, object};
 use serde_json::{Map, Value, json};
 
 /// What servers want back with a turn that called tools.
-const ECHOED: [&str; 6] =
-    ["role", "content", "tool_calls", "reasoning_content", "reasoning_details", "extra_content"];
+const ECHOED: &str = "role content tool_calls reasoning reasoning_content reasoning_details extra_content";
 
 pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
     let system = call.system().map(|system| object! {"role": "system", "content": system}.into());
-    let messages: Json = system.into_iter().chain(request.messages.iter().flat_map(message)).collect();
-    let mut body = object! {"model": call.model, "messages": messages};
+    let mut messages: Vec<Json> =
+        system.into_iter().chain(request.messages.iter().flat_map(message)).collect();
+    for message in messages.iter_mut().filter(|_| call.quirks.needs_reasoning_content) {
+        if let Json::Value(Value::Object(turn)) = message
+            && turn.get("role").is_some_and(|role| role == "assistant")
+        {
+            turn.entry("reasoning_content").or_insert("".into());
+        }
+    }
+    let mut body = object! {"model": call.model, "messages": Json::List(messages)};
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("response_format", object! {"type": "json_object"}),
-        Output::Schema { name, schema: output, strict } => {
-            let format = object! {"name": name.as_str(), "schema": schema(output), "strict": *strict};
+        Output::Schema { name, schema, strict } => {
+            let (schema, strict) = call.fitted(schema, *strict);
+            let format = object! {"name": name.as_str(), "schema": schema, "strict": strict};
             body.set("response_format", object! {"type": "json_schema", "json_schema": format});
         }
     }
-    body.set_some("tools", call.tools(tool));
+    body.set_some("tools", call.tools(|spec| tool(call, spec)));
     let choice = |name: Option<&str>| {
         name.map_or(json!("required"), |name| json!({"type": "function", "function": {"name": name}}))
     };
     body.set_some("tool_choice", call.forced_tool().map(choice));
-    call.sampling(&mut body, [call.max_tokens_key, "top_p"]);
+    call.sampling(&mut body, [call.quirks.max_tokens_key, "top_p"]);
+    let reasoning = into_map(call.reasoning.map(call.quirks.reasoning).unwrap_or_default());
+    reasoning.into_iter().for_each(|(key, value)| body.set(key, value));
     if call.logprobs {
         body.set("logprobs", true);
         // llama.cpp would work out 20 alternatives for each token.
@@ -40,9 +50,10 @@ pub fn body(call: &Call<'_>) -> Object {
     body
 }
 
-pub fn tool(tool: &ToolSpec) -> Object {
-    let mut function = object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": schema(&tool.parameters)};
-    function.set_some("strict", tool.strict.then_some(true));
+pub fn tool(call: &Call<'_>, tool: &ToolSpec) -> Object {
+    let (parameters, strict) = call.fitted(&tool.parameters, tool.strict);
+    let mut function = object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": parameters};
+    function.set_some("strict", strict.then_some(true));
     object! {"type": "function", "function": function}
 }
 
@@ -58,12 +69,11 @@ fn message(message: &Message) -> Vec<Json> {
         Message::Assistant { echo: Some(echo), .. } => return vec![echo.clone().into()],
         Message::Assistant { text, tool_calls, .. } => {
             let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}});
-            let mut message = object! {"role": "assistant", "content": text.as_str()};
-            message.set_some(
-                "tool_calls",
-                (!tool_calls.is_empty()).then(|| Value::from_iter(tool_calls.iter().map(call))),
-            );
-            message
+            let mut message = json!({"role": "assistant", "content": text});
+            if !tool_calls.is_empty() {
+                message["tool_calls"] = tool_calls.iter().map(call).collect();
+            }
+            return vec![message.into()];
         }
         Message::ToolResults(results) => {
             let result = |ToolResult { id, content, .. }: &ToolResult| {
@@ -88,7 +98,14 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let mut delta = into_map(take(&mut event, "/choices/0/delta"));
     delta.remove("role");
     for (position, piece) in list(&delta.remove("tool_calls").unwrap_or_default()).iter().enumerate() {
-        let call = streamed.parts.entry(piece["index"].as_u64().unwrap_or(position as u64)).or_default();
+        let (index, next) = (piece["index"].as_u64().unwrap_or(position as u64), streamed.parts.len() as u64);
+        let slot = streamed.slots.entry(index).or_insert(next);
+        // Gemini gives every call the same index, so a new id with a name starts a new call.
+        let known = streamed.parts.get(slot).and_then(|call| call.get("id"));
+        if name(&piece["id"]).and(name(&piece["function"]["name"])).is_some() && known != Some(&piece["id"]) {
+            *slot = next;
+        }
+        let call = streamed.parts.entry(*slot).or_default();
         merge_call(call, piece);
         let name = call.get("function").map(|function| text(&function["name"]).to_owned());
         streamed.show(Some(&name.unwrap_or_default()), text(&piece["function"]["arguments"]));
@@ -114,25 +131,34 @@ fn merge_call(call: &mut Map<String, Value>, piece: &Value) {
     }
 }
 
+/// OpenRouter streams a block of reasoning in pieces with one index, and wants it back whole.
+fn join_detail(piece: &mut Value, whole: &mut Value) -> bool {
+    let is_same = piece["index"].is_u64() && ["index", "type"].iter().all(|key| piece[key] == whole[key]);
+    let (true, Value::Object(whole)) = (is_same && piece["data"].is_null(), whole) else { return false };
+    for (key, value) in into_map(piece.take()) {
+        if key == "text" || key == "summary" || whole.get(&key).is_none_or(|old| text(old).is_empty()) {
+            grow(whole, &key, value);
+        }
+    }
+    true
+}
+
 pub fn read(mut body: Value) -> Option<Reply> {
-    let usage = Usage {
-        input_tokens: sum(&body["usage"], ["prompt_tokens"]),
-        output_tokens: sum(&body["usage"], ["completion_tokens"]),
-        cached_tokens: sum(&body["usage"], ["prompt_tokens_details.cached_tokens"])
-            .max(sum(&body["usage"], ["prompt_cache_hit_tokens"])),
-        reasoning_tokens: sum(&body["usage"], ["completion_tokens_details.reasoning_tokens"]),
-    };
-    let (model, id) = (name(&body["model"]), name(&body["id"]));
+    let (cached, reasoning) =
+        ("prompt_tokens_details.cached_tokens", "completion_tokens_details.reasoning_tokens");
+    let usage = usage(&body["usage"], ["prompt_tokens", "completion_tokens", cached, reasoning]);
     // A merged stream has its one choice at the top.
     let choice = if body.get("choices").is_some() { body.get_mut("choices")?.get_mut(0)? } else { &mut body };
-    let message = choice.get_mut("message")?.take();
-    let stop = match (text(&choice["finish_reason"]), text(&message["refusal"])) {
-        ("content_filter", "") => Stop::Refusal("a content filter stopped the reply".into()),
-        ("length" | "max_tokens" | "model_length", "") => Stop::Length,
-        (reason @ ("error" | "abort" | "aborted" | "insufficient_system_resource"), "") => {
-            Stop::Failed(reason.into())
-        }
-        (_, "") => Stop::End,
+    let mut message = choice.get_mut("message")?.take();
+    if let Some(Value::Array(details)) = message.get_mut("reasoning_details") {
+        details.dedup_by(join_detail);
+    }
+    let stop = match (text(&choice["finish_reason"]).to_lowercase().as_str(), text(&message["refusal"])) {
+        ("" | "stop" | "tool_calls" | "function_call", "") => Stop::End,
+        ("eos" | "eos_token" | "end_turn" | "stop_sequence" | "tool_use", "") => Stop::End,
+        ("content_filter" | "sensitive", "") => Stop::Refusal("a content filter stopped the reply".into()),
+        ("length" | "max_tokens" | "model_length" | "model_context_window_exceeded", "") => Stop::Length,
+        (reason, "") => Stop::Failed(reason.into()),
         (_, refusal) => Stop::Refusal(refusal.into()),
     };
     let text: String = match &message["content"] {
@@ -141,13 +167,10 @@ pub fn read(mut body: Value) -> Option<Reply> {
         }
         content => text(content).into(),
     };
-    let call =
-        |call: &Value| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
-    let tool_calls: Vec<ToolCall> = list(&message["tool_calls"]).iter().map(call).collect();
-    let echo = (!tool_calls.is_empty()).then(|| {
-        let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.contains(&key.as_str()));
-        echoed.chain([("role".into(), "assistant".into())]).collect()
-    });
+    let call = |call: &Value| tool_call(&call["id"], &call["function"], "arguments");
+    let tool_calls = list(&message["tool_calls"]).iter().map(call).collect();
+    let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.split(' ').any(|known| known == key));
+    let echo = Some(echoed.chain([("role".into(), "assistant".into())]).collect());
     let tokens = tokens::align(&text, list(&choice["logprobs"]["content"]));
-    Some(Reply { text, tool_calls, stop, usage, echo, tokens, model, id })
+    Some(Reply { text, tool_calls, stop, usage, echo, tokens, ..Reply::default() })
 }

@@ -1,20 +1,12 @@
 //! Gemini's `generateContent`.
 
-use super::{Call, Streamed, arguments, grow, list, name, schema, sum, take, text, tokens, tool_call};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, Usage};
+use super::{Call, Streamed, arguments, grow, list, take, text, tokens, tool_call, usage};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult};
 use llm_core::internal::{Json, Object, object};
 use serde_json::{Value, json};
 
-const BLOCKED: &[&str] = &[
-    "SAFETY",
-    "RECITATION",
-    "LANGUAGE",
-    "BLOCKLIST",
-    "PROHIBITED_CONTENT",
-    "SPII",
-    "ESCALATION",
-    "PUP_LIMITED_DISABLED",
-];
+const BLOCKED: &str = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION \
+    PUP_LIMITED_DISABLED MODEL_ARMOR IMAGE_";
 /// `skip_thought_signature_validator` in Base64: it stands for the signature of a call that another model made.
 const FOREIGN_SIGNATURE: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
 
@@ -25,17 +17,17 @@ pub fn body(call: &Call<'_>) -> Object {
     let mut config = Object::default();
     config.set_some("responseMimeType", (request.output != Output::Text).then_some("application/json"));
     if let Output::Schema { schema: output, .. } = &request.output {
-        config.set("responseJsonSchema", schema(output));
+        config.set("responseJsonSchema", call.fitted(output, false).0);
     }
     call.sampling(&mut config, ["maxOutputTokens", "topP"]);
+    let level = call.reasoning.map(|reasoning| reasoning.effort().replace("none", "minimal").to_uppercase());
+    config.set_some("thinkingConfig", level.map(|level| json!({"thinkingLevel": level})));
     config.set_some("responseLogprobs", call.logprobs.then_some(true));
     body.set("generationConfig", config);
-    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": schema(&tool.parameters)});
+    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": call.fitted(&tool.parameters, false).0});
     body.set_some("tools", tools.map(|tools| Json::from_iter([object! {"functionDeclarations": tools}])));
-    body.set_some(
-        "toolConfig",
-        call.forced_tool().map(|_| json!({"functionCallingConfig": {"mode": "ANY"}})),
-    );
+    let forced = call.forced_tool().map(|_| json!({"functionCallingConfig": {"mode": "ANY"}}));
+    body.set_some("toolConfig", forced);
     body
 }
 
@@ -71,10 +63,9 @@ fn with_id(id: &str, mut object: Value) -> Value {
 pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let mut candidate = take(&mut event, "/candidates/0");
     for part in list(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true) {
-        match part.get("functionCall") {
-            Some(call) => streamed.show(Some(text(&call["name"])), &call["args"].to_string()),
-            None => streamed.show(None, text(&part["text"])),
-        }
+        let call = part.get("functionCall").map(|call| tool_call(&call["id"], call, "args"));
+        call.iter().for_each(|call| streamed.show(Some(&call.name), &call.arguments));
+        streamed.show(None, text(&part["text"]));
     }
     streamed.keep(&mut event, ["modelVersion", "responseId"]);
     grow(&mut streamed.body, "logprobsResult", take(&mut candidate, "/logprobsResult"));
@@ -90,35 +81,22 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
 pub fn read(body: Value) -> Option<Reply> {
     // A merged stream has its one candidate at the top.
     let candidate = body["candidates"].get(0).unwrap_or(&body);
+    let is_blocked = |reason: &str| BLOCKED.split(' ').any(|blocked| reason.starts_with(blocked));
     let stop = match (text(&body["promptFeedback"]["blockReason"]), text(&candidate["finishReason"])) {
         ("", "") => return None,
         ("", "STOP") => Stop::End,
         ("", "MAX_TOKENS" | "CONTINUATION") => Stop::Length,
-        ("", reason) if !BLOCKED.contains(&reason) && !reason.starts_with("IMAGE_") => {
-            Stop::Failed(reason.into())
-        }
+        ("", reason) if !is_blocked(reason) => Stop::Failed(reason.into()),
         ("", reason) | (reason, _) => Stop::Refusal(format!("blocked: {reason}")),
     };
     let parts = &candidate["content"]["parts"];
     let calls = list(parts).iter().filter_map(|part| part.get("functionCall"));
-    let tool_calls: Vec<ToolCall> =
-        calls.map(|call| tool_call(&call["id"], &call["name"], &call["args"])).collect();
-    let usage = &body["usageMetadata"];
-    let text: String =
-        list(parts).iter().filter(|part| part["thought"] != true).map(|part| text(&part["text"])).collect();
-    Some(Reply {
-        tokens: tokens::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"])),
-        text,
-        stop,
-        usage: Usage {
-            input_tokens: sum(usage, ["promptTokenCount", "toolUsePromptTokenCount"]),
-            output_tokens: sum(usage, ["candidatesTokenCount", "thoughtsTokenCount"]),
-            cached_tokens: sum(usage, ["cachedContentTokenCount"]),
-            reasoning_tokens: sum(usage, ["thoughtsTokenCount"]),
-        },
-        model: name(&body["modelVersion"]),
-        id: name(&body["responseId"]),
-        echo: (!tool_calls.is_empty()).then(|| parts.clone()),
-        tool_calls,
-    })
+    let tool_calls = calls.map(|call| tool_call(&call["id"], call, "args")).collect();
+    let answers = list(parts).iter().filter(|part| part["thought"] != true);
+    let text: String = answers.map(|part| text(&part["text"])).collect();
+    let tokens = tokens::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"]));
+    let (input, cached) = ("promptTokenCount+toolUsePromptTokenCount", "cachedContentTokenCount");
+    let (output, reasoning) = ("candidatesTokenCount+thoughtsTokenCount", "thoughtsTokenCount");
+    let usage = usage(&body["usageMetadata"], [input, output, cached, reasoning]);
+    Some(Reply { text, tool_calls, stop, usage, echo: Some(parts.clone()), tokens, ..Reply::default() })
 }

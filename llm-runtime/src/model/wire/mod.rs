@@ -8,12 +8,14 @@ mod chat;
 mod gemini;
 mod ollama;
 mod responses;
+mod schemas;
 mod tokens;
+mod written;
 
-use super::{ModelError, Reply, Request, ToolCall, ToolChoice};
-use crate::schema::Schema;
+use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
 use llm_core::internal::{Json, Object};
 use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 
 /// A wire format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,20 +39,43 @@ pub(super) struct Wire {
     pub read: fn(Value) -> Option<Reply>,
 }
 
+/// A request, with the settings that are really sent.
+#[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
     pub request: &'a Request,
     pub model: &'a str,
+    pub quirks: &'static Quirks,
     pub stream: bool,
     pub logprobs: bool,
-    /// What Chat Completions calls the token limit on this server.
+    pub temperature: Option<f64>,
+    pub reasoning: Option<Reasoning>,
+}
+
+/// Where a service departs from its wire format.
+pub(super) struct Quirks {
+    /// What Chat Completions calls the token limit here.
     pub max_tokens_key: &'static str,
+    /// The fields of Chat Completions for a reasoning effort.
+    pub reasoning: fn(Reasoning) -> Value,
+    /// It is told not to think unless the caller asks, and then it is asked for a stream.
+    pub thinks_only_in_streams: bool,
+    /// With tools, each assistant turn must have `reasoning_content`.
+    pub needs_reasoning_content: bool,
+    /// It caches a prompt only as far as it is marked.
+    pub needs_cache_marks: bool,
+    /// Schema keywords that it may refuse, and that go into the description.
+    pub in_words: &'static str,
+    /// The most properties and levels of a schema that it enforces.
+    pub strict_limits: (usize, usize),
 }
 
 /// A streamed reply so far.
 pub(super) struct Streamed<'a> {
     pub body: Map<String, Value>,
     /// Parts of the reply, by the index that the stream gives them.
-    pub parts: std::collections::BTreeMap<u64, Map<String, Value>>,
+    pub parts: BTreeMap<u64, Map<String, Value>>,
+    /// Which part an index now stands for, in streams that use one index for several.
+    slots: BTreeMap<u64, u64>,
     /// The model has said why it stopped.
     pub finished: bool,
     /// Nothing more will come.
@@ -69,18 +94,38 @@ impl Protocol {
             Self::Ollama => Wire { body: ollama::body, merge: ollama::merge, read: ollama::read },
         }
     }
+
+    pub(super) fn read(self, body: Value) -> Result<Reply, ModelError> {
+        let keys = if self == Self::Gemini { ["modelVersion", "responseId"] } else { ["model", "id"] };
+        let [model, id] = keys.map(|key| name(&body[key]));
+        let reply = (self.wire().read)(body);
+        let reply = reply.ok_or_else(|| ModelError::unavailable("the response holds no reply"))?;
+        let echo = reply.echo.filter(|_| !reply.tool_calls.is_empty()).map(written::echo);
+        Ok(Reply { model, id, echo, ..reply })
+    }
+
+    /// Parses a body or an event.
+    pub(super) fn parse(self, bytes: &[u8]) -> Option<Value> {
+        let json = str::from_utf8(bytes).ok()?;
+        let mut value = serde_json::from_str(json).ok()?;
+        let (sign, path): (_, &[_]) = match self {
+            Self::Chat => ("\"tool_calls\"", &["choices", "message", "tool_calls", "function", "arguments"]),
+            Self::Responses => ("\"function_call\"", &["output", "arguments"]),
+            Self::Messages => ("\"tool_use\"", &["content", "input"]),
+            Self::Gemini => ("\"functionCall\"", &["candidates", "content", "parts", "functionCall", "args"]),
+            Self::Ollama => ("\"tool_calls\"", &["message", "tool_calls", "function", "arguments"]),
+        };
+        if json.contains(sign) {
+            written::keep(&mut value, json, path);
+        }
+        Some(value)
+    }
 }
 
 impl<'a> Streamed<'a> {
     pub fn new(request: &'a Request, sink: &'a mut (dyn FnMut(&str) + Send)) -> Self {
-        Self {
-            body: Map::new(),
-            parts: Default::default(),
-            finished: false,
-            closed: false,
-            choice: &request.tool_choice,
-            sink,
-        }
+        let (body, parts, slots) = Default::default();
+        Self { body, parts, slots, finished: false, closed: false, choice: &request.tool_choice, sink }
     }
 
     /// Passes on a piece of text, or of the arguments of a call to `tool`, if it is part of the answer.
@@ -99,16 +144,16 @@ impl<'a> Streamed<'a> {
         }
     }
 
-    pub fn into_reply(self, wire: &Wire) -> Result<Reply, ModelError> {
-        let reply = self.finished.then(|| (wire.read)(self.body.into())).flatten();
-        reply.ok_or_else(|| ModelError::unavailable("the stream ended before the reply did"))
+    pub fn into_body(self) -> Result<Value, ModelError> {
+        let body = self.finished.then(|| self.body.into());
+        body.ok_or_else(|| ModelError::unavailable("the stream ended before the reply did"))
     }
 }
 
 impl Call<'_> {
     fn sampling(&self, body: &mut Object, [max_tokens, top_p]: [&'static str; 2]) {
         body.set_some(max_tokens, self.request.max_tokens);
-        body.set_some("temperature", self.request.temperature);
+        body.set_some("temperature", self.temperature);
         body.set_some(top_p, self.request.top_p);
     }
 
@@ -127,11 +172,7 @@ impl Call<'_> {
     }
 }
 
-fn schema(schema: &Schema) -> Json {
-    Json::Shared(schema.0.clone())
-}
-
-fn text(value: &Value) -> &str {
+pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
@@ -139,16 +180,16 @@ fn name(value: &Value) -> Option<String> {
     value.as_str().filter(|name| !name.is_empty()).map(String::from)
 }
 
-fn list(value: &Value) -> &[Value] {
+pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Adds up the counts at these paths, whose steps are joined by dots.
-fn sum<const N: usize>(usage: &Value, paths: [&str; N]) -> u64 {
-    paths
-        .iter()
-        .filter_map(|path| path.split('.').fold(usage, |value, key| &value[key]).as_u64())
-        .fold(0, u64::saturating_add)
+/// Reads input, output, cached and reasoning tokens. Each is the sum at some paths, such as `a.b+c`.
+fn usage(counts: &Value, paths: [&str; 4]) -> Usage {
+    let count = |path: &str| path.split('.').fold(counts, |value, key| &value[key]).as_u64();
+    let [input_tokens, output_tokens, cached_tokens, reasoning_tokens] =
+        paths.map(|paths| paths.split('+').filter_map(count).fold(0, u64::saturating_add));
+    Usage { input_tokens, output_tokens, cached_tokens, reasoning_tokens }
 }
 
 /// Takes the value at a JSON pointer.
@@ -173,15 +214,15 @@ fn grow(whole: &mut Map<String, Value>, key: &str, piece: Value) {
     }
 }
 
-/// `arguments` is a string of JSON in some formats, and an object in others.
-fn tool_call(id: &Value, name: &Value, arguments: &Value) -> ToolCall {
-    let arguments = match arguments {
+/// The arguments, under `key`, are a string of JSON in some formats and an object in others.
+fn tool_call(id: &Value, call: &Value, key: &str) -> ToolCall {
+    let arguments = match call.get(written::KEY).unwrap_or(&call[key]) {
         Value::Null => "{}".into(),
         Value::String(json) if json.is_empty() => "{}".into(),
         Value::String(json) => json.clone(),
         object => object.to_string(),
     };
-    ToolCall { id: text(id).into(), name: text(name).into(), arguments }
+    ToolCall { id: text(id).into(), name: text(&call["name"]).into(), arguments }
 }
 
 /// The arguments of a call that another model made, for formats that want an object.

@@ -1,9 +1,7 @@
 //! Ollama's own `/api/chat`.
 
-use super::{
-    Call, Streamed, arguments, chat, grow, into_map, list, name, schema, sum, text, tokens, tool_call,
-};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use super::{Call, Streamed, arguments, chat, grow, into_map, list, text, tokens, tool_call, usage};
+use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall, ToolResult};
 use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
 
@@ -16,10 +14,12 @@ pub fn body(call: &Call<'_>) -> Object {
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("format", "json"),
-        Output::Schema { schema: output, .. } => body.set("format", schema(output)),
+        Output::Schema { schema: output, .. } => body.set("format", call.fitted(output, false).0),
     }
-    body.set_some("tools", call.tools(chat::tool));
+    body.set_some("tools", call.tools(|spec| chat::tool(call, spec)));
     body.set_some("logprobs", call.logprobs.then_some(true));
+    let think = |level| if level == Reasoning::Off { json!(false) } else { Reasoning::effort(level).into() };
+    body.set_some("think", call.reasoning.map(think));
     let mut options = Object::default();
     call.sampling(&mut options, ["num_predict", "top_p"]);
     body.set("options", options);
@@ -34,16 +34,13 @@ fn message(message: &Message) -> Vec<Value> {
         }
         Message::Assistant { echo: Some(echo), .. } => echo.clone(),
         Message::Assistant { text, tool_calls, .. } => {
-            let calls = tool_calls
-                .iter()
-                .map(|call| json!({"function": {"name": call.name, "arguments": arguments(call)}}));
-            json!({"role": "assistant", "content": text, "tool_calls": Value::from_iter(calls)})
+            let call =
+                |call: &ToolCall| json!({"function": {"name": call.name, "arguments": arguments(call)}});
+            json!({"role": "assistant", "content": text, "tool_calls": Value::from_iter(tool_calls.iter().map(call))})
         }
         Message::ToolResults(results) => {
-            return results
-                .iter()
-                .map(|result| json!({"role": "tool", "tool_name": result.name, "content": result.content}))
-                .collect();
+            let result = |result: &ToolResult| json!({"role": "tool", "tool_name": result.name, "content": result.content});
+            return results.iter().map(result).collect();
         }
     }]
 }
@@ -53,7 +50,8 @@ pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
     let mut piece = event.remove("message").unwrap_or_default();
     streamed.show(None, text(&piece["content"]));
     for call in list(&piece["tool_calls"]) {
-        streamed.show(Some(text(&call["function"]["name"])), &call["function"]["arguments"].to_string());
+        let ToolCall { name, arguments, .. } = tool_call(&call["id"], &call["function"], "arguments");
+        streamed.show(Some(&name), &arguments);
     }
     if let Some(piece) = piece.as_object_mut().filter(|_| streamed.body.contains_key("message")) {
         piece.remove("role");
@@ -68,21 +66,15 @@ pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
 
 pub fn read(mut body: Value) -> Option<Reply> {
     let message = body.get_mut("message")?.take();
-    let call =
-        |call: &Value| tool_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
-    let tool_calls: Vec<ToolCall> = list(&message["tool_calls"]).iter().map(call).collect();
-    Some(Reply {
-        tokens: tokens::align(text(&message["content"]), list(&body["logprobs"])),
-        text: text(&message["content"]).into(),
-        stop: match text(&body["done_reason"]) {
-            "length" => Stop::Length,
-            _ if body["done"] == false => Stop::Failed("the server broke the reply off".into()),
-            _ => Stop::End,
-        },
-        usage: Usage::new(sum(&body, ["prompt_eval_count"]), sum(&body, ["eval_count"])),
-        model: name(&body["model"]),
-        id: None,
-        echo: (!tool_calls.is_empty()).then_some(message),
-        tool_calls,
-    })
+    let call = |call: &Value| tool_call(&call["id"], &call["function"], "arguments");
+    let tool_calls = list(&message["tool_calls"]).iter().map(call).collect();
+    let stop = match text(&body["done_reason"]) {
+        "length" => Stop::Length,
+        _ if body["done"] == false => Stop::Failed("the server broke the reply off".into()),
+        _ => Stop::End,
+    };
+    let text = text(&message["content"]).to_owned();
+    let tokens = tokens::align(&text, list(&body["logprobs"]));
+    let usage = usage(&body, ["prompt_eval_count", "eval_count", "", ""]);
+    Some(Reply { text, tool_calls, stop, usage, echo: Some(message), tokens, ..Reply::default() })
 }

@@ -1,7 +1,7 @@
 //! OpenAI's Responses.
 
-use super::{Call, Streamed, into_map, list, name, schema, sum, take, text, tokens, tool_call};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, Usage};
+use super::{Call, Streamed, into_map, list, take, text, tokens, tool_call, usage};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall};
 use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
 
@@ -17,21 +17,22 @@ pub fn body(call: &Call<'_>) -> Object {
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("text", json!({"format": {"type": "json_object"}})),
-        Output::Schema { name, schema: output, strict } => {
-            let format = object! {"type": "json_schema", "name": name.as_str(), "schema": schema(output), "strict": *strict};
+        Output::Schema { name, schema, strict } => {
+            let (schema, strict) = call.fitted(schema, *strict);
+            let format =
+                object! {"type": "json_schema", "name": name.as_str(), "schema": schema, "strict": strict};
             body.set("text", object! {"format": format});
         }
     }
     let tools = call.tools(|tool| {
-        object! {"type": "function", "name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": schema(&tool.parameters), "strict": tool.strict}
+        let (parameters, strict) = call.fitted(&tool.parameters, tool.strict);
+        object! {"type": "function", "name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": parameters, "strict": strict}
     });
     body.set_some("tools", tools);
-    body.set_some(
-        "tool_choice",
-        call.forced_tool()
-            .map(|name| name.map_or(json!("required"), |name| json!({"type": "function", "name": name}))),
-    );
+    let choice = |name| json!({"type": "function", "name": name});
+    body.set_some("tool_choice", call.forced_tool().map(|name| name.map_or(json!("required"), choice)));
     call.sampling(&mut body, ["max_output_tokens", "top_p"]);
+    body.set_some("reasoning", call.reasoning.map(|reasoning| json!({"effort": reasoning.effort()})));
     body.set_some("include", call.logprobs.then(|| json!(["message.output_text.logprobs"])));
     body.set_some("stream", call.stream.then_some(true));
     body
@@ -47,7 +48,8 @@ fn items(message: &Message) -> Vec<Value> {
         Message::Assistant { echo: Some(echo), .. } => list(echo).to_vec(),
         Message::Assistant { text, tool_calls, .. } => {
             let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments});
-            let text = (!text.is_empty()).then(|| json!({"role": "assistant", "content": text}));
+            // llama.cpp needs the type here.
+            let text = (!text.is_empty()).then(|| json!({"type": "message", "role": "assistant", "content": text}));
             text.into_iter().chain(tool_calls.iter().map(call)).collect()
         }
         Message::ToolResults(results) => {
@@ -80,9 +82,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
             streamed.body = into_map(take(&mut event, "/response"));
             // Some servers leave out of the last event what they have already sent.
             if streamed.body.get("output").is_none_or(|output| list(output).is_empty()) {
-                streamed
-                    .body
-                    .insert("output".into(), std::mem::take(&mut streamed.parts).into_values().collect());
+                let items = std::mem::take(&mut streamed.parts).into_values();
+                streamed.body.insert("output".into(), items.collect());
             }
             (streamed.finished, streamed.closed) = (true, true);
         }
@@ -104,23 +105,12 @@ pub fn read(mut body: Value) -> Option<Reply> {
         (status, reason) => Stop::Failed(format!("{status} {reason}").trim_end().into()),
     };
     let calls = list(&output).iter().filter(|item| item["type"] == "function_call");
-    let tool_calls: Vec<ToolCall> =
-        calls.map(|call| tool_call(&call["call_id"], &call["name"], &call["arguments"])).collect();
+    let tool_calls = calls.map(|call| tool_call(&call["call_id"], call, "arguments")).collect();
     let parts = parts.filter(|part| part["type"] == "output_text");
     let text: String = parts.clone().map(|part| text(&part["text"])).collect();
-    Some(Reply {
-        tokens: tokens::align(&text, parts.flat_map(|part| list(&part["logprobs"]))),
-        text,
-        stop,
-        usage: Usage {
-            input_tokens: sum(&body["usage"], ["input_tokens"]),
-            output_tokens: sum(&body["usage"], ["output_tokens"]),
-            cached_tokens: sum(&body["usage"], ["input_tokens_details.cached_tokens"]),
-            reasoning_tokens: sum(&body["usage"], ["output_tokens_details.reasoning_tokens"]),
-        },
-        model: name(&body["model"]),
-        id: name(&body["id"]),
-        echo: (!tool_calls.is_empty()).then_some(output),
-        tool_calls,
-    })
+    let tokens = tokens::align(&text, parts.flat_map(|part| list(&part["logprobs"])));
+    let cached = "input_tokens_details.cached_tokens";
+    let reasoning = "output_tokens_details.reasoning_tokens";
+    let usage = usage(&body["usage"], ["input_tokens", "output_tokens", cached, reasoning]);
+    Some(Reply { text, tool_calls, stop, usage, echo: Some(output), tokens, ..Reply::default() })
 }

@@ -1,5 +1,6 @@
 //! One suite for every protocol, plain and streamed.
 
+use crate::logprobs::{complete, request};
 use crate::{finish, model_error};
 use futures_util::future::join_all;
 use futures_util::{StreamExt, TryStreamExt};
@@ -201,7 +202,8 @@ async fn permanent_failures_are_not_retried() {
     ];
     for (fault, kind) in cases {
         each([fault.clone()], async |mock, _, streamed| {
-            let error = finish(mock.client().extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
+            let client = Client::new(mock.provider().abilities(|info| info.logprobs = false));
+            let error = finish(client.extract::<Person>(ABOUT_LI_LEI), streamed).await.unwrap_err();
             assert_eq!((model_error(&error), error.attempts.len()), (kind, 1), "{fault:?}");
         })
         .await;
@@ -262,7 +264,7 @@ struct Lookup {
     id: u8,
 }
 
-fn age_tool() -> Tool {
+pub fn age_tool() -> Tool {
     Tool::new(
         "age",
         "Gives an age.",
@@ -270,7 +272,7 @@ fn age_tool() -> Tool {
     )
 }
 
-const CALLS: Act = Call(&[("age", r#"{"id": "1"}"#), ("age", r#"{"id": 2}"#)]);
+pub const CALLS: Act = Call(&[("age", r#"{"id": "1"}"#), ("age", r#"{"id": 2}"#)]);
 
 #[tokio::test]
 async fn tool_calls_go_back_with_their_results_and_signatures() {
@@ -281,6 +283,18 @@ async fn tool_calls_go_back_with_their_results_and_signatures() {
         let results: Vec<_> = done.tool_results.iter().map(|result| result.content.as_str()).collect();
         assert_eq!((done.value, results), (li_lei(), vec!["28", "Error: nobody has that id"]));
         assert!(mock.received()[1].raw.contains("nobody has that id"));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn arguments_are_kept_as_the_model_wrote_them() {
+    const WRITTEN: &str = r#"{"n": 340282366920938463463374607431768211455, "a": 1.10, "a": 2}"#;
+    each([Call(&[("first", "{}"), ("second", WRITTEN)])], async |mock, protocol, streamed| {
+        let reply = complete(&mock.provider(), &request("text"), streamed).await.unwrap();
+        let arguments: Vec<_> = reply.tool_calls.iter().map(|call| call.arguments.as_str()).collect();
+        assert_eq!(arguments, ["{}", WRITTEN], "{protocol:?}");
+        assert!(!reply.echo.unwrap().to_string().contains("written"));
     })
     .await;
 }

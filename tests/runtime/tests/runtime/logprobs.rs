@@ -98,3 +98,17 @@ async fn a_request_that_is_refused_either_way_does_not_turn_them_off() {
     assert_eq!(complete(&provider, &request(""), false).await.unwrap_err().kind, ModelErrorKind::BadRequest);
     assert!(!complete(&provider, &request(""), false).await.unwrap().tokens.is_empty());
 }
+
+/// Granite spells 韩 and 梅 in several tokens each.
+pub async fn check_on_a_real_server(granite: impl Model) {
+    let mut request = request(r#"Repeat this JSON: {"name": "韩梅梅", "age": 30}"#);
+    (request.system, request.output) = ("Repeat.".into(), llm_runtime::model::Output::Json);
+    (request.temperature, request.max_tokens) = (Some(0.0), Some(48));
+    for streamed in [false, true] {
+        let Reply { text, tokens, .. } = complete(&granite, &request, streamed).await.unwrap();
+        assert!(text.contains("韩梅梅") && tokens.len() > 8, "{text}: {tokens:?}");
+        let covered = tokens.iter().flat_map(|token| token.bytes.clone());
+        assert!(covered.eq(0..text.len()), "{text}: {tokens:?}");
+        assert!(tokens.iter().any(|token| &text.as_bytes()[token.bytes.clone()] == b"name"));
+    }
+}

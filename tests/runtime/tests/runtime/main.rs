@@ -1,11 +1,14 @@
 mod cache;
 mod client;
 mod contract;
+mod errors;
 mod layers;
+mod llamacpp;
 mod logprobs;
 mod ollama;
 mod providers;
 mod recording;
+mod services;
 mod streaming;
 mod tools;
 

@@ -1,4 +1,4 @@
-//! Against a real Ollama with SmolLM2-135M. These assert validity, not accuracy.
+//! Against a real Ollama with SmolLM2-135M and Granite. These assert validity, not accuracy.
 
 use crate::{finish, model_error};
 use llm_runtime::model::{ModelErrorKind, Protocol, Provider};
@@ -57,5 +57,14 @@ async fn a_cut_off_reply_and_missing_tool_support_are_named_on_every_route() {
             ),
             ModelErrorKind::Unsupported
         );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama with Granite"]
+async fn tokens_line_up() {
+    let granite = Provider::new("ollama:granite").unwrap().base_url(&test_support::server("TEST_OLLAMA_URL"));
+    for protocol in [Protocol::Ollama, Protocol::Chat] {
+        crate::logprobs::check_on_a_real_server(granite.clone().unwrap().protocol(protocol)).await;
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::model_error;
 use llm_runtime::Client;
-use llm_runtime::model::{Media, Model, ModelErrorKind, Protocol, Provider};
+use llm_runtime::model::{Media, Model, ModelErrorKind, Provider};
 use runtime_tests::Act::{Fail, Say};
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person};
 use std::process::Command;
@@ -20,7 +20,7 @@ async fn each_compatible_row_sends_what_its_server_takes() {
     let rows = [
         ("deepseek:m", "/chat/completions", "json_object", "max_tokens", "authorization"),
         ("qwen:m", "/chat/completions", "json_object", "max_tokens", "authorization"),
-        ("openrouter:a/b:free", "/chat/completions", "json_schema", "max_completion_tokens", "authorization"),
+        ("openrouter:a/b:free", "/chat/completions", "json_schema", "max_tokens", "authorization"),
         ("azure:m", "/openai/v1/chat/completions", "json_schema", "max_completion_tokens", "api-key"),
         ("vllm:m", "/v1/chat/completions", "json_schema", "max_tokens", "authorization"),
         ("llama.cpp:m", "/v1/chat/completions", "json_schema", "max_tokens", "authorization"),
@@ -104,18 +104,35 @@ async fn a_pdf_is_refused_before_sending_where_it_would_be_lost() {
 }
 
 #[tokio::test]
-async fn a_users_client_must_not_carry_a_key_across_redirects() {
+async fn a_users_http_settings_apply_but_follow_no_redirect() {
+    let elsewhere = Mock::start(PROTOCOLS[0], []);
     for protocol in PROTOCOLS {
-        let mock = Mock::start(protocol, [Say(LI_LEI), Say(LI_LEI)]);
-        let with = async |http: reqwest::ClientBuilder| {
-            Client::new(mock.provider().http_client(http.user_agent("mine").build().unwrap()))
-                .extract::<Person>(ABOUT_LI_LEI)
-                .await
-        };
-        with(reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())).await.unwrap();
+        let mock =
+            Mock::start(protocol, [Fail(307, vec![("location", elsewhere.url.clone())], String::new())]);
+        let http =
+            reqwest::Client::builder().user_agent("mine").redirect(reqwest::redirect::Policy::limited(5));
+        let client = Client::new(mock.provider().http_client(http).unwrap());
+        assert_eq!(
+            model_error(&client.extract::<Person>(ABOUT_LI_LEI).await.unwrap_err()),
+            ModelErrorKind::Config
+        );
         assert_eq!(mock.received()[0].headers["user-agent"], "mine");
-        let is_bearer = !matches!(protocol.0, Protocol::Messages | Protocol::Gemini);
-        assert_eq!(with(reqwest::Client::builder()).await.is_ok(), is_bearer);
+    }
+    assert!(elsewhere.received().is_empty());
+}
+
+/// No request is made.
+#[test]
+fn a_bare_ollama_host_is_plain_http_unless_it_is_the_cloud() {
+    let cloud = "https://ollama.com";
+    for (host, origin) in [
+        ("ollama.com", cloud),
+        ("Ollama.com/", cloud),
+        ("ollama.com:443", cloud),
+        ("localhost", "http://localhost:11434"),
+    ] {
+        let provider = format!("{:?}", Provider::new("ollama:m").unwrap().base_url(host).unwrap());
+        assert!(provider.contains(&format!("{origin:?}")), "{provider}");
     }
 }
 
@@ -141,10 +158,33 @@ fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
         String::from_utf8(command.envs(variables.iter().copied()).output().unwrap().stdout).unwrap()
     };
     let mock = Mock::start(PROTOCOLS[0], []);
-    child("openai:m", &[("OPENAI_BASE_URL", &format!("{}/v1/", mock.url))]);
+    child(
+        "openai:m",
+        &[
+            ("OPENAI_BASE_URL", &format!("{}/v1/", mock.url)),
+            ("OPENAI_ORG_ID", "org"),
+            ("OPENAI_PROJECT_ID", "project"),
+        ],
+    );
     child("anthropic:m", &[("ANTHROPIC_BASE_URL", &mock.url), ("ANTHROPIC_AUTH_TOKEN", "token\n")]);
     child("ollama:m:1b", &[("OLLAMA_HOST", &mock.url.replace("http://127.0.0.1", "0.0.0.0"))]);
-    child("compatible:m", &[("LLM_BASE_URL", &mock.url)]);
+    child("compatible:m", &[("LLM_BASE_URL", &mock.url), ("OPENAI_ORG_ID", "org")]);
+    child("qwen:m", &[("DASHSCOPE_COMPATIBLE_BASE_URL", &mock.url), ("DASHSCOPE_API_KEY", "qwen")]);
+    child(
+        "azure:m",
+        &[
+            ("AZURE_OPENAI_ENDPOINT", &mock.url),
+            ("AZURE_OPENAI_API_KEY", "key"),
+            ("AZURE_OPENAI_AD_TOKEN", "ad"),
+        ],
+    );
+    let received = mock.received();
+    assert_eq!(
+        [&received[0].headers["openai-organization"], &received[0].headers["openai-project"]],
+        ["org", "project"]
+    );
+    let is_openai = |sent: &runtime_tests::Received| sent.uri == "/v1/responses";
+    assert!(received.iter().all(|sent| sent.headers.contains_key("openai-organization") == is_openai(sent)));
     let mut sent: Vec<_> = mock
         .received()
         .iter()
@@ -158,7 +198,9 @@ fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
             r#"/v1/responses Some("Bearer openai-key")"#,
             r#"/v1/messages Some("Bearer token")"#,
             "/api/chat None",
-            "/chat/completions None"
+            "/chat/completions None",
+            r#"/chat/completions Some("Bearer qwen")"#,
+            r#"/openai/v1/chat/completions Some("Bearer ad")"#,
         ]
     );
     assert!(child("deepseek:m", &[]).contains("set DEEPSEEK_API_KEY"));
