@@ -1,15 +1,25 @@
 //! How far to trust each value, from the model's own probabilities and from signs in the answer.
 
-use super::input::Input;
 use super::{Reason, Status, Support, Token};
-use crate::answer::Part;
+use crate::answer::{Data, Part};
+
+/// A model that is this sure of two values means both, though they are the same words.
+const SURE: f32 = 0.9;
+/// With less confidence than this, no field keeps words that several claim.
+const MIN_CONTESTED: f32 = 0.25;
+/// How many later values each is compared with, which keeps the work linear.
+const MAX_RIVALS: usize = 32;
 
 /// Gives each leaf the product of the probabilities of its tokens.
 pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
     for leaf in leaves {
         let Some(place) = &leaf.place else { continue };
-        // The byte before a value is where the model could have written `null`, and the one after where it could have gone on.
-        let first = tokens.partition_point(|token| token.bytes.end < place.start);
+        // The byte before a value is where the model could have written `null`, and the one after where it
+        // could have gone on. But a quote before digits is unlikely only because the model wanted a number.
+        let is_quoted_number =
+            matches!(&leaf.data, Data::Text(text) if text.starts_with(|first: char| first.is_ascii_digit()));
+        let first =
+            tokens.partition_point(|token| token.bytes.end < place.start + usize::from(is_quoted_number));
         let own = tokens[first..].iter().take_while(|token| token.bytes.start <= place.end);
         let logprob = own.map(|token| token.logprob).reduce(|sum, logprob| sum + logprob);
         leaf.finding.probability =
@@ -18,10 +28,38 @@ pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
 }
 
 /// Turns probabilities into confidence, and withholds what has too little.
-pub fn weigh(leaves: &mut [&mut Part], _input: &Input, min_confidence: Option<f32>) {
-    for leaf in leaves.iter_mut().filter(|leaf| matches!(leaf.finding.status, Status::Supported(_))) {
-        let _ = Support::Quoted;
-        if leaf.finding.probability.zip(min_confidence).is_some_and(|(own, min)| own < min) {
+///
+/// A small model puts the same words into every field that might fit. So a value's confidence is
+/// shared with each other value that claims any of its words, and the likeliest keeps them.
+pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
+    let claim = |(at, leaf): (usize, &&mut Part)| {
+        let is_found = matches!(leaf.finding.status, Status::Supported(Support::Quoted | Support::Converted));
+        Some((leaf.finding.place.clone().filter(|_| is_found)?, leaf.finding.probability?, at))
+    };
+    let mut claims: Vec<_> = leaves.iter().enumerate().filter_map(claim).collect();
+    claims.sort_by_key(|(place, ..)| place.start);
+    let (mut rivals, mut is_beaten) = (vec![0_u16; leaves.len()], vec![false; leaves.len()]);
+    for (next, (place, probability, at)) in (1..).zip(&claims) {
+        let overlapping =
+            claims[next..].iter().take(MAX_RIVALS).take_while(|(other, ..)| other.start < place.end);
+        for (_, rivals_probability, rival) in
+            overlapping.filter(|(_, other, _)| other.min(*probability) < SURE)
+        {
+            rivals[*at] += 1;
+            rivals[*rival] += 1;
+            is_beaten[if rivals_probability > probability { *at } else { *rival }] = true;
+        }
+    }
+    for ((leaf, rivals), is_beaten) in leaves.iter_mut().zip(rivals).zip(is_beaten) {
+        let (Status::Supported(_), Some(probability)) = (leaf.finding.status, leaf.finding.probability)
+        else {
+            continue;
+        };
+        let confidence = probability / f32::from(1 + rivals);
+        leaf.finding.probability = Some(confidence);
+        if is_beaten || (rivals > 0 && probability < SURE && confidence < MIN_CONTESTED) {
+            leaf.finding.status = Status::Withheld(Reason::Contested);
+        } else if min_confidence.is_some_and(|minimum| confidence < minimum) {
             leaf.finding.status = Status::Withheld(Reason::LowConfidence);
         }
     }

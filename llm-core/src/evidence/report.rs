@@ -85,8 +85,8 @@ pub enum Reason {
     Contradicted,
     /// It is empty, or a word for nothing such as `N/A`.
     Blank,
-    /// The model was unsure of it, and another field has a better claim to the same words.
-    Outclaimed,
+    /// The model was unsure of it, and another field claims the same words.
+    Contested,
     /// Its confidence is below the minimum.
     LowConfidence,
     /// The optional object or the item that it is in lacks a required field.
@@ -114,7 +114,7 @@ impl Reason {
             Self::NotInInput => "not_in_input",
             Self::Contradicted => "contradicted",
             Self::Blank => "blank",
-            Self::Outclaimed => "outclaimed",
+            Self::Contested => "contested",
             Self::LowConfidence => "low_confidence",
             Self::Incomplete => "incomplete",
         }
@@ -127,7 +127,7 @@ impl fmt::Display for Reason {
             Self::NotInInput => "not in the input",
             Self::Contradicted => "the input says otherwise",
             Self::Blank => "blank",
-            Self::Outclaimed => "another field has a better claim to these words",
+            Self::Contested => "another field claims the same words",
             Self::LowConfidence => "the confidence is too low",
             Self::Incomplete => "its object lacks a required field",
         })

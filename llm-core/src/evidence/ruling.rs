@@ -70,8 +70,8 @@ pub fn judge(
         (Class::Number { is_whole }, Some(Wanted::Number(own))) => {
             number(&own, is_whole, is_bent, input, place)
         }
-        (Class::Temporal(temporal), Some(wanted)) if let Some(own) = wanted.date() => {
-            date(own, temporal, input, place, years)
+        (Class::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
+            date(leaf, own, input, place, years)
         }
         (Class::Text, _) if leaf.role.is_verbatim || is_bent => {
             Ruling::Replaced(on_one_line(quotation), Support::Quoted, place)
@@ -114,8 +114,8 @@ fn number(own: &Digits, is_whole: bool, is_bent: bool, input: &Input, place: Ran
     if is_worked_out || has_unit { Ruling::Inferred } else { Ruling::Refused(Reason::Contradicted) }
 }
 
-fn date(own: Date, temporal: Temporal, input: &Input, place: Range<usize>, years: &BTreeSet<u16>) -> Ruling {
-    let stated: Vec<(Date, &Range<usize>)> = input
+fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTreeSet<u16>) -> Ruling {
+    let mut stated: Vec<(Date, &Range<usize>)> = input
         .mentions_in(place.clone())
         .filter_map(
             |Mention { span, quantity }| {
@@ -124,35 +124,43 @@ fn date(own: Date, temporal: Temporal, input: &Input, place: Range<usize>, years
         )
         .collect();
     let own_year = own.year.unwrap_or_default();
-    // No model knows the year of "next Friday" unless it is told.
+    // No model knows the year of "next Friday" unless it is told, and one that guesses is unsure.
     let is_possible = years
         .range(own_year.saturating_sub(MAX_YEARS_AWAY)..=own_year.saturating_add(MAX_YEARS_AWAY))
         .next()
-        .is_some();
-    let Some((_, first)) = stated.first() else {
-        return if is_possible { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
+        .is_some()
+        && leaf.finding.probability.is_none_or(|probability| probability >= 0.5);
+    let Some(&(_, first)) = stated.first() else {
+        let has_words = input.text[place].contains(char::is_alphabetic);
+        return if is_possible && has_words { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
     };
     // One word is a label, as in `Date: 3 May`. More may be a rule, as in `30 days after 3 May`.
-    let other_words = |text: &str| {
-        Words::of(text)
-            .all
-            .iter()
-            .map(|word| match word.kind {
-                WordKind::Letters => 2,
-                WordKind::Syllable => 1,
-                WordKind::Digits | WordKind::Mark => 0,
-            })
-            .sum::<usize>()
-    };
     let (before, after) = (&input.text[place.start..first.start], &input.text[first.end..place.end]);
-    let is_date_alone = other_words(if before.trim_end().ends_with([':', '：']) { "" } else { before })
-        + other_words(after)
+    let is_date_alone = half_words(if before.trim_end().ends_with([':', '：']) { "" } else { before })
+        + half_words(after)
         <= 2;
+    let is_whole_day = leaf.role.class == Class::Temporal(Temporal::Date);
+    if is_possible && !(is_date_alone && is_whole_day) {
+        return Ruling::Inferred;
+    }
+    // Of several readings, the model may have shown which it means, and only got the year wrong.
+    if stated.iter().any(|(date, _)| (date.month, date.day) == (own.month, own.day)) {
+        stated.retain(|(date, _)| (date.month, date.day) == (own.month, own.day));
+    }
     match stated[..] {
-        _ if is_possible && (!is_date_alone || temporal != Temporal::Date) => Ruling::Inferred,
-        [(Date { year: Some(year), month, day }, span)] if temporal == Temporal::Date => {
+        [(Date { year: Some(year), month, day }, span)] if is_whole_day && is_date_alone => {
             Ruling::Replaced(format!("{year:04}-{month:02}-{day:02}"), Support::Converted, span.clone())
         }
         _ => Ruling::Refused(Reason::Contradicted),
     }
+}
+
+/// A Chinese word is mostly two characters.
+fn half_words(text: &str) -> usize {
+    let halves = |kind| match kind {
+        WordKind::Letters => 2,
+        WordKind::Syllable => 1,
+        WordKind::Digits | WordKind::Mark => 0,
+    };
+    Words::of(text).all.iter().map(|word| halves(word.kind)).sum()
 }

@@ -18,7 +18,7 @@ pub struct Settled {
 impl Answer {
     /// Withholds what is not supported. It is an error if the type cannot do without that.
     pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, NotStated> {
-        confidence::weigh(&mut self.root.leaves(), input, min_confidence);
+        confidence::weigh(&mut self.root.leaves(), min_confidence);
         let mut pruning = Pruning { input, withheld: Vec::new(), has_changed: false };
         let (_, lacking) = pruning.part(&mut self.root);
         let Pruning { withheld, has_changed, .. } = pruning;

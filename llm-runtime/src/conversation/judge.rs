@@ -73,7 +73,7 @@ impl<'c> Conversation<'c> {
 
     /// What the present step adds to the first request.
     pub fn asked(&self) -> Option<String> {
-        super::prompt::follow_up(&self.position.step).map(|[_, asked]| asked)
+        super::prompt::follow_up(&self.position.step)
     }
 
     /// The text that the `verbatim` arguments of a tool must come from, if it can be searched.

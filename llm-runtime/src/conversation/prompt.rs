@@ -33,23 +33,25 @@ pub fn system(task: &Task, told: Told<'_>) -> String {
     format!("{job}{hint}\n{tools}{form}")
 }
 
-/// The model's last reply and what it is asked about it, for each step but the first.
-pub fn follow_up(step: &Step) -> Option<[String; 2]> {
-    let (reply, asked) = match step {
-        Step::Ask => return None,
-        Step::ReAsk { reply, error } => {
-            (reply, format!("That cannot be used: {error}\nReply again with the whole, corrected JSON."))
+/// What a step adds to the first request.
+pub fn follow_up(step: &Step) -> Option<String> {
+    match step {
+        Step::Ask => None,
+        Step::ReAsk { error, .. } => {
+            Some(format!("That cannot be used: {error}\nReply again with the whole, corrected JSON."))
         }
-        Step::SecondLook { reply, look } => (reply, second_look(&look.questions)),
-    };
-    let quoted = &reply[..reply.floor_char_boundary(MAX_QUOTED_REPLY)];
-    let reply = match quoted.len() {
+        Step::SecondLook { look, .. } => Some(second_look(&look.questions)),
+    }
+}
+
+/// A reply as the model is shown it again.
+pub fn quoted(reply: &str) -> String {
+    match reply.floor_char_boundary(MAX_QUOTED_REPLY) {
         // Providers refuse an empty turn.
         0 => "(no answer)".into(),
-        len if len < reply.len() => format!("{quoted}\n(and so on)"),
-        _ => quoted.into(),
-    };
-    Some([reply, asked])
+        len if len < reply.len() => format!("{}\n(and so on)", &reply[..len]),
+        _ => reply.into(),
+    }
 }
 
 fn second_look(questions: &[Question]) -> String {

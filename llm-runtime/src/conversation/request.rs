@@ -74,7 +74,7 @@ impl Frame {
 
     pub fn request(&self, position: &Position, settings: &Settings) -> Request {
         let mut request = Request { max_tokens: position.max_tokens, ..self.opening.clone() };
-        let Some([reply, asked]) = prompt::follow_up(&position.step) else { return request };
+        let Some(asked) = prompt::follow_up(&position.step) else { return request };
         // Tools run only before the first answer. A server that takes them beside a schema must still be told of those that were called.
         let has_rounds = request.messages.iter().any(|message| matches!(message, Message::ToolResults(_)));
         if !(has_rounds && settings.model.info().tools_with_schema) {
@@ -82,8 +82,15 @@ impl Frame {
                 |tool| matches!(&request.tool_choice, ToolChoice::Answer(name) if *name == tool.name),
             );
         }
-        request.messages.extend([Message::assistant(reply), Message::user(asked)]);
         request.output = self.output.clone();
+        match (&position.step, request.messages.last_mut()) {
+            (Step::ReAsk { reply, .. }, _) => {
+                request.messages.extend([Message::assistant(prompt::quoted(reply)), Message::user(asked)])
+            }
+            // A small model that sees its reply again copies from that, and not from the text.
+            (_, Some(Message::User { text, .. })) => text.extend(["\n\n", &asked]),
+            _ => request.messages.push(Message::user(asked)),
+        }
         if let Step::SecondLook { look, .. } = &position.step {
             self.ask_for_quotations(&mut request, look);
         }

@@ -7,7 +7,7 @@ use cpu_time::ProcessTime;
 use futures_util::{StreamExt, stream};
 use llm_runtime::model::{Provider, Scripted};
 use llm_runtime::{Client, Dialect, LlmOutput, batch};
-use runtime_tests::{LI_LEI, Person};
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Person};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -39,7 +39,9 @@ async fn reply(uri: Uri, axum::Json(body): axum::Json<Value>) -> Response {
 
 /// Gives how many ended in the right value; any other end must be a typed error.
 async fn ours(client: &Client) -> usize {
-    let calls = stream::iter(0..CALLS).map(|index| (index, client.extract::<Person>(index.to_string())));
+    let calls = stream::iter(0..CALLS).map(|index| {
+        (index, client.extract::<Person>(format!("li@example.com is 28, and is called {index}")))
+    });
     let check = |(index, result): (usize, Result<llm_runtime::Extraction<Person>, _>)| {
         result.map(|done| assert_eq!(done.value.name, index.to_string())).is_ok()
     };
@@ -50,7 +52,7 @@ async fn ours(client: &Client) -> usize {
 async fn bare(http: &reqwest::Client, url: &str, system: &str, schema: &Value) {
     let call = async |index: usize| {
         let format = json!({"type": "json_schema", "json_schema": {"name": "Person", "schema": schema, "strict": false}});
-        let body = json!({"model": "m", "messages": [{"role": "system", "content": system}, {"role": "user", "content": index.to_string()}], "response_format": format});
+        let body = json!({"model": "m", "messages": [{"role": "system", "content": system}, {"role": "user", "content": format!("li@example.com is 28, and is called {index}")}], "response_format": format});
         let response = http
             .post(url)
             .header("content-type", "application/json")
@@ -75,7 +77,7 @@ async fn cpu(work: impl Future) -> Duration {
 async fn streaming() {
     for size in [200_000, 2_000_000] {
         let reply = format!("[{}]", vec![LI_LEI; size / LI_LEI.len()].join(","));
-        let call = || Client::new(Scripted::new([&reply])).extract::<Vec<Person>>("text");
+        let call = || Client::new(Scripted::new([&reply])).extract::<Vec<Person>>(ABOUT_LI_LEI);
         println!(
             "streaming {size} bytes: snapshots {:.0?}, items {:.0?}",
             cpu(call().stream().count()).await,
@@ -106,7 +108,7 @@ async fn main() {
     );
 
     let probe = Scripted::new([LI_LEI]);
-    Client::new(probe.clone()).extract::<Person>("").await.unwrap();
+    Client::new(probe.clone()).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
     let (system, schema) =
         (probe.requests().remove(0).system, Value::from(Person::schema_for(Dialect::Local).unwrap()));
     let (client, http, endpoint) = (

@@ -1,6 +1,6 @@
 use futures_util::future::join_all;
-use llm_runtime::model::{Info, Media, Message, Mode, Scripted};
-use llm_runtime::{Cache, CacheUse, Client};
+use llm_runtime::model::{Info, Media, Message, Mode, ModelError, ModelErrorKind, Reply, Scripted};
+use llm_runtime::{Cache, CacheUse, Client, Tool};
 use runtime_tests::Act::Say;
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
 use std::time::Duration;
@@ -116,7 +116,7 @@ async fn calls_go_on_while_redis_is_down() {
 
 #[tokio::test]
 #[ignore = "needs Redis"]
-async fn redis_shares_entries_with_an_expiry_and_opens_format_1() {
+async fn redis_shares_entries_with_an_expiry_and_opens_each_format() {
     let (url, text) = (
         test_support::server("TEST_REDIS_URL") + "/1",
         test_support::unique("李雷 is 28, and 韩梅梅 is older"),
@@ -131,13 +131,62 @@ async fn redis_shares_entries_with_an_expiry_and_opens_format_1() {
     let key = keys(&mut redis).into_iter().find(|key| !before.contains(key)).unwrap();
     assert!((1..=3600).contains(&redis::cmd("TTL").arg(&key).query::<i64>(&mut redis).unwrap()));
 
-    redis::cmd("SET")
-        .arg(&key)
-        .arg(include_str!("../../fixtures/cache-entry-1.json"))
-        .exec(&mut redis)
-        .unwrap();
-    let done = call().await.unwrap();
-    assert_eq!((done.value.age, done.tool_results[0].content.as_str()), (30, "30"));
+    for entry in
+        [include_str!("../../fixtures/cache-entry-1.json"), include_str!("../../fixtures/cache-entry-2.json")]
+    {
+        redis::cmd("SET").arg(&key).arg(entry).exec(&mut redis).unwrap();
+        let done = call().await.unwrap();
+        assert_eq!((done.value.age, done.tool_results[0].content.as_str()), (30, "30"));
+        assert_eq!(done.evidence[1].confidence.is_some(), entry.contains("logprob"));
+    }
     redis::cmd("SET").arg(&key).arg(b"\xff junk").exec(&mut redis).unwrap();
     assert_eq!(call().await.unwrap().cache, CacheUse::Miss);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_tool_returned_reaches_another_call_only_inside_a_scope() {
+    #[derive(serde::Deserialize, llm_runtime::LlmOutput)]
+    struct Nothing {}
+    let model = Scripted::from_fn(|request| match request.messages.last() {
+        Some(Message::ToolResults(results)) => Ok(results[0].content.as_str().into()),
+        _ => Ok(Reply::tool_call("balance", "{}")),
+    });
+    let client = Client::new(model.delay(Duration::from_secs(1))).cache(Cache::memory(1 << 20, HOUR));
+    let ask = |balance: u32| {
+        let tool =
+            Tool::new("balance", "Gives it.", move |Nothing {}| async move { Ok::<_, String>(balance) });
+        client.extract::<u32>("What is my balance?").tool(tool)
+    };
+    let (first, second) = tokio::try_join!(ask(1), ask(2)).unwrap();
+    assert_eq!([first.value, second.value, ask(3).await.unwrap().value], [1, 2, 3]);
+    for (balance, scope, expected) in [(4, "a", 4), (5, "a", 4), (6, "b", 6)] {
+        assert_eq!(ask(balance).cache_scope(scope).await.unwrap().value, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_value_that_a_validator_steered_is_a_hit_only_for_the_same_validator() {
+    let client = Client::new(Scripted::new(["1", "2", "1"])).cache(Cache::memory(1 << 20, HOUR));
+    let even = || {
+        client.extract::<u8>("1 or 2").validate(|number| if number % 2 == 0 { Ok(()) } else { Err("odd") })
+    };
+    for (call, expected) in [
+        (even(), (2, CacheUse::Miss)),
+        (even(), (2, CacheUse::Hit)),
+        (client.extract("1 or 2"), (1, CacheUse::Miss)),
+    ] {
+        let done = call.await.unwrap();
+        assert_eq!((done.value, done.cache), expected);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_callers_error_never_reaches_another() {
+    let cache = Cache::memory(1 << 20, HOUR);
+    let refused = Scripted::from_fn(|_| Err(ModelError::new(ModelErrorKind::Auth, "account 7")))
+        .delay(Duration::from_secs(1));
+    let [bad, good] = [refused, always()]
+        .map(|model| Client::new(model).cache(cache.clone()).extract::<Person>(ABOUT_LI_LEI));
+    let (bad, good) = tokio::join!(biased; bad, good);
+    assert!(bad.is_err() && good.is_ok());
 }

@@ -3,7 +3,8 @@
 use crate::{last_text, model_error};
 use llm_runtime::model::{Info, ModelError, ModelErrorKind, Output, Reply, Scripted, Stop};
 use llm_runtime::{Cause, Client, Dialect, LlmOutput, RepairLevel};
-use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Person, li_lei};
+use runtime_tests::Act::Say;
+use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
 use serde::Deserialize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -174,4 +175,41 @@ async fn under_a_grammar_the_lite_form_keeps_an_optional_key_in_its_place() {
     assert_eq!((trip.guide, trip.nights), (None, 2));
     let Output::Schema { schema, .. } = &model.requests()[0].output else { panic!("no schema was sent") };
     assert_eq!(serde_json::Value::from(schema)["required"][0], "guide.name");
+}
+
+#[tokio::test]
+async fn a_types_validator_runs_once() {
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    fn count(_: &u8) -> Result<(), String> {
+        RUNS.fetch_add(1, Ordering::Relaxed);
+        Ok(())
+    }
+    #[derive(Deserialize, LlmOutput)]
+    struct Counted(#[llm(validate = count)] u8);
+    let done = Client::new(Scripted::new([r#"{"value": 7}"#])).extract::<Counted>("seven").await.unwrap();
+    assert_eq!((done.value.0, RUNS.load(Ordering::Relaxed)), (7, 1));
+}
+
+#[tokio::test]
+async fn a_fields_labels_come_with_the_call() {
+    let model = Scripted::new([r#"{"name": "Sales", "age": 28}"#, r#"{"name": "billing", "age": 28}"#]);
+    let client = Client::new(model.clone());
+    let done = client.extract::<Person>("28").choices("name", ["Billing", "Delivery"]).await.unwrap();
+    assert_eq!(done.value.name, "Billing");
+    assert!(format!("{:?}", model.requests()[0].output).contains(r#"["Billing","Delivery"]"#));
+    let error = client.extract::<Person>("28").choices("nam", ["a"]).await.unwrap_err();
+    assert_eq!((model_error(&error), error.attempts.len()), (ModelErrorKind::Config, 0));
+    assert!(std::error::Error::source(&error).is_some());
+}
+
+#[test]
+fn a_blocking_call_needs_no_runtime_and_works_inside_one() {
+    let mock = Mock::start(PROTOCOLS[0], [Say(LI_LEI), Say(LI_LEI)]);
+    let client = mock.client();
+    let call = || client.extract::<Person>(ABOUT_LI_LEI).blocking().unwrap().value;
+    assert_eq!(call(), li_lei());
+    assert_eq!(
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async { call() }),
+        li_lei()
+    );
 }

@@ -2,6 +2,8 @@ mod cache;
 mod client;
 mod contract;
 mod errors;
+mod evidence;
+mod finding;
 mod layers;
 mod llamacpp;
 mod logprobs;

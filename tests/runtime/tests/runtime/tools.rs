@@ -1,5 +1,5 @@
 use crate::model_error;
-use llm_runtime::model::{ModelErrorKind, Output, Reply, Scripted, Stop};
+use llm_runtime::model::{Mode, ModelErrorKind, Output, Reply, Scripted, Stop};
 use llm_runtime::{Cause, Client, LlmOutput, Tool};
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Person};
 use std::convert::Infallible;
@@ -92,4 +92,33 @@ async fn two_tools_cannot_share_a_name() {
         .await
         .unwrap_err();
     assert_eq!(model_error(&error), ModelErrorKind::Config);
+}
+
+#[tokio::test]
+async fn only_the_answer_tool_gives_the_answer_and_it_hides_no_other() {
+    #[derive(Debug, serde::Deserialize, LlmOutput)]
+    struct Loose {
+        age: Option<u8>,
+    }
+    let beside_text = Reply { text: r#"{"age": 28}"#.into(), ..Reply::tool_call("submit", "{}") };
+    for first in [Reply::tool_call("other", r#"{"age": 3}"#), beside_text] {
+        let model = Scripted::new([first, Reply::tool_call("submit", r#"{"age": 28}"#)]);
+        let done = Client::new(model).mode(Mode::Tool).extract::<Loose>("28, not 3").await.unwrap();
+        assert_eq!(done.value.age, Some(28));
+    }
+}
+
+#[tokio::test]
+async fn no_tool_runs_after_the_first_answer() {
+    let call = || Reply::tool_call("wait", r#"{"seconds": 0}"#);
+    for mode in [Mode::Prompt, Mode::Json, Mode::Schema, Mode::Tool] {
+        let model = Scripted::new([call(), "He is 28.".into(), call(), LI_LEI.into()]);
+        let done =
+            Client::new(model.clone()).mode(mode).extract::<Person>(ABOUT_LI_LEI).tool(wait()).await.unwrap();
+        assert_eq!(
+            done.tool_results.iter().map(|result| &*result.arguments).collect::<Vec<_>>(),
+            [r#"{"seconds": 0}"#]
+        );
+        assert!(model.requests()[2].tools.iter().all(|tool| tool.name == "submit"), "{mode:?}");
+    }
 }
