@@ -1,11 +1,15 @@
 //! Types as values.
 
 mod choices;
+mod import;
 
 pub use choices::ChoicesError;
+pub use import::{ImportError, ImportErrorKind};
 
-use crate::schema::Askings;
-use crate::shape::{LlmOutput, Shape};
+use crate::repair::{self, ParseError, ParseOptions, Parsed};
+use crate::schema::{self, Askings, Schema, SchemaError};
+use crate::shape::{Dialect, LlmOutput, Shape};
+use serde_json::Value;
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -35,6 +39,40 @@ impl DynamicType {
     /// The name of the Rust type, or the `title` of the schema. Lists, maps and the like have none.
     pub fn name(&self) -> Option<&str> {
         self.shape().name()
+    }
+
+    /// As [`LlmOutput::json_schema`].
+    pub fn json_schema(&self) -> Schema {
+        schema::write(self.shape(), Dialect::Standard)
+    }
+
+    /// As [`LlmOutput::lite_schema`].
+    pub fn lite_schema(&self) -> Schema {
+        schema::write(self.shape(), Dialect::Lite)
+    }
+
+    /// As [`LlmOutput::schema_for`].
+    pub fn schema_for(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
+        schema::checked(self.shape(), dialect)
+    }
+
+    /// As [`LlmOutput::type_listing`].
+    pub fn type_listing(&self, dialect: Dialect) -> String {
+        schema::listing(self.shape(), dialect)
+    }
+
+    /// As [`LlmOutput::parse_repair`].
+    pub fn parse_repair(&self, reply: &str) -> Result<Parsed<Value>, ParseError> {
+        self.parse_repair_with(reply, &ParseOptions::default())
+    }
+
+    /// As [`LlmOutput::parse_repair_with`].
+    pub fn parse_repair_with(
+        &self,
+        reply: &str,
+        options: &ParseOptions<'_>,
+    ) -> Result<Parsed<Value>, ParseError> {
+        repair::parse(self.shape(), reply, options)
     }
 
     pub(crate) fn new(shape: Shape) -> Self {

@@ -28,6 +28,7 @@ pub struct Form {
     pub examples: Vec<serde_json::Value>,
     pub limits: Limits,
     pub basis: Option<Basis>,
+    pub default: Option<Box<serde_json::Value>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -56,7 +57,7 @@ pub enum Type {
     Ref(usize),
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Label {
     pub text: Name,
     pub doc: Option<Name>,
@@ -100,6 +101,7 @@ impl From<Type> for Form {
             examples: Vec::new(),
             limits: Limits::default(),
             basis: None,
+            default: None,
         }
     }
 }
@@ -136,6 +138,8 @@ impl Form {
     pub fn replace_with(&mut self, mut inner: Form) {
         inner.nullable |= self.nullable;
         inner.basis = inner.basis.or(self.basis);
+        inner.default = self.default.take();
+        inner.limits.conditions.append(&mut self.limits.conditions);
         inner.docs.splice(..0, self.docs.drain(..));
         inner.notes.splice(..0, self.notes.drain(..));
         inner.examples.splice(..0, self.examples.drain(..));

@@ -4,7 +4,7 @@ use super::form::{Form, Type};
 use super::pattern;
 use crate::json::{Json, Object, object};
 use crate::shape::Dialect::{self, Anthropic, Gemini, Local, OpenAi, Standard};
-use crate::shape::{Limit, Limits, Number, Temporal};
+use crate::shape::{Condition, Limit, Limits, Number, Temporal};
 
 /// llama.cpp drops the whole grammar when a repetition is too long.
 const LOCAL_MAX_COUNT: usize = 1_000;
@@ -20,8 +20,14 @@ pub fn write(form: &Form, dialect: Dialect, schema: &mut Object) -> Limits {
             // The type's own bounds go only here. A grammar would enforce them by bending a value
             // that does not fit, where we can refuse it.
             let inclusive = |whole| Some(Limit { value: Number::Integer(whole), exclusive: false });
-            left.min = left.min.or(inclusive(min).filter(|_| min >= i64::MIN.into()));
-            left.max = left.max.or(u64::try_from(max).ok().and_then(|max| inclusive(max.into())));
+            // They are no news either for an integer of a JSON Schema, which no Rust type has.
+            let (min_shown, max_shown) = if (min, max) == (i64::MIN.into(), u64::MAX.into()) {
+                (i128::MIN, u128::MAX)
+            } else {
+                (min, max)
+            };
+            left.min = left.min.or(inclusive(min).filter(|_| min_shown >= i64::MIN.into()));
+            left.max = left.max.or(u64::try_from(max_shown).ok().and_then(|max| inclusive(max.into())));
             range(&mut left, schema, |_| true);
             schema.set_some("not", (nonzero && min < 0).then(|| object! {"const": 0}));
         }
@@ -45,7 +51,28 @@ pub fn write(form: &Form, dialect: Dialect, schema: &mut Object) -> Limits {
         }
         _ => {}
     }
+    if dialect == Standard {
+        conditions(&left, schema);
+    }
     left
+}
+
+fn conditions(limits: &Limits, schema: &mut Object) {
+    for Condition { keywords, .. } in limits.conditions.iter().map(|condition| &**condition) {
+        match &keywords.0[..] {
+            [(key, value)] if schema.get_mut(key).is_some_and(|own| own == value) => {}
+            // Other keywords would change their meaning beside those that are already there.
+            [(key, value)]
+                if matches!(&**key, "enum" | "multipleOf" | "pattern") && schema.get_mut(key).is_none() =>
+            {
+                schema.set(key.clone(), value.clone())
+            }
+            _ => match schema.get_mut("allOf") {
+                Some(Json::List(all)) => all.push(keywords.clone().into()),
+                _ => schema.set("allOf", Json::from_iter([keywords.clone()])),
+            },
+        }
+    }
 }
 
 fn to_inclusive(limit: Limit, step: i128) -> Limit {
@@ -88,6 +115,8 @@ fn text(left: &mut Limits, dialect: Dialect, schema: &mut Object) {
 
 fn plain_text(left: &mut Limits, dialect: Dialect, schema: &mut Object) {
     let format = left.format.take_if(|format| match dialect {
+        // A provider would insist on an offset.
+        _ if *format == "time" => dialect == Standard,
         OpenAi => *format != "uri",
         Gemini => matches!(*format, "date" | "date-time"),
         Local => matches!(*format, "date" | "date-time" | "uuid"),

@@ -2,6 +2,8 @@
 
 use super::form::{Form, Object, Property, Type};
 use crate::shape::{Dialect, Limits};
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::mem::{discriminant, take};
 
 pub fn simplify(form: &mut Form) {
@@ -79,12 +81,10 @@ fn either(form: &mut Form, other: Form) {
     *form = Type::Union(vec![std::mem::replace(form, Type::Any.into()), other]).into();
 }
 
-fn extend_new<T: PartialEq>(items: &mut Vec<T>, others: Vec<T>) {
-    for other in others {
-        if !items.contains(&other) {
-            items.push(other);
-        }
-    }
+fn extend_new<T: Eq + Hash>(items: &mut Vec<T>, mut others: Vec<T>) {
+    let known: HashSet<&T> = items.iter().collect();
+    others.retain(|other| !known.contains(other));
+    items.append(&mut others);
 }
 
 /// Turns `{"a": {"b": 1}}` into `{"a.b": 1}`.

@@ -2,9 +2,11 @@
 
 use super::form::{Definition, Document, Form, Label, Object, Property, Type};
 use crate::shape::{Dialect, Enum, Id, Kind, Named, Presence, Shape, Struct, Tagging, Variant};
+use std::collections::HashMap;
 
 pub fn document(shape: &Shape, dialect: Dialect) -> Document {
-    let mut lowering = Lowering { dialect, ids: Vec::new(), definitions: Vec::new() };
+    let mut lowering =
+        Lowering { dialect, ids: HashMap::new(), names: HashMap::new(), definitions: Vec::new() };
     let mut root = lowering.form(shape);
     if let Some(key) = dialect.root_key(shape) {
         root = Object::from(vec![Property::required(key, root)]).into();
@@ -20,13 +22,16 @@ pub fn document(shape: &Shape, dialect: Dialect) -> Document {
 
 struct Lowering {
     dialect: Dialect,
-    ids: Vec<Id>,
+    ids: HashMap<Id, usize>,
+    /// The names that are taken, each with the last suffix that was tried on it.
+    names: HashMap<String, usize>,
     definitions: Vec<Definition>,
 }
 
 impl Lowering {
     fn form(&mut self, shape: &Shape) -> Form {
         let mut form: Form = match &shape.kind {
+            _ if shape.is_never() => Type::Never.into(),
             Kind::Any if self.dialect.closes_objects() => {
                 Form::from(Type::String).note("any JSON value, encoded as a string")
             }
@@ -56,24 +61,30 @@ impl Lowering {
         form.examples.splice(..0, shape.examples.iter().cloned());
         if let Some(rules) = shape.rules.as_ref().filter(|_| !matches!(shape.kind, Kind::Option(_))) {
             form.limits = rules.limits.clone();
+            form.notes.extend(rules.limits.conditions.iter().filter_map(|condition| condition.words.clone()));
+        }
+        // A schema that we wrote, and that was imported again, has the notes in its description.
+        if let Some(description) = &shape.description {
+            form.notes.retain(|note| !description.ends_with(&format!("({note})")));
         }
         form
     }
 
     fn define(&mut self, named: &Named) -> usize {
-        if let Some(index) = self.ids.iter().position(|id| *id == named.id) {
-            return index;
+        if let Some(index) = self.ids.get(&named.id) {
+            return *index;
         }
         let index = self.ids.len();
         let plain = named.name.replace(|char: char| !char.is_ascii_alphanumeric(), "_");
         let mut name = plain.clone();
-        for suffix in 2.. {
-            if self.definitions.iter().all(|definition| definition.name != name) {
-                break;
-            }
-            name = format!("{plain}{suffix}");
+        while self.names.contains_key(&name) {
+            name = format!(
+                "{plain}{}",
+                self.names.entry(plain.clone()).and_modify(|last| *last += 1).or_default()
+            );
         }
-        self.ids.push(named.id);
+        self.names.insert(name.clone(), 1);
+        self.ids.insert(named.id, index);
         self.definitions.push(Definition { name, form: None });
         self.definitions[index].form = Some(self.form(named.definition()));
         index
@@ -125,11 +136,15 @@ impl Lowering {
     }
 
     fn record(&mut self, record: &Struct) -> Vec<Object> {
-        let properties = record.fields.iter().map(|field| Property {
+        // The other dialects close their objects, which keeps a key out.
+        let is_standard = self.dialect == Dialect::Standard;
+        let fields = record.fields.iter().filter(|field| is_standard || !field.shape.is_never());
+        let properties = fields.map(|field| Property {
             name: field.name.to_string(),
-            form: self.form(&field.shape),
+            form: Form { default: field.default.clone(), ..self.form(&field.shape) },
             required: field.presence == Presence::Required,
-            null_is_absent: field.presence == Presence::Optional,
+            null_is_absent: field.presence == Presence::Optional
+                || field.default.as_ref().is_some_and(|default| default.is_null()),
             is_field: true,
         });
         let own = Object { properties: properties.collect(), rest: None, closed: record.deny_unknown };

@@ -37,8 +37,9 @@ use std::sync::Arc;
 pub struct Schema(#[doc(hidden)] pub Arc<Json>);
 
 /// A type that a provider cannot express.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
 #[error("the {dialect:?} dialect cannot express `{path}`: {reason}")]
+#[non_exhaustive]
 pub struct SchemaError {
     /// The dialect that was asked for.
     pub dialect: Dialect,

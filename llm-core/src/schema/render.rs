@@ -3,11 +3,9 @@
 use super::form::{self, Document, Form, Type};
 use super::{Schema, keywords, words};
 use crate::json::{Json, Object, object};
-use crate::shape::Dialect;
+use crate::shape::{Dialect, Kind};
 use serde_json::Value;
 use std::sync::Arc;
-
-const DECIMAL: &str = r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$";
 
 pub fn schema(document: &Document) -> Schema {
     let writer = Writer { document, dialect: document.dialect };
@@ -51,7 +49,10 @@ impl Writer<'_> {
         lines.extend((!phrases.is_empty()).then(|| format!("({})", phrases.join("; "))));
         lines.extend(words::meanings(form));
 
-        if form.nullable && !matches!(form.ty, Type::Any | Type::Null) {
+        if form.nullable && self.is_standard() && !form.limits.conditions.is_empty() {
+            // A condition may refuse `null`.
+            schema = object! {"anyOf": Json::from_iter([schema, object! {"type": "null"}])};
+        } else if form.nullable && !matches!(form.ty, Type::Any | Type::Null) {
             schema = self.or_null(schema);
         } else if matches!(form.ty, Type::Ref(_)) && !self.is_standard() && !lines.is_empty() {
             // Providers refuse keywords beside a `$ref`.
@@ -61,6 +62,7 @@ impl Writer<'_> {
             lines.push(std::mem::take(of_alternatives));
         }
         schema.set_some("description", (!lines.is_empty()).then(|| lines.join("\n")));
+        schema.set_some("default", form.default.as_deref().filter(|_| self.is_standard()).cloned());
         if let Some(basis) = form.basis.filter(|_| self.is_standard()) {
             schema.set(basis.keyword(), true);
         }
@@ -83,7 +85,9 @@ impl Writer<'_> {
             Type::Bool => object! {"type": "boolean"},
             Type::Integer { .. } => object! {"type": "integer"},
             Type::Float => object! {"type": "number"},
-            Type::Decimal if self.is_standard() => object! {"type": ["number", "string"], "pattern": DECIMAL},
+            Type::Decimal if self.is_standard() => {
+                object! {"type": ["number", "string"], "pattern": Kind::DECIMAL_PATTERN}
+            }
             // As a string, no provider can round it on the way.
             Type::Decimal | Type::String => object! {"type": "string"},
             Type::Labels(labels) => {

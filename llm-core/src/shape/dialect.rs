@@ -3,7 +3,8 @@
 use super::{Kind, Shape, Struct};
 
 /// The form in which a schema is sent, and so in which the reply is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Dialect {
     /// JSON Schema 2020-12, for the JSON that serde reads.
@@ -31,6 +32,9 @@ impl Dialect {
     pub(crate) const REST: &str = "additional_fields";
     /// Joins the keys of nested objects that the lite form puts side by side.
     pub(crate) const JOINER: char = '.';
+
+    /// How many recursive types the lite form writes out inside each other.
+    pub(crate) const LITE_RECURSION: usize = 4;
 
     pub(crate) const OPENAI_DEPTH: usize = 10;
     pub(crate) const OPENAI_PROPERTIES: usize = 5_000;

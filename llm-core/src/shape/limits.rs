@@ -16,6 +16,19 @@ pub(crate) struct Limits {
     /// A pattern that the layout of a date or time implies; a validator enforces it.
     pub layout_pattern: Option<&'static str>,
     pub verbatim: bool,
+    pub conditions: Vec<std::sync::Arc<Condition>>,
+    /// No value fits.
+    pub never: bool,
+}
+
+/// A constraint of a JSON Schema that has no field above; a validator enforces it.
+#[derive(PartialEq)]
+pub(crate) struct Condition {
+    pub keywords: crate::json::Object,
+    /// What the model is told, unless the rest of the shape says as much.
+    pub words: Option<String>,
+    /// Roughly the size of the keywords.
+    pub bytes: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]

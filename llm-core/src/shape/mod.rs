@@ -29,13 +29,14 @@ mod output;
 mod record;
 mod rules;
 mod std_types;
+mod table;
 mod temporal;
 mod variants;
 
 pub(crate) use basis::Basis;
 pub use dialect::Dialect;
 pub use limits::Number;
-pub(crate) use limits::{Limit, Limits};
+pub(crate) use limits::{Condition, Limit, Limits};
 #[doc(hidden)]
 pub use named::of;
 pub(crate) use named::{Id, Named};
@@ -95,6 +96,14 @@ pub enum Kind {
     Struct(Struct),
     Enum(Enum),
     Named(Named),
+}
+
+impl Kind {
+    /// The integers that a `serde_json::Value` holds exactly.
+    pub(crate) const JSON_INTEGER: Self =
+        Self::Integer { min: i64::MIN as i128, max: u64::MAX as u128, nonzero: false };
+    /// What a [`Decimal`](Self::Decimal) that is written as a string matches.
+    pub(crate) const DECIMAL_PATTERN: &str = r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$";
 }
 
 impl Shape {

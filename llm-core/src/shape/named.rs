@@ -1,3 +1,4 @@
+use super::table::Level;
 use super::{Kind, LlmOutput, Name, Shape};
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -29,6 +30,8 @@ enum Source {
         built: OnceLock<&'static Shape>,
     },
     Owned(Arc<Shape>),
+    /// A position in a table of definitions, which is `None` while that is being built.
+    Table(Option<Arc<Level>>, usize),
 }
 
 impl Id {
@@ -45,6 +48,15 @@ impl Named {
         match &self.source {
             Source::Rust { id, define, built } => built.get_or_init(|| DEFINITIONS.get(*id, *define)),
             Source::Owned(definition) => definition,
+            Source::Table(level, position) => {
+                level.as_ref().map_or(Shape::any(), |level| level.definition(*position))
+            }
+        }
+    }
+
+    pub(super) fn link(&mut self, to: &Arc<Level>) {
+        if let Source::Table(level, _) = &mut self.source {
+            *level = Some(to.clone());
         }
     }
 
@@ -85,6 +97,31 @@ impl Shape {
             version: None,
             source: Source::Rust { id: TypeId::of::<T>(), define, built: OnceLock::new() },
         }))
+    }
+
+    /// Stands for the definition at a position, once the shape is [`linked`](Self::linked).
+    pub(crate) fn reference(id: Id, name: String, position: usize) -> Self {
+        Self::new(Kind::Named(Named {
+            id,
+            name: name.into(),
+            version: None,
+            source: Source::Table(None, position),
+        }))
+    }
+
+    /// The position that a [`reference`](Self::reference) stands for.
+    pub(crate) fn position(&self) -> Option<usize> {
+        if let Source::Table(_, position) = self.as_named()?.source { Some(position) } else { None }
+    }
+
+    /// The same shape as a type with this name.
+    pub(crate) fn renamed(mut self, name: String, version: Option<String>) -> Self {
+        let (name, version) = (name.into(), version.map(Name::from));
+        if let Kind::Named(named) = &mut self.kind {
+            (named.name, named.version) = (name, version);
+            return self;
+        }
+        Self::new(Kind::Named(Named { id: Id::new(), name, version, source: Source::Owned(Arc::new(self)) }))
     }
 
     /// Gives a [`named`](Self::named) shape a SemVer version.

@@ -16,6 +16,8 @@ pub struct Field {
     pub(crate) aliases: &'static [&'static str],
     pub(crate) shape: Shape,
     pub(crate) presence: Presence,
+    /// What repair fills in, where no `Deserialize` will.
+    pub(crate) default: Option<Box<serde_json::Value>>,
     /// JSON writes the name without escapes, so a reply can be compared with it byte by byte.
     pub(crate) plain: bool,
 }
@@ -24,9 +26,9 @@ pub struct Field {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Presence {
     Required,
-    /// It is `None`.
+    /// It is `None`, or stays absent.
     Optional,
-    /// serde fills in the declared default.
+    /// It takes the declared default.
     Default,
 }
 
@@ -77,7 +79,7 @@ impl Field {
         let presence =
             if matches!(shape.kind, Kind::Option(_)) { Presence::Optional } else { Presence::Required };
         let plain = !name.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\');
-        Self { name, aliases: &[], shape, presence, plain }
+        Self { name, aliases: &[], shape, presence, default: None, plain }
     }
 
     /// Other names that `Deserialize` accepts.

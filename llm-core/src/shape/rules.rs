@@ -43,7 +43,12 @@ impl Shape {
             Bound::Unbounded => None,
         };
         let tighter = |old: Option<Limit>, new: Option<Limit>, sign: f64| {
-            let key = |limit: &Limit| (sign * limit.value.as_f64(), limit.exclusive);
+            // Large integers that differ can be one float.
+            let whole = |limit: &Limit| match limit.value {
+                Number::Integer(whole) => whole.saturating_mul(sign as i128),
+                Number::Float(float) => (sign * float) as i128,
+            };
+            let key = |limit: &Limit| (sign * limit.value.as_f64(), whole(limit), limit.exclusive);
             old.into_iter().chain(new).reduce(|old, new| if key(&new) > key(&old) { new } else { old })
         };
         self.constrain(|Rules { limits, .. }| {
@@ -107,6 +112,34 @@ impl Shape {
         };
         self.rules.get_or_insert_default().validators.push(Arc::new(validator));
         self
+    }
+
+    /// Reads the value as a `T`, and refuses it if `fault` has something to say.
+    pub(crate) fn checked<T: DeserializeOwned>(
+        mut self,
+        fault: impl Fn(&T) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.rules.get_or_insert_default().validators.push(Arc::new(move |reader| {
+            let value = T::deserialize(reader).map_err(|error| Rejection::Unreadable(error.to_string()))?;
+            fault(&value).map_or(Ok(()), |why| Err(Rejection::Invalid(why)))
+        }));
+        self
+    }
+
+    /// Sets the least and the greatest length, where there are any.
+    pub(crate) fn counted(self, (min, max): (Option<usize>, Option<usize>)) -> Self {
+        let bound = |count: Option<usize>| count.map_or(Bound::Unbounded, Bound::Included);
+        if min.or(max).is_some() { self.length((bound(min), bound(max))) } else { self }
+    }
+
+    /// The shape that no value has, as of a key that must be absent.
+    pub(crate) fn never() -> Self {
+        let never = Self::new(Kind::Bool).constrain(|rules| rules.limits.never = true);
+        never.checked(|_: &bool| Some("no value may stand here".into()))
+    }
+
+    pub(crate) fn is_never(&self) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.limits.never)
     }
 
     /// Text that `T` parses, such as a date.

@@ -49,16 +49,10 @@ impl Shape {
     #[cfg(any(feature = "chrono", feature = "jiff"))]
     pub(super) fn laid_out(self, temporal: Temporal, pattern: &'static str) -> Self {
         let regex = regex::Regex::new(pattern);
-        self.dated(temporal).constrain(|rules| {
-            rules.limits.layout_pattern = Some(pattern);
-            let check = move |reader: crate::tape::Reader<'_>| {
-                let text: Result<String, _> = serde::Deserialize::deserialize(reader);
-                match (&regex, text) {
-                    (Ok(regex), Ok(text)) if regex.is_match(&text) => Ok(()),
-                    _ => Err(super::Rejection::Invalid(format!("it is not {}", temporal.layout()))),
-                }
-            };
-            rules.validators.insert(0, std::sync::Arc::new(check));
+        let shape = self.dated(temporal).constrain(|rules| rules.limits.layout_pattern = Some(pattern));
+        shape.checked(move |text: &String| {
+            let fits = regex.as_ref().is_ok_and(|regex| regex.is_match(text));
+            (!fits).then(|| format!("it is not {}", temporal.layout()))
         })
     }
 }

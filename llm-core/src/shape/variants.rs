@@ -5,6 +5,8 @@ pub(crate) struct Enum {
     pub(super) tagging: Tagging<Name>,
     pub variants: Vec<Variant>,
     is_labels: bool,
+    /// serde will choose among the untagged variants again, by its own rules.
+    pub is_read_by_serde: bool,
 }
 
 /// How an enum names its variant: serde's four representations.
@@ -41,7 +43,15 @@ impl Shape {
         variants.iter_mut().for_each(|variant| variant.untagged |= tagging == Tagging::Untagged);
         let is_labels =
             tagging == Tagging::External && variants.iter().all(|v| v.payload.is_none() && !v.untagged);
-        Self::new(Kind::Enum(Enum { tagging, variants, is_labels }))
+        Self::new(Kind::Enum(Enum { tagging, variants, is_labels, is_read_by_serde: true }))
+    }
+
+    /// An enum whose value stays JSON.
+    pub(crate) fn without_serde(mut self) -> Self {
+        if let Kind::Enum(choice) = &mut self.kind {
+            choice.is_read_by_serde = false;
+        }
+        self
     }
 }
 

@@ -5,18 +5,16 @@ mod verbatim;
 use super::form::{Document, Form, Object, Type};
 use crate::shape::Dialect;
 
-/// How many recursive types the lite form writes out inside each other.
-const LITE_RECURSION: usize = 4;
-
 pub fn apply(document: &mut Document) {
     let forms: Vec<Form> =
         document.definitions.iter_mut().filter_map(|definition| definition.form.take()).collect();
     let mut recursive = vec![false; forms.len()];
     find_cycles(&document.root, &forms, &mut Vec::new(), &mut vec![false; forms.len()], &mut recursive);
-    let uses: Vec<usize> = forms.iter().chain([&document.root]).flat_map(Form::references).collect();
+    let mut uses = vec![0; forms.len()];
+    forms.iter().chain([&document.root]).flat_map(Form::references).for_each(|index| uses[index] += 1);
     // Providers differ in what they allow around a `$ref`, so they get one only for recursion.
     let keep = |index: usize| match document.dialect {
-        Dialect::Standard => recursive[index] || uses.iter().filter(|used| **used == index).count() > 1,
+        Dialect::Standard => recursive[index] || uses[index] > 1,
         dialect if dialect.is_lite() => false,
         _ => recursive[index],
     };
@@ -84,7 +82,7 @@ impl Inliner {
     fn is_too_deep(&self, index: usize, open: &[usize]) -> bool {
         self.recursive[index]
             && (open.contains(&index)
-                || open.iter().filter(|at| self.recursive[**at]).count() >= LITE_RECURSION)
+                || open.iter().filter(|at| self.recursive[**at]).count() >= Dialect::LITE_RECURSION)
     }
 
     /// Stands for a recursive type where no `$ref` may.

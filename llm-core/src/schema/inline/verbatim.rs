@@ -24,7 +24,9 @@ struct Marker {
 impl Marker {
     fn visit(&self, form: &mut Form, outer: Option<Basis>) {
         let mut basis = form.basis.or(outer);
+        // The description of an imported schema may have the words already.
         form.limits.verbatim = basis == Some(Basis::Verbatim)
+            && !form.docs.iter().any(|doc| doc.contains("copied exactly from the input"))
             && match form.ty {
                 // A date is converted, not copied. Stored snapshots have the words on dates too.
                 Type::String => form.limits.temporal.is_none() || self.is_standard,

@@ -3,17 +3,18 @@
 use super::Change;
 use super::Impact::{self, Breaking, Compatible, Wording};
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// A schema's keywords, with any `$ref` followed.
 type Keywords<'a> = BTreeMap<&'a str, &'a Value>;
 
 const LOWER_BOUNDS: [&str; 5] = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
 const UPPER_BOUNDS: [&str; 5] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
-const CONDITIONS: [&str; 5] = ["pattern", "allOf", "format", "uniqueItems", "not"];
+const CONDITIONS: [&str; 6] = ["pattern", "allOf", "format", "uniqueItems", "not", "multipleOf"];
 
 pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
-    let mut comparison = Comparison { roots: [old, new], seen: BTreeSet::new(), changes: Vec::new() };
+    let mut comparison =
+        Comparison { roots: [old, new], seen: BTreeSet::new(), noted: HashSet::new(), changes: Vec::new() };
     comparison.schemas(old, new, "");
     comparison.changes
 }
@@ -22,6 +23,7 @@ struct Comparison<'a> {
     roots: [&'a Value; 2],
     /// Pairs already compared, by address, which ends recursion.
     seen: BTreeSet<(*const Value, *const Value)>,
+    noted: HashSet<(String, String)>,
     changes: Vec<Change>,
 }
 
@@ -35,7 +37,7 @@ struct Alternative<'a> {
 impl<'a> Comparison<'a> {
     fn note(&mut self, path: &str, impact: Impact, what: String) {
         let change = Change { path: path.trim_start_matches('.').into(), impact, what };
-        if !self.changes.contains(&change) {
+        if self.noted.insert((change.path.clone(), change.what.clone())) {
             self.changes.push(change);
         }
     }
@@ -49,6 +51,9 @@ impl<'a> Comparison<'a> {
             alternatives(schema, self.roots[side], &mut Vec::new(), &mut found, &mut words);
             (found, words)
         });
+        if old.get("default") != new.get("default") {
+            self.note(path, Compatible, "default changed".into());
+        }
         if old_words != new_words {
             self.note(path, Wording, "description or examples changed".into());
         }
@@ -81,7 +86,7 @@ impl<'a> Comparison<'a> {
             self.note(path, Compatible, format!("{} widened to {}", old.name, new.name));
         }
         let both = |key| [old.keywords.get(key).copied(), new.keywords.get(key).copied()];
-        for key in [LOWER_BOUNDS, UPPER_BOUNDS, CONDITIONS].concat() {
+        for key in LOWER_BOUNDS.into_iter().chain(UPPER_BOUNDS).chain(CONDITIONS) {
             match both(key) {
                 [Some(old), None] => self.note(path, Compatible, format!("{key} {old} removed")),
                 [None, Some(new)] => self.note(path, Breaking, format!("{key} {new} added")),
@@ -91,7 +96,7 @@ impl<'a> Comparison<'a> {
                     let looser = if LOWER_BOUNDS.contains(&key) {
                         new.as_f64() < old.as_f64()
                     } else {
-                        new.as_f64() > old.as_f64()
+                        UPPER_BOUNDS.contains(&key) && new.as_f64() > old.as_f64()
                     };
                     self.note(
                         path,
@@ -103,7 +108,7 @@ impl<'a> Comparison<'a> {
             }
         }
         match old.name.split(' ').next() {
-            Some("string") => self.labels(both("enum"), path),
+            Some("string" | "integer" | "number" | "boolean") => self.labels(both("enum"), path),
             Some("array") => {
                 self.optional_schemas(both("items"), &format!("{path}[]"));
                 let [olds, news] = both("prefixItems").map(items);
@@ -135,6 +140,7 @@ impl<'a> Comparison<'a> {
                 for (these, others, impact, verb) in
                     [(old, new, Breaking, "removed"), (new, old, Compatible, "added")]
                 {
+                    let others: HashSet<&Value> = others.iter().collect();
                     for label in these.iter().filter(|label| !label.is_null() && !others.contains(label)) {
                         self.note(path, impact, format!("label {label} {verb}"));
                     }

@@ -1,10 +1,12 @@
 use super::{Snapshot, compare};
 use crate::markdown::cell;
 use semver::Version;
+use serde::Serialize;
 use std::fmt;
 
 /// The changes between two versions of a schema. It displays as a Markdown migration report.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Diff {
     /// The type's name.
     pub name: String,
@@ -17,7 +19,8 @@ pub struct Diff {
 }
 
 /// One change to a schema.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Change {
     /// Where, such as `rows[].qty`; empty for the root.
     pub path: String,
@@ -28,7 +31,8 @@ pub struct Change {
 }
 
 /// What a change means for values that were stored under the earlier version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Impact {
     /// Compatible, and only what the model is told differs: a patch bump.
     Wording,

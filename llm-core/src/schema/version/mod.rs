@@ -12,12 +12,13 @@ pub use snapshot::{Snapshot, check_snapshot};
 use std::path::PathBuf;
 
 /// Why a snapshot could not be made, read or matched.
-#[derive(thiserror::Error)]
+#[derive(thiserror::Error, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VersionError {
     /// The type has no version, or one that is not SemVer.
-    #[error("`{0}` has no version: add `#[llm(version = \"1.0.0\")]` to it")]
-    Unversioned(&'static str),
+    #[error("`{0}` has no version: add `#[llm(version = \"1.0.0\")]` to it, or `x-version` to its schema")]
+    Unversioned(String),
     /// A snapshot file could not be read or written.
     #[error("{}: {reason}", path.display())]
     File {

@@ -1,6 +1,6 @@
 use super::{Diff, Registry, VersionError};
-use crate::LlmOutput;
 use crate::schema::Schema;
+use crate::{DynamicType, LlmOutput};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -23,14 +23,31 @@ pub struct Snapshot {
     pub lite_schema: Schema,
 }
 
+impl DynamicType {
+    /// The type as it is now. It needs a version: `#[llm(version)]`, or `title` and `x-version` in its schema.
+    pub fn snapshot(&self) -> Result<Snapshot, VersionError> {
+        let name = self.name().unwrap_or("the type").to_owned();
+        let version = self.shape().as_named().and_then(|named| named.version.as_ref()?.parse().ok());
+        let Some(version) = version else { return Err(VersionError::Unversioned(name)) };
+        Ok(Snapshot {
+            format: FORMAT,
+            name,
+            version,
+            schema: self.json_schema(),
+            lite_schema: self.lite_schema(),
+        })
+    }
+
+    /// [`check_snapshot`] for this type.
+    pub fn check_snapshot(&self, folder: impl AsRef<Path>) -> Result<(), VersionError> {
+        check(self.snapshot()?, folder.as_ref())
+    }
+}
+
 impl Snapshot {
     /// The type as it is now.
     pub fn of<T: LlmOutput>() -> Result<Self, VersionError> {
-        let named = crate::shape::of::<T>().as_named();
-        let versioned =
-            named.and_then(|named| Some((named.name.to_string(), named.version.as_ref()?.parse().ok()?)));
-        let (name, version) = versioned.ok_or(VersionError::Unversioned(std::any::type_name::<T>()))?;
-        Ok(Self { format: FORMAT, name, version, schema: T::json_schema(), lite_schema: T::lite_schema() })
+        DynamicType::of::<T>().snapshot()
     }
 
     pub(super) fn read(path: &Path) -> Result<Self, VersionError> {
@@ -70,7 +87,10 @@ impl Snapshot {
 ///
 /// With `LLM_SNAPSHOTS=write` in the environment, it writes the snapshot of a new version that passes.
 pub fn check_snapshot<T: LlmOutput>(folder: impl AsRef<Path>) -> Result<(), VersionError> {
-    let (folder, current) = (folder.as_ref(), Snapshot::of::<T>()?);
+    DynamicType::of::<T>().check_snapshot(folder)
+}
+
+fn check(current: Snapshot, folder: &Path) -> Result<(), VersionError> {
     let registry = if folder.exists() { Registry::load(folder)? } else { Registry::default() };
     let mut earlier = registry.versions(&current.name).filter(|old| old.version <= current.version).rev();
     let newest = earlier.next();

@@ -1,0 +1,121 @@
+use super::{Builder, Built, Parts};
+use crate::dynamic::import::Result;
+use crate::dynamic::import::graph::{At, Members, Rule, Types};
+use crate::repair::names;
+use crate::shape::{Field, Kind, Presence, Shape};
+use std::collections::HashSet;
+
+impl<'g> Parts<'g> {
+    pub fn members(&self) -> impl Iterator<Item = &'g Members> {
+        self.rules
+            .iter()
+            .filter_map(|rule| if let Rule::Members(members) = rule { Some(&**members) } else { None })
+    }
+
+    fn required(&self) -> impl Iterator<Item = &'g str> {
+        let lists = self
+            .rules
+            .iter()
+            .filter_map(|rule| if let Rule::Required(keys) = rule { Some(keys) } else { None });
+        lists.flatten().map(String::as_str)
+    }
+
+    /// Every key that the rules name, perhaps more than once.
+    pub fn keys(&self) -> impl Iterator<Item = &'g str> {
+        self.members().flat_map(|members| &members.order).map(String::as_str).chain(self.required())
+    }
+}
+
+impl<'g> Builder<'g> {
+    pub(super) fn object(&mut self, parts: &Parts<'g>) -> Built {
+        let required: HashSet<&str> = parts.required().collect();
+        let mut fields = Vec::new();
+        for key in self.all_keys(parts)? {
+            let schemas: Vec<At> = parts.members().flat_map(|members| members.under(key)).collect();
+            match (self.shape(&schemas)?, required.contains(key)) {
+                (None, true) => return Ok(None),
+                (shape, is_required) => fields.push(self.field(key, shape, &schemas, is_required)?),
+            }
+        }
+        self.with_rest(fields, parts).map(Some)
+    }
+
+    /// The keys of the rules, and those that a condition may call for: an unknown key would be dropped.
+    fn all_keys(&mut self, parts: &Parts<'g>) -> Result<Vec<&'g str>> {
+        let mut keys: Vec<&str> = parts.keys().collect();
+        let mut waiting: Vec<&Rule> = parts.rules.clone();
+        while let Some(rule) = waiting.pop() {
+            if let Rule::Depends(key, _) = rule {
+                keys.push(key);
+            }
+            for at in rule.in_place().into_iter().filter(|_| !matches!(rule, Rule::Not(_))) {
+                let inner = self.parts(&[at])?;
+                keys.extend(inner.keys());
+                waiting.extend(inner.rules);
+            }
+        }
+        self.spend(keys.len() * (1 + parts.rules.len()), parts.place)?;
+        let mut seen = HashSet::new();
+        keys.retain(|key| seen.insert(*key));
+        Ok(keys)
+    }
+
+    fn field(&mut self, key: &str, shape: Option<Shape>, schemas: &[At], is_required: bool) -> Result<Field> {
+        let (parts, mut shape) = (self.parts(schemas)?, shape.unwrap_or_else(Shape::never));
+        // Generators make a title out of the key, and that is no news.
+        let title =
+            parts.nodes.first().and_then(|node| node.title.clone()).filter(|title| !names::same(title, key));
+        shape.description = shape.description.take().or(title.map(Into::into));
+        let mut field = Field::new(key.to_owned(), shape);
+        field.presence = if is_required { Presence::Required } else { Presence::Optional };
+        // A default that breaks its own schema, such as `null` for a string, only says "optional".
+        if let Some(default) = parts.nodes.iter().find_map(|node| node.default.as_ref())
+            && !is_required
+            && self.allows(&parts, default)?
+        {
+            (field.presence, field.default) = (Presence::Default, Some(Box::new(default.clone())));
+        }
+        Ok(field)
+    }
+
+    /// A record, a map, or a record with a map beside its fields.
+    fn with_rest(&mut self, mut fields: Vec<Field>, parts: &Parts<'g>) -> Result<Shape> {
+        let (mut keys, mut values, mut is_declared) = (Vec::new(), Vec::new(), false);
+        for members in parts.members() {
+            is_declared |= members.rest.is_some() || !members.patterned.is_empty();
+            match &members.patterned[..] {
+                [] => values.extend(members.rest),
+                [(_, only)] if self.parts(members.rest.as_slice())?.types() == Types::NONE => {
+                    values.push(*only)
+                }
+                _ => {}
+            }
+        }
+        let is_map = fields.is_empty();
+        for rule in parts.rules.iter().filter(|_| is_map) {
+            keys.extend(if let Rule::Keys(at) = rule { Some(*at) } else { None });
+        }
+        let key = if keys.is_empty() { Some(Shape::text().clone()) } else { self.shape(&keys)? };
+        let map = key
+            .zip(self.shape(&values)?)
+            .map(|(key, value)| Shape::new(Kind::Map { key: Box::new(key), value: Box::new(value) }));
+        let shape = match map {
+            Some(map) if is_map => map.counted(parts.counts(Types::OBJECT)),
+            Some(map) if is_declared => Shape::record(fields).flatten(map),
+            // As in a derived type, a key that the schema does not speak of is not part of the answer.
+            Some(_) => Shape::record(fields),
+            None => {
+                fields.retain(|field| !field.shape.is_never());
+                Shape::record(fields).deny_unknown_fields()
+            }
+        };
+        let has_length = matches!(shape.kind, Kind::Map { .. });
+        self.with_conditions(shape, parts, Types::OBJECT, |rule| match rule {
+            Rule::Members(members) => members.patterned.is_empty(),
+            Rule::Required(_) => true,
+            Rule::Keys(_) => is_map,
+            Rule::Count(..) => has_length,
+            _ => false,
+        })
+    }
+}
