@@ -207,7 +207,7 @@ impl Reader<'_> {
         let described = match &attrs.described_as {
             Some(ty) => ty.clone(),
             // The error below is enough: this stand-in takes any constraint without another.
-            None if with.is_some() => syn::parse_quote!(::llm_runtime::__private::Undescribed),
+            None if with.is_some() => syn::parse_quote!(__llm::Undescribed),
             None => field.ty.clone(),
         };
         self.require_as(with, &attrs);

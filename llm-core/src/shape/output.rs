@@ -1,4 +1,4 @@
-use super::compile_time::{Class, Fuel, Opaque, Outline};
+use super::compile_time::{Class, Fuel, HasFacts, Opaque};
 use super::{Dialect, Shape, of};
 use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Schema, SchemaError};
@@ -59,7 +59,7 @@ pub trait LlmOutput: DeserializeOwned + 'static {
 
     /// Never called: its return type carries the facts for compile-time checks.
     #[doc(hidden)]
-    fn outline<F: Fuel>() -> Option<impl Outline<F>> {
+    fn carrier<F: Fuel>() -> Option<impl HasFacts<F>> {
         None::<Opaque>
     }
 }

@@ -16,12 +16,12 @@ macro_rules! output {
                 $shape
             }
 
-            fn outline<$fuel: $crate::__private::Fuel>() -> Option<impl $crate::__private::Outline<$fuel>> {
+            fn carrier<$fuel: $crate::__private::Fuel>() -> Option<impl $crate::__private::HasFacts<$fuel>> {
                 None::<$crate::shape::std_types::Builtin<Self>>
             }
         }
 
-        impl<$fuel: $crate::__private::Fuel, $($parameters)*> $crate::__private::Outline<$fuel>
+        impl<$fuel: $crate::__private::Fuel, $($parameters)*> $crate::__private::HasFacts<$fuel>
             for $crate::shape::std_types::Builtin<$ty>
         {
             const FACTS: $crate::__private::Facts = $facts;
@@ -59,7 +59,7 @@ pub(super) use parsed;
 pub(super) struct Builtin<T>(std::marker::PhantomData<T>);
 
 const fn inside<T: LlmOutput, F: Fuel>() -> Facts {
-    facts::<F, _>(T::outline::<F>)
+    facts::<F, _>(T::carrier::<F>)
 }
 
 macro_rules! integers {

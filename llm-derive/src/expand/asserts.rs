@@ -29,7 +29,7 @@ impl Asserts {
     /// `check` is a call into `checks` that gives a verdict.
     fn add(&mut self, span: Span, check: TokenStream) {
         self.0.push(quote_spanned! {span=>
-            if let ::core::option::Option::Some(fault) = ::llm_runtime::__private::checks::#check {
+            if let ::core::option::Option::Some(fault) = __llm::checks::#check {
                 ::core::panic!("{}", fault.as_str())
             }
         });

@@ -97,7 +97,7 @@ fn slot(slot: &Slot) -> TokenStream {
     let mut spans = slot.described.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or(Span::call_site());
     let function = quote_spanned!(first=> __llm::facts::<__F, _>);
-    let arguments = quote_spanned!(spans.last().unwrap_or(first)=> (#described::outline::<__F>));
+    let arguments = quote_spanned!(spans.last().unwrap_or(first)=> (#described::carrier::<__F>));
     quote!(#function #arguments #attrs)
 }
 

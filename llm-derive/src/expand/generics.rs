@@ -21,7 +21,7 @@ pub fn bounded(item: &Item) -> Generics {
             let is_data = tokens.get(at + 1).is_none_or(|next| next != ":" && next != "as")
                 && !tokens.iter().any(|token| token == "PhantomData");
             let bounded = if is_data { quote!(#parameter) } else { ty.clone() };
-            bounds.push(parse_quote!(#bounded: ::llm_runtime::LlmOutput));
+            bounds.push(parse_quote!(#bounded: __llm::LlmOutput));
         }
     }
     generics

@@ -6,8 +6,9 @@ mod shape;
 use crate::ast::Item;
 use crate::attr::Errors;
 use crate::valid;
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro_crate::FoundCrate;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Type};
 
@@ -30,14 +31,15 @@ pub fn derive(input: DeriveInput) -> TokenStream {
     let shape = shape::expand(&item);
     let (class, item_class) = facts::classes(&item.body);
     let facts = facts::expand(&item);
+    let runtime = runtime();
     quote! {
         #errors
         const _: () = {
-            use ::llm_runtime::__private as __llm;
+            use ::#runtime::__private as __llm;
             #(const _: () = #now;)*
 
             #[automatically_derived]
-            impl #parameters ::llm_runtime::LlmOutput for #this #bounds {
+            impl #parameters __llm::LlmOutput for #this #bounds {
                 const CLASS: __llm::Class = #class;
                 #item_class
 
@@ -46,22 +48,31 @@ pub fn derive(input: DeriveInput) -> TokenStream {
                     #shape
                 }
 
-                fn outline<__F: __llm::Fuel>() -> ::core::option::Option<impl __llm::Outline<__F>> {
+                fn carrier<__F: __llm::Fuel>() -> ::core::option::Option<impl __llm::HasFacts<__F>> {
                     ::core::option::Option::None::<__llm::Derived<Self>>
                 }
             }
 
             #[automatically_derived]
-            impl #fuelled __llm::Outline<__F> for #this #bounds {
+            impl #fuelled __llm::HasFacts<__F> for #this #bounds {
                 const FACTS: __llm::Facts = #facts;
             }
         };
     }
 }
 
+/// The name that the user's Cargo.toml gives to `llm-runtime`.
+fn runtime() -> Ident {
+    match proc_macro_crate::crate_name("llm-runtime") {
+        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
+        // Its own doc tests, or a build without Cargo.
+        Ok(FoundCrate::Itself) | Err(_) => format_ident!("llm_runtime"),
+    }
+}
+
 /// `<Type as LlmOutput>`. Spelled alike everywhere, so that rustc reports a missing impl once.
 fn output(ty: &Type) -> TokenStream {
-    quote_spanned!(ty.span()=> <#ty as ::llm_runtime::LlmOutput>)
+    quote_spanned!(ty.span()=> <#ty as __llm::LlmOutput>)
 }
 
 /// Generated code that reports its errors at `span`.

@@ -17,7 +17,7 @@ pub fn expand(item: &Item) -> TokenStream {
 
 fn body(body: &Body) -> TokenStream {
     match body {
-        Body::Unit => quote!(<() as ::llm_runtime::LlmOutput>::shape()),
+        Body::Unit => quote!(<() as __llm::LlmOutput>::shape()),
         Body::Like(inner) => slot(inner),
         Body::Tuple(slots) => {
             let slots = slots.iter().map(slot);

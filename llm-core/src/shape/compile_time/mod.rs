@@ -9,25 +9,25 @@ mod class;
 mod facts;
 mod message;
 
-pub use super::{Field, Number, Shape, Tagging, Variant};
+pub use super::{Field, LlmOutput, Number, Shape, Tagging, Variant};
 pub use class::Class;
 pub use facts::Facts;
 pub use serde::de::DeserializeOwned;
 pub use serde_json::json;
 
-use super::LlmOutput;
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::ops::Bound;
 
-pub trait Outline<F> {
+/// A type that only carries the facts of another.
+pub trait HasFacts<F> {
     const FACTS: Facts;
 }
 
 pub trait Fuel: Sized {
     type Less: Fuel;
-    /// `O` while there is fuel, and after that an outline that looks no further.
-    type Enter<O: Outline<Self::Less>>: Outline<Self::Less>;
+    /// `O` while there is fuel, and after that a carrier that looks no further.
+    type Enter<O: HasFacts<Self::Less>>: HasFacts<Self::Less>;
 }
 
 pub struct Empty;
@@ -37,38 +37,38 @@ type Full = Four<Four<Four<Four<Empty>>>>;
 
 impl Fuel for Empty {
     type Less = Self;
-    type Enter<O: Outline<Self>> = Self;
+    type Enter<O: HasFacts<Self>> = Self;
 }
 
 impl<F: Fuel> Fuel for More<F> {
     type Less = F;
-    type Enter<O: Outline<F>> = O;
+    type Enter<O: HasFacts<F>> = O;
 }
 
-impl<F> Outline<F> for Empty {
+impl<F> HasFacts<F> for Empty {
     const FACTS: Facts = Facts::RECURSIVE;
 }
 
-/// The outline of a derived type `T`, which costs one unit of fuel.
+/// Carries the facts of a derived type `T`, which costs one unit of fuel.
 pub struct Derived<T>(PhantomData<T>);
 
-impl<F: Fuel, T: Outline<F::Less>> Outline<F> for Derived<T> {
+impl<F: Fuel, T: HasFacts<F::Less>> HasFacts<F> for Derived<T> {
     const FACTS: Facts = <F::Enter<T>>::FACTS;
 }
 
-/// The outline of a type that implements `LlmOutput` by hand.
+/// Carries the facts of a type that implements `LlmOutput` by hand.
 pub struct Opaque;
 
-impl<F> Outline<F> for Opaque {
+impl<F> HasFacts<F> for Opaque {
     const FACTS: Facts = Facts::OPAQUE;
 }
 
-pub const fn facts<F: Fuel, O: Outline<F>>(_outline: fn() -> Option<O>) -> Facts {
+pub const fn facts<F: Fuel, O: HasFacts<F>>(_carrier: fn() -> Option<O>) -> Facts {
     O::FACTS
 }
 
 pub const fn all_facts<T: LlmOutput>() -> Facts {
-    facts::<Full, _>(T::outline::<Full>)
+    facts::<Full, _>(T::carrier::<Full>)
 }
 
 /// Stands in for a field whose type the derive has already complained about.

@@ -203,3 +203,47 @@ fn opt_in_checks_pass_on_types_that_meet_them() {
     assert!(Recursive::schema_for(llm_runtime::Dialect::Gemini).is_ok());
     assert!(Shallow::parse_repair("[]").unwrap().value.0.is_empty());
 }
+
+#[test]
+fn a_type_that_holds_only_itself_takes_at_most_null() {
+    #[derive(Debug, PartialEq, Deserialize, LlmOutput)]
+    struct Nat(Option<Box<Nat>>);
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Ping(#[expect(dead_code)] Box<Pong>);
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Pong(#[expect(dead_code)] Box<Ping>);
+
+    assert_eq!(Nat::parse_repair("null").unwrap().value, Nat(None));
+    for reply in ["1", "[null]", "{}"] {
+        assert!(Vec::<Nat>::parse_repair(&format!("[null, {reply}, 2]")).is_err());
+    }
+    assert!(Ping::parse_repair("null").unwrap_err().to_string().contains("nothing but itself"));
+    assert!(Nat::lite_schema().to_string().contains("null"));
+}
+
+#[test]
+fn verbatim_holds_for_all_inside_and_the_innermost_wins() {
+    #[derive(Deserialize, LlmOutput)]
+    #[llm(verbatim)]
+    #[expect(dead_code, reason = "only the shape is used")]
+    struct Receipt {
+        shops: Vec<String>,
+        day: chrono::NaiveDate,
+        total: rust_decimal::Decimal,
+        #[llm(inferred)]
+        mood: String,
+    }
+    let listing = r#"{
+  "shops": [string], // Each: (copied exactly from the input)
+  "day": string, // (a date as YYYY-MM-DD)
+  "total": string, // (a decimal number)
+  "mood": string
+}"#;
+    assert_eq!(Receipt::type_listing(llm_runtime::Dialect::Local), listing);
+    let schema = serde_json::Value::from(Receipt::json_schema());
+    assert_eq!([&schema["x-verbatim"], &schema["properties"]["mood"]["x-inferred"]], [true, true]);
+    let imported = llm_runtime::DynamicType::from_json_schema(&Receipt::json_schema()).unwrap();
+    assert_eq!(imported.type_listing(llm_runtime::Dialect::Local), listing);
+    let fault = chrono::NaiveDate::parse_repair(r#""03-02-27""#).unwrap_err().to_string();
+    assert!(fault.contains("YYYY-MM-DD") && !fault.contains("[0-9]"), "{fault}");
+}

@@ -2,6 +2,8 @@ mod agreement;
 mod behaviour;
 mod choices;
 mod dialects;
+mod import;
+mod import_limits;
 mod ollama;
 mod versions;
 
