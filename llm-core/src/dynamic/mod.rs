@@ -6,7 +6,7 @@ mod import;
 pub use choices::ChoicesError;
 pub use import::{ImportError, ImportErrorKind};
 
-use crate::repair::{self, ParseError, ParseOptions, Parsed};
+use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Askings, Schema, SchemaError};
 use crate::shape::{Dialect, LlmOutput, Shape};
 use serde_json::Value;
@@ -72,7 +72,7 @@ impl DynamicType {
         reply: &str,
         options: &ParseOptions<'_>,
     ) -> Result<Parsed<Value>, ParseError> {
-        repair::parse(self.shape(), reply, options)
+        crate::parse::parse(self.shape(), reply, options)
     }
 
     pub(crate) fn new(shape: Shape) -> Self {

@@ -1,4 +1,4 @@
-use super::{Kind, Shape};
+use super::Shape;
 
 /// What a value must rest on. It holds for all that is inside the value, and the innermost wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,19 +21,8 @@ impl Basis {
 
 impl Shape {
     /// Requires each text, number and date in the value to be found in the input.
-    pub fn verbatim(mut self) -> Self {
-        self.basis = Some(Basis::Verbatim);
-        self.mark_text();
-        self
-    }
-
-    fn mark_text(&mut self) {
-        match &mut self.kind {
-            _ if self.basis == Some(Basis::Inferred) => {}
-            Kind::Option(inner) | Kind::List { item: inner, .. } => inner.mark_text(),
-            Kind::String => self.rules.get_or_insert_default().limits.verbatim = true,
-            _ => {}
-        }
+    pub fn verbatim(self) -> Self {
+        Self { basis: Some(Basis::Verbatim), ..self }
     }
 
     /// Leaves the value to the model's judgement, so that it is not looked for in the input.

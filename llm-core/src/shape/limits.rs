@@ -15,6 +15,7 @@ pub(crate) struct Limits {
     pub temporal: Option<super::Temporal>,
     /// A pattern that the layout of a date or time implies; a validator enforces it.
     pub layout_pattern: Option<&'static str>,
+    /// The model is told to copy the text. Only a form has it set; a shape has its [`Basis`](super::Basis).
     pub verbatim: bool,
     pub conditions: Vec<std::sync::Arc<Condition>>,
     /// No value fits.

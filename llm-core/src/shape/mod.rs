@@ -37,8 +37,7 @@ pub(crate) use basis::Basis;
 pub use dialect::Dialect;
 pub use limits::Number;
 pub(crate) use limits::{Condition, Limit, Limits};
-#[doc(hidden)]
-pub use named::of;
+pub(crate) use named::of;
 pub(crate) use named::{Id, Named};
 pub use output::LlmOutput;
 pub use record::Field;
@@ -54,10 +53,8 @@ pub(crate) type Name = std::borrow::Cow<'static, str>;
 /// What a type looks like as JSON, and which of its values are allowed.
 #[derive(Clone)]
 pub struct Shape {
-    #[doc(hidden)]
-    pub kind: Kind,
-    #[doc(hidden)]
-    pub description: Option<Name>,
+    pub(crate) kind: Kind,
+    pub(crate) description: Option<Name>,
     pub(crate) examples: Vec<serde_json::Value>,
     pub(crate) rules: Option<Box<Rules>>,
     basis: Option<Basis>,
@@ -65,9 +62,7 @@ pub struct Shape {
 
 #[derive(Clone)]
 #[repr(u8)] // A plain tag makes the parser's match on it cheaper.
-#[doc(hidden)]
-#[allow(private_interfaces)]
-pub enum Kind {
+pub(crate) enum Kind {
     Any,
     Null,
     Bool,
@@ -108,8 +103,7 @@ impl Kind {
 
 impl Shape {
     /// The shape of a value about which nothing is known.
-    #[doc(hidden)]
-    pub fn any() -> &'static Self {
+    pub(crate) fn any() -> &'static Self {
         static ANY: Shape = Shape::new(Kind::Any);
         &ANY
     }
@@ -166,8 +160,7 @@ impl Shape {
 
     /// The shape behind any names.
     #[inline]
-    #[doc(hidden)]
-    pub fn resolved(&self) -> &Self {
+    pub(crate) fn resolved(&self) -> &Self {
         let mut shape = self;
         while let Kind::Named(named) = &shape.kind {
             shape = named.definition();
@@ -177,8 +170,7 @@ impl Shape {
 
     /// The shape behind any names and `Option`s.
     #[inline]
-    #[doc(hidden)]
-    pub fn core(&self) -> &Self {
+    pub(crate) fn core(&self) -> &Self {
         let mut shape = self.resolved();
         while let Kind::Option(inner) = &shape.kind {
             shape = inner.resolved();

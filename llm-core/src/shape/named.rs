@@ -132,8 +132,7 @@ impl Shape {
         self
     }
 
-    #[doc(hidden)]
-    pub fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         self.as_named().map(|named| &*named.name)
     }
 
@@ -143,7 +142,7 @@ impl Shape {
 }
 
 /// The shape of `T`, built once.
-pub fn of<T: LlmOutput>() -> &'static Shape {
+pub(crate) fn of<T: LlmOutput>() -> &'static Shape {
     crate::DynamicType::of::<T>().shape()
 }
 

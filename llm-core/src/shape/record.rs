@@ -1,7 +1,7 @@
 use super::{Kind, Name, Shape};
 
 #[derive(Clone)]
-pub struct Struct {
+pub(crate) struct Struct {
     pub fields: Vec<Field>,
     /// Structs, enums, options of them, or a map, whose keys stand beside the fields.
     pub flattened: Vec<Shape>,
@@ -11,8 +11,7 @@ pub struct Struct {
 /// A field of a [`record`](Shape::record). Its description is that of its shape.
 #[derive(Clone)]
 pub struct Field {
-    #[doc(hidden)]
-    pub name: Name,
+    pub(crate) name: Name,
     pub(crate) aliases: &'static [&'static str],
     pub(crate) shape: Shape,
     pub(crate) presence: Presence,

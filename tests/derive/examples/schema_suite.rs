@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .or_default()
                 .push(format!("{description}: {imported:?}"));
             let Ok(ty) = imported else { continue };
-            let again = DynamicType::from_json_schema(&ty.json_schema())?;
+            let again = DynamicType::from_json_schema(&ty.json_schema());
             for case in tests {
                 let reply = case.data.to_string();
                 let outcome = match (case.valid, ty.parse_repair_with(&reply, &exact)) {
@@ -51,7 +51,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                     (true, Err(error)) => {
                         format!("valid refused: {}", cause(&ty, &schema, &case.data, &error.to_string()))
                     }
-                    (false, Err(_)) if again.parse_repair_with(&reply, &exact).is_err() => {
+                    (false, Err(_))
+                        if again.iter().all(|ty| ty.parse_repair_with(&reply, &exact).is_err()) =>
+                    {
                         "invalid refused".into()
                     }
                     (false, _) => "INVALID ACCEPTED".to_owned(),
@@ -65,7 +67,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     for (outcome, cases) in &outcomes {
         println!("{:5} {outcome}", cases.len());
-        let shown = if outcome.contains("other") || outcome.contains("INVALID") { cases.len() } else { 0 };
+        let shown = if outcome.ends_with(": other") || outcome.contains("INVALID") { cases.len() } else { 0 };
         cases.iter().take(shown).for_each(|case| println!("        {case}"));
     }
     if outcomes.contains_key("INVALID ACCEPTED") {
@@ -83,14 +85,18 @@ fn cause(ty: &DynamicType, schema: &Value, data: &Value, error: &str) -> &'stati
         Err(_) => return "other",
     };
     let breaks = |keyword: &str| own_errors.iter().any(|path| path.ends_with(keyword));
+    let is_unknown = |key: &String| !own.to_string().contains(&Value::from(key.as_str()).to_string());
+    let has_unknown_key = data.as_object().is_some_and(|members| members.keys().any(is_unknown));
     match () {
         _ if breaks("/type") || breaks("/anyOf") => {
             "the schema gives no type, and its keywords imply another"
         }
         _ if breaks("Items") => "`prefixItems` is read as a tuple of just that length",
         _ if schema.get("format").is_some() => "the format is enforced",
-        _ if error.contains("(extra key)") => "a key that the schema does not name, which only repair drops",
+        _ if breaks("/minimum") => "`$schema` switches validation off, which is not followed",
+        _ if has_unknown_key => "a key that the schema does not name, which only repair drops",
         _ if error.contains("(number)") => "an integer with a fraction of zero, which only repair rewrites",
+        _ if schema.get("anyOf").is_some() && data.is_object() => "it has the keys of several branches",
         _ => "other",
     }
 }

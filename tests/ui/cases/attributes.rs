@@ -26,4 +26,8 @@ enum Choice {
 #[derive(Deserialize, LlmOutput)]
 struct Outer(Misspelled, Choice);
 
+#[derive(Deserialize, LlmOutput)]
+#[llm(verbatim, inferred)]
+struct Both(String);
+
 fn main() {}

@@ -2,7 +2,7 @@
 
 use crate::repair::error::{clip, quote};
 use crate::repair::limits::Violation;
-use crate::shape::{Enum, Kind, Limits, Shape, Tagging};
+use crate::shape::{Enum, Kind, Limits, Shape, Tagging, Temporal};
 use crate::tape::{Tag, Text, Value};
 use std::borrow::Cow;
 
@@ -11,12 +11,13 @@ const MAX_NAMES: usize = 30;
 pub fn expected(shape: &Shape) -> String {
     let shape = shape.resolved();
     match &shape.kind {
+        _ if shape.is_never() => "no such key".into(),
         Kind::Any | Kind::Named(_) => "a JSON value".into(),
         Kind::Null => "null".into(),
         Kind::Bool => "true or false".into(),
         Kind::Integer { .. } => "an integer".into(),
         Kind::Float { .. } | Kind::Decimal => "a number".into(),
-        Kind::String => "a string".into(),
+        Kind::String => shape.temporal().map_or("a string", Temporal::layout).into(),
         Kind::Option(_) => format!("{} or null", expected(shape.core())),
         Kind::List { .. } => "a list".into(),
         Kind::Tuple(items) => format!("a list of {} items", items.len()),
@@ -57,6 +58,9 @@ fn names<'n>(names: impl Iterator<Item = &'n str>) -> String {
 /// What a validator wants.
 pub fn valid(shape: &Shape) -> String {
     let format = shape.rules.as_ref().and_then(|rules| rules.limits.format);
+    if let Some(temporal) = shape.temporal().filter(|_| shape.examples.is_empty()) {
+        return temporal.layout().into();
+    }
     let example = shape.examples.first().map(|example| format!(" such as {example}"));
     format!("a valid {}{}", format.unwrap_or("value"), example.unwrap_or_default())
 }

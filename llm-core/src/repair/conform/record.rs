@@ -5,6 +5,7 @@ use crate::repair::trail::Place;
 use crate::repair::{FaultKind, ParseErrorKind, RepairKind, error, names};
 use crate::shape::{Dialect, Field, Kind, Presence, Shape, Struct};
 use crate::tape::{Node, Tag, Value};
+use serde_json::Value as Json;
 
 /// An object with this many more keys than its struct has fields is something else.
 const MAX_EXTRA_KEYS: usize = 1_000;
@@ -138,7 +139,7 @@ impl<'s> Conformer<'s, '_, '_> {
         })
     }
 
-    /// Writes the key and the value, or nothing if serde is to fill the field in.
+    /// Writes the key and the value, or nothing if the field is absent or serde is to fill it in.
     fn field(&mut self, field: &'s Field, claims: &[Claim<'_>], open: bool) {
         let nested: Vec<Member<'_>> =
             claims.iter().filter(|claim| claim.is_nested).map(|claim| claim.member).collect();
@@ -169,13 +170,14 @@ impl<'s> Conformer<'s, '_, '_> {
                 && claims.len() == 1
             {
                 let is_asked_for = self.options.dialect != Dialect::Standard;
-                return self.repair(
-                    if is_asked_for { RepairKind::Default } else { RepairKind::Null },
-                    value,
-                    "(default)",
-                );
+                let kind = if is_asked_for { RepairKind::Default } else { RepairKind::Null };
+                self.repair(kind, value, "(default)");
+                return self.write_default(field);
             }
             self.out.push(key);
+            if field.presence == Presence::Optional && !takes_null && claims.len() == 1 {
+                return self.value_or_absence(field, value);
+            }
             self.value(&field.shape, value);
             if std::mem::replace(&mut given, true) {
                 let out = std::mem::take(&mut self.out);
@@ -193,8 +195,56 @@ impl<'s> Conformer<'s, '_, '_> {
                 (describe::expected(&field.shape), "no such key".into())
             }),
             Presence::Optional => {}
-            Presence::Default => self.trail.record(self.text, RepairKind::Default, "", "(default)", false),
+            Presence::Default => {
+                self.trail.record(self.text, RepairKind::Default, "", "(default)", false);
+                self.write_default(field);
+            }
         }
+    }
+
+    /// A property of a JSON Schema may be optional without taking `null`. Then `null` takes its key away again.
+    fn value_or_absence(&mut self, field: &'s Field, value: Value<'_>) {
+        let start = self.out.len();
+        self.option(&field.shape, value);
+        if self.out.get(start).is_some_and(|written| written.tag == Tag::Null) {
+            self.out.truncate(start - 1);
+        }
+        if value.tag() == Tag::Null && self.options.dialect == Dialect::Standard {
+            self.repair(RepairKind::Null, value, "");
+        }
+    }
+
+    /// Writes the key and the default of a field that has no `Deserialize` to fill it in.
+    fn write_default(&mut self, field: &Field) {
+        if let Some(default) = &field.default {
+            self.out.push(self.text.add(Tag::Key, &field.name));
+            self.write_json(default);
+        }
+    }
+
+    fn write_json(&mut self, json: &Json) {
+        let (tag, text) = match json {
+            Json::Null => return self.out.push(Node::NULL),
+            Json::Bool(flag) => (if *flag { Tag::True } else { Tag::False }, flag.to_string()),
+            Json::Number(number) => (Tag::Number, number.to_string()),
+            Json::String(text) => (Tag::String, text.clone()),
+            Json::Array(items) => {
+                return self.container(Tag::List, |this| {
+                    items.iter().for_each(|item| this.write_json(item));
+                    items.len()
+                });
+            }
+            Json::Object(members) => {
+                return self.container(Tag::Object, |this| {
+                    for (key, value) in members {
+                        this.out.push(this.text.add(Tag::Key, key));
+                        this.write_json(value);
+                    }
+                    members.len()
+                });
+            }
+        };
+        self.write(Node::NULL, tag, &text);
     }
 
     /// The field's own name as a key.

@@ -26,7 +26,9 @@ impl<'s> Conformer<'s, '_, '_> {
             exact => exact,
         };
         // serde takes the first variant that can read the value, and sees neither constraints nor lost keys.
-        let Some(chosen) = chosen.filter(|_| self.mode != Mode::AsSerde) else { return };
+        let Some(chosen) = chosen.filter(|_| choice.is_read_by_serde && self.mode != Mode::AsSerde) else {
+            return;
+        };
         let mut earlier = variants.take_while(|variant| !std::ptr::eq(*variant, chosen)).peekable();
         let written: Vec<Node> = earlier
             .peek()

@@ -117,6 +117,11 @@ fn constraints_are_enforced_and_survive_being_written_again() {
             json!([{"a": 1, "b": []}]),
             json!([{"a": 1}, {"a": 0, "b": 1}, {"a": 3, "b": 1}]),
         ),
+        (
+            json!({"properties": {"a": {"default": 1}}, "dependentRequired": {"a": ["b"]}}),
+            json!([{}]),
+            json!([{"a": 1}]),
+        ),
         (json!({"dependencies": {"a": ["b"]}}), json!([{"a": 1, "b": 1}, {}]), json!([{"a": 1}])),
         (
             json!({"patternProperties": {"^x": number}, "additionalProperties": false}),
@@ -159,6 +164,20 @@ fn null_for_an_optional_property_leaves_it_out_or_gives_its_default() {
         ParseOptions { dialect: Dialect::OpenAi, level: RepairLevel::None, ..ParseOptions::default() };
     assert_eq!(ty.parse_repair_with(&reply.to_string(), &asked).unwrap().value, expected);
     assert_eq!(ty.parse_repair(r#"{"absent": "N/A", "filled": 2.0}"#).unwrap().value, json!({"filled": 2}));
+}
+
+#[tokio::test]
+async fn the_client_withholds_what_the_input_lacks_and_keeps_defaults() {
+    let ty = import(json!({"required": ["name"], "properties": {
+        "name": {"type": "string"},
+        "city": {"type": "string"},
+        "age": {"type": "integer"},
+        "plan": {"type": "string", "default": "basic"},
+    }}));
+    let reply = r#"{"name": "Tom", "city": "Oslo", "age": null, "plan": null}"#;
+    let client = llm_runtime::Client::new(llm_runtime::model::Scripted::new([reply, "{}"]));
+    let done = client.extract_as(&ty, "Tom called.").await.unwrap();
+    assert_eq!(done.value, json!({"name": "Tom", "plan": "basic"}));
 }
 
 #[test]

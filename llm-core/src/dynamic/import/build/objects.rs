@@ -29,48 +29,64 @@ impl<'g> Parts<'g> {
 impl<'g> Builder<'g> {
     pub(super) fn object(&mut self, parts: &Parts<'g>) -> Built {
         let required: HashSet<&str> = parts.required().collect();
-        let mut fields = Vec::new();
-        for key in self.all_keys(parts)? {
+        // A key that a condition calls for needs a field, or it would be dropped as unknown.
+        let (called_for, watched) = self.keys_of_conditions(parts)?;
+        let is_counted = parts.counts(Types::OBJECT) != (None, None);
+        let (mut fields, mut seen) = (Vec::new(), HashSet::new());
+        for key in parts.keys().chain(called_for).filter(|key| seen.insert(*key)) {
+            self.spend(parts.rules.len(), parts.place)?;
             let schemas: Vec<At> = parts.members().flat_map(|members| members.under(key)).collect();
-            match (self.shape(&schemas)?, required.contains(key)) {
-                (None, true) => return Ok(None),
-                (shape, is_required) => fields.push(self.field(key, shape, &schemas, is_required)?),
+            let presence = match key {
+                _ if required.contains(key) => Presence::Required,
+                // Filling it in would change the verdict of a condition.
+                _ if is_counted || watched.contains(key) => Presence::Optional,
+                _ => Presence::Default,
+            };
+            match self.shape(&schemas)? {
+                None if presence == Presence::Required => return Ok(None),
+                shape => fields.push(self.field(key, shape, &schemas, presence)?),
             }
         }
         self.with_rest(fields, parts).map(Some)
     }
 
-    /// The keys of the rules, and those that a condition may call for: an unknown key would be dropped.
-    fn all_keys(&mut self, parts: &Parts<'g>) -> Result<Vec<&'g str>> {
-        let mut keys: Vec<&str> = parts.keys().collect();
-        let mut waiting: Vec<&Rule> = parts.rules.clone();
-        while let Some(rule) = waiting.pop() {
-            if let Rule::Depends(key, _) = rule {
-                keys.push(key);
-            }
-            for at in rule.in_place().into_iter().filter(|_| !matches!(rule, Rule::Not(_))) {
+    /// The keys that conditions may call for, and all those that they look at.
+    fn keys_of_conditions(&mut self, parts: &Parts<'g>) -> Result<(Vec<&'g str>, HashSet<&'g str>)> {
+        let (mut called_for, mut watched) = (Vec::new(), HashSet::new());
+        let mut waiting: Vec<(&Rule, bool)> = parts.rules.iter().map(|rule| (*rule, false)).collect();
+        while let Some((rule, is_negated)) = waiting.pop() {
+            let is_negated = is_negated || matches!(rule, Rule::Not(_));
+            let mut keys = if let Rule::Depends(key, _) = rule { vec![key.as_str()] } else { Vec::new() };
+            for at in rule.in_place() {
                 let inner = self.parts(&[at])?;
                 keys.extend(inner.keys());
-                waiting.extend(inner.rules);
+                waiting.extend(inner.rules.into_iter().map(|rule| (rule, is_negated)));
             }
+            self.spend(keys.len(), parts.place)?;
+            called_for.extend(keys.iter().filter(|_| !is_negated));
+            watched.extend(keys);
         }
-        self.spend(keys.len() * (1 + parts.rules.len()), parts.place)?;
-        let mut seen = HashSet::new();
-        keys.retain(|key| seen.insert(*key));
-        Ok(keys)
+        Ok((called_for, watched))
     }
 
-    fn field(&mut self, key: &str, shape: Option<Shape>, schemas: &[At], is_required: bool) -> Result<Field> {
+    /// `Presence::Default` holds only if the schemas have a default that fits them.
+    fn field(
+        &mut self,
+        key: &str,
+        shape: Option<Shape>,
+        schemas: &[At],
+        presence: Presence,
+    ) -> Result<Field> {
         let (parts, mut shape) = (self.parts(schemas)?, shape.unwrap_or_else(Shape::never));
         // Generators make a title out of the key, and that is no news.
         let title =
             parts.nodes.first().and_then(|node| node.title.clone()).filter(|title| !names::same(title, key));
         shape.description = shape.description.take().or(title.map(Into::into));
         let mut field = Field::new(key.to_owned(), shape);
-        field.presence = if is_required { Presence::Required } else { Presence::Optional };
+        field.presence = if presence == Presence::Required { presence } else { Presence::Optional };
         // A default that breaks its own schema, such as `null` for a string, only says "optional".
         if let Some(default) = parts.nodes.iter().find_map(|node| node.default.as_ref())
-            && !is_required
+            && presence == Presence::Default
             && self.allows(&parts, default)?
         {
             (field.presence, field.default) = (Presence::Default, Some(Box::new(default.clone())));
