@@ -1,4 +1,4 @@
-//! Typed data from a language model: the value that the model meant, or an error that says why.
+//! Typed data from a language model: the value that the text states and where it says so, or an absence or an error that says why.
 //!
 //! ```
 //! use llm_runtime::LlmOutput;
@@ -20,7 +20,8 @@
 //! ```
 //!
 //! [`LlmOutput`](trait@LlmOutput) has a type's schemas and `parse_repair`. With the default feature,
-//! `Client::from_env("provider:model")?.extract::<Profile>(text).await` asks a model for one.
+//! `Client::from_env("provider:model")?.extract::<Profile>(text).await` asks a model for one, and returns
+//! what the text supports, with its [`evidence`].
 //!
 //! | Feature | Adds |
 //! |---|---|

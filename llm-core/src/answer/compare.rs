@@ -1,6 +1,6 @@
 //! Two values of one type, side by side.
 
-use super::{Class, Data, Part, role};
+use super::{Data, Nature, Part, role};
 use crate::notation::Digits;
 use crate::{DynamicType, Path};
 use serde_json::Value;
@@ -52,7 +52,7 @@ fn pair(parts: [Option<&Part>; 2], pairs: &mut Vec<Pair>) {
             let [left, right] = data.map(|data| {
                 let mut items: Vec<&Part> =
                     if let Data::List(items) = data { items.iter().collect() } else { Vec::new() };
-                if let Class::List { is_set: true, .. } = either.role.class {
+                if let Nature::List { is_set: true, .. } = either.role.nature {
                     items.sort_by_cached_key(|item| item.to_json().to_string());
                 }
                 items
@@ -75,7 +75,7 @@ fn pair(parts: [Option<&Part>; 2], pairs: &mut Vec<Pair>) {
 fn is_same(left: &Part, right: &Part) -> bool {
     let number = |part: &Part| {
         Digits::of(part.text()).filter(|_| {
-            matches!(part.role.class, Class::Number { .. }) || matches!(part.data, Data::Number(_))
+            matches!(part.role.nature, Nature::Number { .. }) || matches!(part.data, Data::Number(_))
         })
     };
     match (number(left), number(right)) {

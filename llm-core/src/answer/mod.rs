@@ -8,7 +8,7 @@ mod role;
 
 pub use compare::{Pair, pairs};
 pub(crate) use part::{Data, Part};
-pub(crate) use role::{Class, Need};
+pub(crate) use role::{Nature, Need};
 
 use crate::repair::{self, Failure};
 use crate::shape::Shape;

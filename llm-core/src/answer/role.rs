@@ -9,7 +9,7 @@ const MAX_VARIANT_DEPTH: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Role {
-    pub class: Class,
+    pub nature: Nature,
     pub need: Need,
     pub is_verbatim: bool,
     pub is_key: bool,
@@ -20,7 +20,7 @@ pub struct Role {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Class {
+pub enum Nature {
     /// Also anything of which the type says nothing.
     #[default]
     Text,
@@ -88,19 +88,19 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
         };
         core = enter(payload, &mut inherited).0;
     }
-    let class = match (&core.kind, &part.data) {
+    let nature = match (&core.kind, &part.data) {
         (Kind::List { unique, .. }, _) => {
             let min_items = core.rules.as_ref().and_then(|rules| rules.limits.min_length).unwrap_or(0);
-            Class::List { min_items, is_set: *unique }
+            Nature::List { min_items, is_set: *unique }
         }
-        (Kind::Enum(_), _) | (_, Data::Bool(_)) => Class::Judgement,
-        (Kind::Integer { .. }, _) => Class::Number { is_whole: true },
-        (Kind::Decimal, _) | (_, Data::Number(_)) => Class::Number { is_whole: false },
-        _ => core.temporal().map_or(Class::Text, Class::Temporal),
+        (Kind::Enum(_), _) | (_, Data::Bool(_)) => Nature::Judgement,
+        (Kind::Integer { .. }, _) => Nature::Number { is_whole: true },
+        (Kind::Decimal, _) | (_, Data::Number(_)) => Nature::Number { is_whole: false },
+        _ => core.temporal().map_or(Nature::Text, Nature::Temporal),
     };
-    let is_inferred = inherited.basis == Some(Basis::Inferred) && !matches!(class, Class::List { .. });
+    let is_inferred = inherited.basis == Some(Basis::Inferred) && !matches!(nature, Nature::List { .. });
     part.role = Role {
-        class: if is_inferred { Class::Judgement } else { class },
+        nature: if is_inferred { Nature::Judgement } else { nature },
         need: match need {
             Need::Required | Need::Item if is_nullable => Need::Nullable,
             Need::Required if takes_null(core) => Need::Nullable,
@@ -155,7 +155,7 @@ fn member<'s>([key, part]: &mut [Part; 2], holders: &[Holder<'s>], inherited: In
         Holder::Field(_, shape, need, basis) => {
             value(part, shape, need, Inherited { basis, description: None })
         }
-        Holder::Tag(_) => part.role.class = Class::Judgement,
+        Holder::Tag(_) => part.role.nature = Nature::Judgement,
         Holder::Map([keys, values], basis) => {
             value(key, keys, Need::Item, Inherited::default());
             value(part, values, Need::Item, Inherited { basis, ..inherited });

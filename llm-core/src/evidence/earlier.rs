@@ -1,7 +1,7 @@
 //! A re-ask never spoils a field that was already supported.
 
 use super::{Status, Support};
-use crate::answer::{Answer, Class, Data, Part};
+use crate::answer::{Answer, Data, Nature, Part};
 use crate::{FaultKind, ParseError, Path};
 use std::collections::{HashMap, HashSet};
 
@@ -47,7 +47,7 @@ impl Merge<'_> {
         if new.is_leaf() && new.finding.status == Status::Untraced && new.text() == old.text() {
             new.finding = old.finding.clone();
         }
-        let is_enum = new.role.class == Class::Judgement;
+        let is_enum = new.role.nature == Nature::Judgement;
         match (&mut new.data, &old.data) {
             (Data::Object(news), Data::Object(olds)) if !is_enum || is_same_variant(news, olds) => {
                 let positions: HashMap<String, usize> =
@@ -112,7 +112,7 @@ fn conflict(new: &Part, old: &Part) -> bool {
 }
 
 fn is_same_variant(news: &[[Part; 2]], olds: &[[Part; 2]]) -> bool {
-    let label = |value: &Part| (value.role.class == Class::Judgement).then(|| value.text().to_owned());
+    let label = |value: &Part| (value.role.nature == Nature::Judgement).then(|| value.text().to_owned());
     news.len() == olds.len()
         && news
             .iter()

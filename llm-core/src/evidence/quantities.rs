@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::quotes::Places;
-use crate::answer::{Class, Part};
+use crate::answer::{Nature, Part};
 use crate::notation::{self, Date, Digits, Quantity, Time};
 use crate::shape::Temporal;
 use std::collections::{BTreeSet, HashMap};
@@ -23,9 +23,9 @@ pub enum Wanted {
 impl Wanted {
     pub fn of(leaf: &Part) -> Option<Self> {
         let text = leaf.text();
-        let temporal = match leaf.role.class {
-            Class::Number { .. } => return Digits::of(text).map(Self::Number),
-            Class::Temporal(temporal) => temporal,
+        let temporal = match leaf.role.nature {
+            Nature::Number { .. } => return Digits::of(text).map(Self::Number),
+            Nature::Temporal(temporal) => temporal,
             // Text can be a number or a date in its plainest spelling. The zeros before a code such as `007` matter.
             _ if text.parse::<serde_json::Number>().is_ok() => return Digits::of(text).map(Self::Number),
             _ if matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]) => Temporal::Date,

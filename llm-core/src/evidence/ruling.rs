@@ -6,7 +6,7 @@ use super::second_look::Question;
 use super::trace::on_one_line;
 use super::words::{WordKind, Words};
 use super::{Reason, Support};
-use crate::answer::{Class, Part};
+use crate::answer::{Nature, Part};
 use crate::notation::{self, Date, Digits, Mention, Quantity};
 use crate::shape::Temporal;
 use std::collections::{BTreeSet, HashSet};
@@ -42,13 +42,13 @@ pub fn number_beginnings(input: &Input) -> HashSet<Digits> {
 
 /// Whether a grammar may have bent what the model was copying, as `03/14/2025` into `0314-05-25`.
 pub fn may_be_bent(leaf: &Part, beginnings: &HashSet<Digits>, input: &Input) -> bool {
-    match leaf.role.class {
-        Class::Temporal(Temporal::Date) => {
+    match leaf.role.nature {
+        Nature::Temporal(Temporal::Date) => {
             input.mentions().iter().any(|mention| matches!(mention.quantity, Quantity::Date(_)))
         }
-        Class::Number { .. } => Digits::of(leaf.text()).is_some_and(|number| beginnings.contains(&number)),
+        Nature::Number { .. } => Digits::of(leaf.text()).is_some_and(|number| beginnings.contains(&number)),
         // Where the model wanted a number, the likeliest token that opens a string has more marks in it.
-        Class::Text => {
+        Nature::Text => {
             !leaf.text().contains(char::is_alphabetic)
                 && leaf
                     .text()
@@ -66,14 +66,14 @@ pub fn judge(
     years: &BTreeSet<u16>,
 ) -> Ruling {
     let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
-    let ruling = match (leaf.role.class, Wanted::of(leaf)) {
-        (Class::Number { is_whole }, Some(Wanted::Number(own))) => {
+    let ruling = match (leaf.role.nature, Wanted::of(leaf)) {
+        (Nature::Number { is_whole }, Some(Wanted::Number(own))) => {
             number(&own, is_whole, is_bent, input, place)
         }
-        (Class::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
+        (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
             date(leaf, own, input, place, years)
         }
-        (Class::Text, _) if leaf.role.is_verbatim || is_bent => {
+        (Nature::Text, _) if leaf.role.is_verbatim || is_bent => {
             Ruling::Replaced(on_one_line(quotation), Support::Quoted, place)
         }
         _ => Ruling::Inferred,
@@ -139,7 +139,7 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
     let is_date_alone = half_words(if before.trim_end().ends_with([':', '：']) { "" } else { before })
         + half_words(after)
         <= 2;
-    let is_whole_day = leaf.role.class == Class::Temporal(Temporal::Date);
+    let is_whole_day = leaf.role.nature == Nature::Temporal(Temporal::Date);
     if is_possible && !(is_date_alone && is_whole_day) {
         return Ruling::Inferred;
     }

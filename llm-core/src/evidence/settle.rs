@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::{Evidence, NotStated, Reason, Status, Withheld, confidence};
 use crate::Path;
-use crate::answer::{Answer, Class, Data, Need, Part};
+use crate::answer::{Answer, Data, Nature, Need, Part};
 
 /// An answer that holds only what is supported.
 pub struct Settled {
@@ -54,7 +54,7 @@ impl Pruning<'_> {
         let lacking = self.inside(part);
         let is_gone = match &part.data {
             Data::Null => return (true, usize::from(part.role.need == Need::Required)),
-            Data::List(items) if is_too_short(part.role.class, items.len()) => true,
+            Data::List(items) if is_too_short(part.role.nature, items.len()) => true,
             Data::List(_) | Data::Object(_) if part.role.need == Need::Required => false,
             // A row that is partly in the input is never dropped: that would leave a shorter list.
             Data::List(_) | Data::Object(_) if lacking > 0 && part.role.need == Need::Item => {
@@ -63,7 +63,7 @@ impl Pruning<'_> {
             // An optional object of which most is lacking is not what the input is about.
             Data::Object(_) if lacking > 0 => stated(part, true) <= lacking,
             // Nothing is left of it, or the whole answer is optional and says nothing.
-            Data::Object(_) if part.role.class != Class::Judgement => {
+            Data::Object(_) if part.role.nature != Nature::Judgement => {
                 (self.withheld.len() > withheld_before || part.path.last().is_none())
                     && part.leaves().is_empty()
             }
@@ -112,14 +112,14 @@ impl Pruning<'_> {
     }
 }
 
-fn is_too_short(class: Class, items: usize) -> bool {
-    matches!(class, Class::List { min_items, .. } if items < min_items)
+fn is_too_short(nature: Nature, items: usize) -> bool {
+    matches!(nature, Nature::List { min_items, .. } if items < min_items)
 }
 
 /// How many values inside a part are more than the model's judgement.
 fn stated(part: &Part, only_required: bool) -> usize {
     let counts = |child: &&Part| !only_required || matches!(child.role.need, Need::Required | Need::Item);
-    let own = part.is_leaf() && part.role.class != Class::Judgement && !part.text().is_empty();
+    let own = part.is_leaf() && part.role.nature != Nature::Judgement && !part.text().is_empty();
     usize::from(own)
         + part.parts().iter().filter(counts).map(|child| stated(child, only_required)).sum::<usize>()
 }

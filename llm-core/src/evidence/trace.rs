@@ -5,7 +5,7 @@ use super::paraphrase::Passages;
 use super::quantities::{self, Quantities, Wanted};
 use super::quotes::{self, Places};
 use super::{Finding, Reason, Status, Support, place};
-use crate::answer::{Answer, Class, Data, Need, Part};
+use crate::answer::{Answer, Data, Nature, Need, Part};
 use crate::repair::{quote, says_nothing};
 use crate::{RepairKind, RepairLevel};
 use std::cell::LazyCell;
@@ -15,14 +15,15 @@ use std::ops::Range;
 pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
     let mut leaves = answer.root.leaves();
     let is_text = |leaf: &Part| {
-        leaf.role.class != Class::Judgement && (leaf.role.class == Class::Text || Wanted::of(leaf).is_none())
+        leaf.role.nature != Nature::Judgement
+            && (leaf.role.nature == Nature::Text || Wanted::of(leaf).is_none())
     };
     let texts: Vec<&str> = leaves.iter().map(|leaf| if is_text(leaf) { leaf.text() } else { "" }).collect();
     let mut quantities = LazyCell::new(|| Quantities::new(input));
     let mut candidates = quotes::find(input, &texts);
     for (leaf, places) in leaves.iter().zip(&mut candidates) {
         if let Some(wanted) =
-            (places.is_empty() && leaf.role.class != Class::Judgement).then(|| Wanted::of(leaf)).flatten()
+            (places.is_empty() && leaf.role.nature != Nature::Judgement).then(|| Wanted::of(leaf)).flatten()
         {
             *places = quantities.find(&wanted);
         }
@@ -32,7 +33,7 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
     for ((leaf, place), places) in leaves.iter_mut().zip(chosen).zip(&candidates) {
         let (status, place) = match place {
             Some(place) => (Status::Supported(support(leaf, input, &place)), Some(place)),
-            None if leaf.role.class == Class::Judgement => (Status::Supported(Support::Inferred), None),
+            None if leaf.role.nature == Nature::Judgement => (Status::Supported(Support::Inferred), None),
             None => without_place(leaf, input, &passages),
         };
         leaf.finding = Finding { status, place, probability: leaf.finding.probability };
@@ -69,19 +70,19 @@ fn without_place<'i>(
     passages: &LazyCell<Passages<'i>, impl FnOnce() -> Passages<'i>>,
 ) -> (Status, Option<Range<usize>>) {
     let is_empty = leaf.text().trim().is_empty();
-    let status = match leaf.role.class {
+    let status = match leaf.role.nature {
         // Empty text claims nothing, and it is the only way to say so where the type takes no `null`.
-        Class::Text
+        Nature::Text
             if is_empty
                 && !leaf.role.is_verbatim
                 && matches!(leaf.role.need, Need::Required | Need::Item) =>
         {
             Status::Supported(Support::Inferred)
         }
-        Class::Text if is_empty => Status::Withheld(Reason::Blank),
+        Nature::Text if is_empty => Status::Withheld(Reason::Blank),
         _ if input.has_media => Status::Supported(Support::Unchecked),
-        Class::Text if says_nothing(leaf.text()) => Status::Withheld(Reason::Blank),
-        Class::Text
+        Nature::Text if says_nothing(leaf.text()) => Status::Withheld(Reason::Blank),
+        Nature::Text
             if !leaf.role.is_verbatim
                 && let Some(passage) = passages.find(leaf.text()) =>
         {
@@ -99,7 +100,7 @@ fn respelled(leaf: &Part, input: &Input, places: &Places) -> Option<String> {
         .finding
         .place
         .clone()
-        .filter(|_| leaf.role.is_verbatim && is_quoted && leaf.role.class == Class::Text)?;
+        .filter(|_| leaf.role.is_verbatim && is_quoted && leaf.role.nature == Nature::Text)?;
     let capitals = |text: &str| text.chars().filter(|char| char.is_uppercase()).count();
     let has_same_case = |place: &Range<usize>| {
         let stated = &input.text[place.clone()];

@@ -173,6 +173,7 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     include_str!("../../../README.md"),
     include_str!("../../../docs/attributes.md"),
     include_str!("../../../docs/client.md"),
+    include_str!("../../../docs/evidence.md"),
     include_str!("../../../docs/production.md"),
     include_str!("../../../docs/providers.md"),
     include_str!("../../../docs/repairs.md"),

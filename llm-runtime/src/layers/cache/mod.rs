@@ -46,12 +46,12 @@ impl Cache {
         scope: Option<&str>,
     ) -> Result<(Accepted, CacheUse), Cause> {
         let key = key(&run.open(settings, task)?, scope);
-        let call = Call { store: &self.store, key: &key, settings, task, has_scope: scope.is_some() };
+        let lookup = Lookup { store: &self.store, key: &key, settings, task, has_scope: scope.is_some() };
         let (seat, mut own) = (Seat::take(self, key.clone()), None);
         // If the first call is dropped, one of the others takes its place.
-        let shared = seat
-            .flight
-            .get_or_init(async || call.entry(&own.insert(call.stored_or_asked(run).await).as_ref().ok()?.0));
+        let shared = seat.flight.get_or_init(async || {
+            lookup.entry(&own.insert(lookup.stored_or_asked(run).await).as_ref().ok()?.0)
+        });
         let result = match (shared.await, own) {
             (_, Some(result)) => result,
             (Some(entry), None)
@@ -59,14 +59,14 @@ impl Cache {
             {
                 Ok((accepted, CacheUse::Hit))
             }
-            _ => call.asked(run, CacheUse::Miss).await,
+            _ => lookup.asked(run, CacheUse::Miss).await,
         };
         telemetry::cache_used(result.as_ref().map_or(&CacheUse::Miss, |(_, usage)| usage));
         result
     }
 }
 
-struct Call<'c> {
+struct Lookup<'c> {
     store: &'c Store,
     key: &'c str,
     settings: &'c Settings,
@@ -74,7 +74,7 @@ struct Call<'c> {
     has_scope: bool,
 }
 
-impl Call<'_> {
+impl Lookup<'_> {
     async fn stored_or_asked(&self, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {
         let entry = match self.store.get(self.key).await {
             Ok(stored) => stored.and_then(|json| Entry::read(&json)),
