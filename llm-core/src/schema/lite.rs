@@ -78,7 +78,11 @@ fn merge_objects(object: &mut Object, mut other: Object) {
 }
 
 fn either(form: &mut Form, other: Form) {
-    *form = Type::Union(vec![std::mem::replace(form, Type::Any.into()), other]).into();
+    match &mut form.ty {
+        // A union inside a union for each of a thousand variants would overflow the stack.
+        Type::Union(forms) if !form.nullable && form.notes.is_empty() => forms.push(other),
+        _ => *form = Type::Union(vec![std::mem::replace(form, Type::Any.into()), other]).into(),
+    }
 }
 
 fn extend_new<T: Eq + Hash>(items: &mut Vec<T>, mut others: Vec<T>) {

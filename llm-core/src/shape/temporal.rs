@@ -13,6 +13,9 @@ pub(crate) enum Temporal {
 }
 
 impl Temporal {
+    /// What a fault says after it has given the layout.
+    pub const FAULT: &str = "it is written another way, or there is no such day or time";
+
     /// How to write one.
     pub fn layout(self) -> &'static str {
         match self {
@@ -52,7 +55,7 @@ impl Shape {
         let shape = self.dated(temporal).constrain(|rules| rules.limits.layout_pattern = Some(pattern));
         shape.checked(move |text: &String| {
             let fits = regex.as_ref().is_ok_and(|regex| regex.is_match(text));
-            (!fits).then(|| format!("it is not {}", temporal.layout()))
+            (!fits).then(|| Temporal::FAULT.into())
         })
     }
 }

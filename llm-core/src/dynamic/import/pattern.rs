@@ -55,7 +55,10 @@ impl Compiler {
         }
         let text = Limits::rust_pattern(text);
         let built = match RegexBuilder::new(&text).size_limit(SMALL_BYTES).build() {
-            Err(regex::Error::CompiledTooBig(_)) if self.large < MAX_LARGE => {
+            Err(regex::Error::CompiledTooBig(_)) if self.large == MAX_LARGE => {
+                return Err(format!("the schema passes the limit of {MAX_LARGE} patterns with long repeats"));
+            }
+            Err(regex::Error::CompiledTooBig(_)) => {
                 self.large += 1;
                 Regex::new(&text)
             }

@@ -58,7 +58,10 @@ fn names<'n>(names: impl Iterator<Item = &'n str>) -> String {
 /// What a validator wants.
 pub fn valid(shape: &Shape) -> String {
     let format = shape.rules.as_ref().and_then(|rules| rules.limits.format);
-    if let Some(temporal) = shape.temporal().filter(|_| shape.examples.is_empty()) {
+    // An instant has an example only if it needs the name of a zone, which the layout does not show.
+    if let Some(temporal) =
+        shape.temporal().filter(|kind| *kind != Temporal::Instant || shape.examples.is_empty())
+    {
         return temporal.layout().into();
     }
     let example = shape.examples.first().map(|example| format!(" such as {example}"));

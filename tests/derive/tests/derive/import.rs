@@ -88,6 +88,7 @@ fn constraints_are_enforced_and_survive_being_written_again() {
             json!([1, 3]),
         ),
         (json!({"type": "integer", "format": "uint8"}), json!([255]), json!([256, -1])),
+        (json!({"maximum": 1u64 << 53}), json!([1u64 << 53]), json!([(1u64 << 53) + 1])),
         (json!({"type": "integer"}), json!([u64::MAX, i64::MIN]), json!([1e20])),
         (json!({"oneOf": [{"type": "integer"}, {"minimum": 2}]}), json!([1, 2.5]), json!([3, 1.5])),
         (json!({"type": "array", "uniqueItems": true}), json!([[1, 2]]), json!([[1, 1.0]])),

@@ -71,3 +71,11 @@ fn the_deepest_schemas_that_import_fit_a_threads_stack() {
         }
     }
 }
+
+#[test]
+fn a_union_of_a_thousand_tagged_objects_has_a_lite_form() {
+    let variant = |at| json!({"properties": {"kind": {"const": format!("v{at}")}}, "required": ["kind"]});
+    let ty =
+        DynamicType::from_json_schema(&json!({"oneOf": Value::from_iter((0..1000).map(variant))})).unwrap();
+    assert_eq!(Value::from(ty.lite_schema())["properties"]["kind"]["enum"][999], "v999");
+}

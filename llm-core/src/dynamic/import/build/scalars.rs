@@ -18,7 +18,10 @@ impl<'g> Builder<'g> {
             Types::INTEGER => bounded(Shape::new(Kind::JSON_INTEGER), parts),
             _ => bounded(Shape::new(Kind::Float { max: f64::MAX }), parts),
         };
-        self.with_conditions(shape, parts, types, |rule| matches!(rule, Rule::Bound(..))).map(Some)
+        // A float's bounds are compared as floats, which cannot tell large integers apart.
+        let is_exact = |limit: &Limit| types == Types::INTEGER || limit.value.as_f64().abs() < 2f64.powi(53);
+        let expressed = |rule: &Rule| matches!(rule, Rule::Bound(_, limit) if is_exact(limit));
+        self.with_conditions(shape, parts, types, expressed).map(Some)
     }
 
     fn text(&mut self, parts: &Parts<'g>) -> Built {
@@ -83,12 +86,11 @@ fn formatted(mut shape: Shape, format: &'static Format) -> Shape {
     let limits = &mut shape.rules.get_or_insert_default().limits;
     (limits.format, limits.temporal) = (format.is_standard.then_some(format.name), format.temporal);
     shape.examples.extend(format.example.map(Value::from));
-    let layout = format.temporal.filter(|_| format.example.is_none()).map(Temporal::layout);
     shape.checked(move |text: &String| {
-        let fault = || {
-            layout.map_or(format!("it is not in {} format", format.name), |how| format!("it is not {how}"))
-        };
-        (!(format.allows)(text)).then(fault)
+        (!(format.allows)(text)).then(|| match format.temporal {
+            Some(_) => Temporal::FAULT.into(),
+            None => format!("it is not in {} format", format.name),
+        })
     })
 }
 
