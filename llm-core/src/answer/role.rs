@@ -12,6 +12,8 @@ pub struct Role {
     pub nature: Nature,
     pub need: Need,
     pub is_verbatim: bool,
+    /// It is a number even if it is written as text, and whatever its class.
+    pub is_decimal: bool,
     pub is_key: bool,
     /// It is a key that the type names, and not one that the model chose.
     pub is_field_name: bool,
@@ -106,6 +108,7 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
             Need::Required if takes_null(core) => Need::Nullable,
             need => need,
         },
+        is_decimal: matches!(core.kind, Kind::Decimal),
         is_verbatim: inherited.basis == Some(Basis::Verbatim),
         description: inherited.description.cloned(),
         ..Role::default()

@@ -66,7 +66,7 @@ impl Digits {
     }
 
     /// The same for every spelling of one number.
-    fn value(&self) -> Option<(bool, &str, i32)> {
+    pub fn value(&self) -> Option<(bool, &str, i32)> {
         let scale = self.digits.len() as i32 + self.exponent;
         (!self.is_zero()).then(|| (self.negative, self.digits.trim_end_matches('0'), scale))
     }

@@ -1,4 +1,4 @@
-use crate::{Error, Extract, Extraction, LlmOutput, Path};
+use crate::{Error, Extract, Extraction, LlmOutput, Path, Segment};
 use serde::Serialize;
 
 /// What two models made of one input.
@@ -21,6 +21,7 @@ pub enum CrossCheck<T> {
 /// Runs two extractions at once, and compares their values.
 ///
 /// `ignore` names what may differ, such as free text: `"summary"`, or `"rows[].note"` for each item of a list.
+/// In a map, give a key, or `*` for all.
 pub async fn cross_check<T: LlmOutput + Serialize + Send>(
     first: Extract<T>,
     second: Extract<T>,
@@ -34,9 +35,9 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
     let paths: Vec<String> =
         match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
             [Ok(first), Ok(second)] => {
-                let pairs = llm_core::internal::pairs(&ty, [&first, &second]).into_iter();
+                let pairs = llm_core::internal::pairs(Some(&ty), [&first, &second]).into_iter();
                 pairs
-                    .filter(|pair| !pair.is_same && !is_ignored(&pair.path, ignore))
+                    .filter(|pair| !pair.is_same && !ignore.iter().any(|name| is_under(&pair.path, name)))
                     .map(|pair| pair.path.to_string())
                     .collect()
             }
@@ -46,6 +47,19 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
     if paths.is_empty() { CrossCheck::Agreed(extractions) } else { CrossCheck::Differ { extractions, paths } }
 }
 
-fn is_ignored(path: &Path, ignore: &[&str]) -> bool {
-    path.ancestors().any(|path| ignore.iter().any(|name| path == name || path.pattern() == *name))
+/// Whether `name` spells the path, or the start of it.
+fn is_under(path: &Path, name: &str) -> bool {
+    let rest = path.segments().into_iter().try_fold(name, |name, segment| {
+        let after = |spelling: &str| {
+            let rest = name.strip_prefix('.').unwrap_or(name).strip_prefix(spelling);
+            rest.filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        match segment {
+            _ if name.is_empty() => Some(name),
+            Segment::Field(field) => after(field),
+            Segment::Key(key) => after(key).or(after("*")),
+            Segment::Index(index) => after("[]").or(after(&format!("[{index}]"))),
+        }
+    });
+    rest == Some("")
 }

@@ -19,8 +19,9 @@ mod table;
 pub use fields::FieldScore;
 
 use crate::model::Usage;
-use crate::{Cause, Error, Extract, Extraction, LlmOutput, RepairKind};
+use crate::{Cause, DynamicType, Error, Extract, Extraction, LlmOutput, Path, RepairKind};
 use futures_util::{StreamExt, stream};
+use llm_core::internal::pairs;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -28,7 +29,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 /// An input, and what should come of it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sample {
     /// The text to extract from.
@@ -39,7 +40,7 @@ pub struct Sample {
 }
 
 /// How one sample went. [`run`] makes these; make your own to score another extractor alike.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Outcome {
     /// The value as JSON, or `None` for a failure.
     pub value: Option<Value>,
@@ -47,7 +48,7 @@ pub struct Outcome {
     pub calls: usize,
     /// The kind of each attempt's error.
     pub errors: Vec<&'static str>,
-    /// The path of each fault, in all attempts.
+    /// The [pattern](crate::Path::pattern) of each fault's path, such as `rows[].qty`, in all attempts.
     pub faults: Vec<String>,
     /// The kind of each repair.
     pub repairs: Vec<RepairKind>,
@@ -58,7 +59,7 @@ pub struct Outcome {
 }
 
 /// Totals over samples. It displays as Markdown tables.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// Samples run.
@@ -79,19 +80,19 @@ pub struct Report {
     pub errors: BTreeMap<&'static str, usize>,
     /// Repairs, by kind.
     pub repairs: BTreeMap<RepairKind, usize>,
-    /// Faults and accuracy, by a path such as `rows[].qty`.
+    /// Faults and accuracy, by a path such as `rows[].qty`, or `prices.*` in a map.
     pub fields: BTreeMap<String, FieldScore>,
     latencies: Vec<Duration>,
+    #[serde(skip)]
+    ty: Option<DynamicType>,
+    #[serde(skip)]
+    min_accuracy: Option<f64>,
 }
 
-/// A run that failed too often, or had no samples.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{failures} of {samples} samples ended without a value, and at most {}% may", allowed * 100.0)]
-pub struct TooManyFailures {
-    failures: usize,
-    samples: usize,
-    allowed: f64,
-}
+/// A run that failed too often, was right too seldom, or had no samples.
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[error("{0}")]
+pub struct TooManyFailures(String);
 
 /// Makes the call that `extract` gives for each sample's input, at most `concurrency` at once.
 pub async fn run<T: LlmOutput + Serialize + Send>(
@@ -99,13 +100,16 @@ pub async fn run<T: LlmOutput + Serialize + Send>(
     concurrency: usize,
     extract: impl Fn(String) -> Extract<T>,
 ) -> Report {
-    let calls =
-        stream::iter(samples).map(|Sample { input, expected }| ((expected, Instant::now()), extract(input)));
-    let add = async |mut report: Report, ((expected, started), result): ((Option<Value>, Instant), _)| {
+    let calls = stream::iter(samples).map(|Sample { input, expected }| {
+        let call = extract(input);
+        ((call.job.task.ty.clone(), expected, Instant::now()), call)
+    });
+    let (mut results, mut report) = (std::pin::pin!(crate::batch(calls, concurrency)), Report::default());
+    while let Some(((ty, expected, started), result)) = results.next().await {
+        report.ty = Some(ty);
         report.add(expected.as_ref(), &Outcome::new(&result, started.elapsed()));
-        report
-    };
-    crate::batch(calls, concurrency).fold(Report::default(), add).await
+    }
+    report
 }
 
 impl Outcome {
@@ -118,9 +122,11 @@ impl Outcome {
         causes.extend(
             result.as_ref().err().map(|error| &error.cause).filter(|cause| causes.last() != Some(cause)),
         );
-        let faults = causes
-            .iter()
-            .flat_map(|cause| if let Cause::Parse(error) = cause { error.faults.as_slice() } else { &[] });
+        let faults = causes.iter().flat_map(|cause| match cause {
+            Cause::Parse(error) => error.faults.iter().map(|fault| fault.location()).collect(),
+            Cause::NotStated(lack) => lack.fields.iter().collect(),
+            _ => Vec::new(),
+        });
         // Through text, an `f32` equals the same digits in a file of samples.
         let as_json = |done: &Extraction<T>| {
             serde_json::to_string(&done.value)
@@ -131,7 +137,7 @@ impl Outcome {
             value: result.as_ref().ok().map(as_json),
             calls: attempts.len(),
             errors: causes.iter().map(|cause| cause.kind()).collect(),
-            faults: faults.map(|fault| fault.path.clone()).collect(),
+            faults: faults.map(Path::pattern).collect(),
             repairs: result.iter().flat_map(|done| done.repairs.iter()).map(|repair| repair.kind).collect(),
             usage,
             latency,
@@ -140,6 +146,11 @@ impl Outcome {
 }
 
 impl Report {
+    /// An empty report that knows the type, and so its decimals, sets and maps. The default one compares plain JSON.
+    pub fn of(ty: &DynamicType) -> Self {
+        Self { ty: Some(ty.clone()), ..Self::default() }
+    }
+
     /// Counts one sample in.
     pub fn add(&mut self, expected: Option<&Value>, outcome: &Outcome) {
         self.samples += 1;
@@ -150,13 +161,13 @@ impl Report {
         self.latencies.push(outcome.latency);
         outcome.errors.iter().for_each(|kind| *self.errors.entry(kind).or_default() += 1);
         outcome.repairs.iter().for_each(|kind| *self.repairs.entry(*kind).or_default() += 1);
-        outcome
-            .faults
-            .iter()
-            .for_each(|path| self.fields.entry(fields::without_indexes(path)).or_default().faults += 1);
+        outcome.faults.iter().for_each(|path| self.fields.entry(path.clone()).or_default().faults += 1);
         if let Some(expected) = expected {
-            let is_right =
-                fields::score(&mut self.fields, "", expected, outcome.value.as_ref().unwrap_or(&Value::Null));
+            let mut pairs =
+                pairs(self.ty.as_ref(), [expected, outcome.value.as_ref().unwrap_or(&Value::Null)]);
+            pairs.retain(|pair| pair.given[0].is_some());
+            pairs.iter().for_each(|pair| self.fields.entry(pair.path.pattern()).or_default().add(pair));
+            let is_right = pairs.iter().all(|pair| pair.is_same);
             self.scored += 1;
             self.wholly_right += usize::from(is_right && outcome.value.is_some());
         }
@@ -175,14 +186,32 @@ impl Report {
         sorted.get(rank.saturating_sub(1)).copied().unwrap_or_default()
     }
 
-    /// Fails above a failure rate, which is 1% unless one is given, and if nothing was run.
+    /// Makes [`check`](Self::check) ask that this share of the scored samples, from 0 to 1, is wholly right.
+    pub fn min_accuracy(self, share: f64) -> Self {
+        Self { min_accuracy: Some(share), ..self }
+    }
+
+    /// Fails above a failure rate, which is 1% unless one is given, and if nothing was run. It also fails below the
+    /// [`min_accuracy`](Self::min_accuracy), or without one if samples were scored and none is wholly right.
     pub fn check(&self, max_failure_rate: Option<f64>) -> Result<(), TooManyFailures> {
-        let allowed = max_failure_rate.unwrap_or(0.01);
-        let passes = self.samples > 0 && self.failure_rate() <= allowed;
-        if passes {
-            Ok(())
-        } else {
-            Err(TooManyFailures { failures: self.failures, samples: self.samples, allowed })
-        }
+        let (Self { samples, failures, scored, wholly_right, .. }, allowed) =
+            (self, max_failure_rate.unwrap_or(0.01));
+        let is_reliable = *samples > 0 && self.failure_rate() <= allowed;
+        let (is_accurate, wanted) = match self.min_accuracy {
+            Some(share) => {
+                (*wholly_right as f64 / *scored.max(&1) as f64 >= share, format!("{}%", share * 100.0))
+            }
+            None => (*scored == 0 || *wholly_right > 0, "one".into()),
+        };
+        Err(TooManyFailures(match (is_reliable, is_accurate) {
+            (true, true) => return Ok(()),
+            (false, _) => format!(
+                "{failures} of {samples} samples ended without a value, and at most {}% may",
+                allowed * 100.0
+            ),
+            (_, false) => format!(
+                "{wholly_right} of {scored} scored samples are wholly right, and at least {wanted} must be"
+            ),
+        }))
     }
 }

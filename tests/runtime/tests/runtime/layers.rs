@@ -3,11 +3,12 @@
 use crate::last_text;
 use futures_util::{StreamExt, stream};
 use llm_runtime::model::{Reply, Scripted, Usage};
-use llm_runtime::regression::{self, Report, Sample};
+use llm_runtime::regression::{self, Outcome, Report, Sample};
 use llm_runtime::{Client, CrossCheck, LlmOutput, batch, cross_check};
 use runtime_tests::Person;
-use serde_json::json;
-use std::collections::HashSet;
+use rust_decimal::Decimal;
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -78,4 +79,81 @@ async fn a_regression_run_scores_each_field_and_can_fail_a_build() {
             && report.check(Some(0.25)).is_ok()
             && Report::default().check(None).is_err()
     );
+}
+
+#[derive(Debug, serde::Deserialize, serde::Serialize, LlmOutput)]
+struct Ledger {
+    total: Option<Decimal>,
+    #[llm(inferred)]
+    guess: Option<Decimal>,
+    code: Option<String>,
+    #[serde(default)]
+    prices: HashSet<Decimal>,
+    #[serde(default)]
+    staff: BTreeMap<String, Vec<Person>>,
+}
+
+async fn differences(first: Value, second: Value, ignore: &[&str]) -> Vec<String> {
+    let [first, second] = [first, second].map(|value| parrot().extract::<Ledger>(value.to_string()));
+    match cross_check(first, second, ignore).await {
+        CrossCheck::Agreed(_) => Vec::new(),
+        CrossCheck::Differ { paths, .. } => paths,
+        failed => panic!("{failed:?}"),
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn numbers_compare_by_value_and_sets_in_any_order() {
+    let first = json!({"total": "12.50", "guess": "3.0", "code": "1.0", "prices": ["1.0", "2", "3"]});
+    let second = json!({"total": "12.5", "guess": "3", "code": "1", "prices": ["3.00", "1", "2"]});
+    assert_eq!(differences(first, second, &[]).await, ["code"]);
+    let [first, second] = ["9007199254740993", "9007199254740992"].map(|total| json!({"total": total}));
+    assert_eq!(differences(first, second, &[]).await, ["total"]);
+    let [first, second] = [json!(["1", "2", "3"]), json!(["2", "3"])].map(|set| json!({"prices": set}));
+    assert_eq!(differences(first, second, &[]).await, ["prices[2]"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_path_to_ignore_may_go_through_a_map() {
+    let staff = |name| json!({"staff": {"east": [{"name": name, "age": 1}]}});
+    for name in ["staff", "staff.east", "staff.east[].name", "staff.east[0].name", "staff.*[].name"] {
+        assert!(differences(staff("x"), staff("y"), &[name]).await.is_empty(), "{name}");
+    }
+    for name in ["sta", "staff.eas", "staff.eastern", "staff.east[1]", "staff.*[].age", "staff.*[].name.x"] {
+        assert_eq!(differences(staff("x"), staff("y"), &[name]).await, ["staff.east[0].name"], "{name}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_report_scores_what_is_expected_and_holds_no_key_of_a_reply() {
+    let person = |age| json!({"name": "x", "age": age});
+    let samples = [
+        (json!({"total": "12.50", "code": "unscored"}), json!({"total": 12.5})),
+        (json!({"staff": {"secret": [person(200)]}}), json!({"total": null})),
+        (json!({"staff": {"secret": [person(1), person(2)]}}), json!({"staff": {"secret": [{"age": 1}]}})),
+        (json!({"staff": {"secret": [person(3)]}}), json!({"staff": {}})),
+    ]
+    .map(|(input, expected)| Sample { input: input.to_string(), expected: Some(expected) });
+    let report = regression::run(samples, 4, |input| parrot().extract::<Ledger>(input)).await;
+    let age = report.fields["staff.*[].age"];
+    assert_eq!((report.wholly_right, age.faults, age.right, age.invented), (1, 1, 1, 2), "{report}");
+    let all = format!("{report}{}", serde_json::to_string(&report).unwrap());
+    assert!(!all.contains("secret") && !all.contains("code"), "{all}");
+}
+
+#[test]
+fn a_check_holds_accuracy_to_a_floor() {
+    let report = |right| {
+        let mut report = Report::default();
+        for sample in 0..50 {
+            let value = Some(json!({"name": "x", "age": if sample < right { 1.0 } else { 2.0 }}));
+            report.add(Some(&json!({"name": "x", "age": 1})), &Outcome { value, ..Outcome::default() });
+        }
+        assert_eq!(report.fields["age"].right, right);
+        report
+    };
+    assert!(report(0).check(None).unwrap_err().to_string().starts_with("0 of 50"));
+    assert!(report(0).check(Some(1.0)).is_err() && report(1).check(None).is_ok());
+    assert!(report(45).min_accuracy(0.9).check(None).is_ok());
+    assert!(report(44).min_accuracy(0.9).check(None).is_err());
 }
