@@ -5,7 +5,7 @@ use crate::{DynamicType, Error, Extract, LlmOutput, RepairLevel};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Asks a model for typed values. Clones are cheap, and share connections, cache and rate limit.
+/// Asks a model for typed values. Clones are cheap, and share connections, cache, rate limit and back-off.
 #[derive(Clone)]
 pub struct Client {
     /// Its own model, and then those of its fallback.
@@ -72,6 +72,7 @@ impl Client {
     }
 
     /// How often to send a request again after a transient failure: 3 times by default.
+    /// Refusals for the rate add up only while the client's other requests get nowhere either.
     pub fn retries(self, count: usize) -> Self {
         self.with(|settings| settings.retries = count)
     }
@@ -82,13 +83,13 @@ impl Client {
     }
 
     /// The time for one extraction, with all its attempts and tools: 10 minutes by default.
-    /// A fallback then has its own.
+    /// Waiting for a turn under a rate limit does not count. A fallback then has its own time.
     pub fn timeout(self, timeout: Duration) -> Self {
         self.with(|settings| settings.timeout = timeout)
     }
 
     /// The token limit of the first request, and the most that it may be raised to after a cut-off
-    /// reply. By default the server's own limit holds (4,096 for Anthropic), and the cap is 16,384.
+    /// reply. By default they are 4,096 (16,384 for Anthropic) and 16,384.
     pub fn max_tokens(self, first: u32, cap: u32) -> Self {
         self.with(|settings| (settings.max_tokens, settings.max_tokens_cap) = (Some(first), cap))
     }
@@ -110,10 +111,10 @@ impl Client {
 
     /// Starts at most `requests` in each `period`, evenly spaced. Retries and re-asks count.
     pub fn rate_limit(self, requests: std::num::NonZeroU32, period: Duration) -> Self {
-        self.with(|settings| settings.pace = Some(Arc::new(Pace::new(period / requests.get()))))
+        self.with(|settings| settings.pace = Arc::new(Pace::new(period / requests.get())))
     }
 
-    /// Another client to try when this one fails, unless its model refused or ran out of tool rounds.
+    /// Another client to try when this one fails, unless its model refused or ran out of tool rounds, or code panicked.
     /// It takes over the results of tools that have run.
     pub fn fallback(mut self, client: Client) -> Self {
         Arc::make_mut(&mut self.tiers).splice(1.., client.tiers.iter().cloned());

@@ -40,6 +40,8 @@ mod call;
 #[cfg(feature = "client")]
 mod client;
 #[cfg(feature = "client")]
+mod clock;
+#[cfg(feature = "client")]
 mod conversation;
 #[cfg(feature = "client")]
 mod layers;

@@ -84,6 +84,12 @@ pub enum Cause {
         "the reply was cut off after {0} tokens: raise `max_tokens` or the model's context, or ask for less"
     )]
     CutOff(u64),
+    /// The model wrote the same text over and over, or only blanks, and was stopped.
+    #[error("the model repeats itself: bound lists and text with `length`, or use another model")]
+    Looped,
+    /// Code that the extraction ran panicked, with this message.
+    #[error("a tool, a validator or the model panicked: {0}")]
+    Panicked(String),
     /// The model still called tools after this many rounds.
     #[error(
         "the model still calls tools after {0} rounds: raise `tool_rounds`, or make the tools' results clearer"
@@ -120,6 +126,8 @@ impl Cause {
             Self::NotStated(_) => "not_stated",
             Self::Refused(_) => "refused",
             Self::CutOff(_) => "cut_off",
+            Self::Looped => "looped",
+            Self::Panicked(_) => "panicked",
             Self::ToolRounds(_) => "tool_rounds",
             Self::Timeout(_) => "timeout",
         }
@@ -168,8 +176,8 @@ impl<T> Extraction<T> {
 #[derive(Default)]
 pub(crate) struct Log {
     pub attempts: Vec<Attempt>,
-    /// A request is waiting for its reply.
-    pub in_flight: bool,
+    /// The reply so far to a request that is not yet among them.
+    pub pending: Option<(String, Usage)>,
 }
 
 impl Log {
@@ -178,17 +186,23 @@ impl Log {
         self.attempts.push(Attempt { model: info.model.clone(), reply, error, usage });
     }
 
-    /// Records the request that was dropped while it waited, if there is one.
-    pub fn give_up(&mut self, info: &Info, cause: Cause) {
-        if std::mem::take(&mut self.in_flight) {
-            self.record(info, String::new(), Usage::default(), Some(cause));
+    /// Records the pending request, if there is one.
+    pub fn close(&mut self, info: &Info, error: Option<Cause>) {
+        if let Some((reply, usage)) = self.pending.take() {
+            self.record(info, reply, usage, error);
         }
     }
 }
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
-        Self { cause: error.into(), attempts: Vec::new(), usage: Usage::default() }
+        Self::of(error.into())
+    }
+}
+
+impl Error {
+    pub(crate) fn of(cause: Cause) -> Self {
+        Self { cause, attempts: Vec::new(), usage: Usage::default() }
     }
 }
 

@@ -11,7 +11,7 @@ pub fn extraction_span(output: &'static str) -> Span {
 }
 
 pub fn request_span(info: &Info, request: &Request) -> Span {
-    let is_text = request.output == Output::Text && request.tool_choice == ToolChoice::Auto;
+    let is_text = request.output == Output::Text && !matches!(request.tool_choice, ToolChoice::Answer(_));
     info_span!(
         "chat",
         otel.name = format_args!("chat {}", info.model),
@@ -23,6 +23,12 @@ pub fn request_span(info: &Info, request: &Request) -> Span {
         gen_ai.request.temperature = request.temperature,
         gen_ai.request.top_p = request.top_p,
         "gen_ai.output.type" = if is_text { "text" } else { "json" },
+        server.address = info.server.as_ref().map(|(host, _)| host),
+        server.port = info.server.as_ref().map(|(_, port)| port),
+        gen_ai.response.model = Empty,
+        gen_ai.response.id = Empty,
+        gen_ai.usage.cache_read.input_tokens = Empty,
+        gen_ai.usage.reasoning.output_tokens = Empty,
         gen_ai.usage.input_tokens = Empty,
         gen_ai.usage.output_tokens = Empty,
         gen_ai.response.finish_reasons = Empty,
@@ -51,7 +57,7 @@ fn conventional_name(provider: &str) -> &str {
 #[cfg_attr(not(feature = "metrics"), expect(unused_variables))]
 pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError>, took: Duration) {
     match result {
-        Ok(Reply { stop, usage, tool_calls, .. }) => {
+        Ok(Reply { stop, usage, tool_calls, model, id, .. }) => {
             let reason = match stop {
                 Stop::End if tool_calls.is_empty() => "stop",
                 Stop::End => "tool_call",
@@ -60,8 +66,13 @@ pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError
                 Stop::Failed(_) => "error",
             };
             span.record("gen_ai.usage.input_tokens", usage.input_tokens)
-                .record("gen_ai.usage.output_tokens", usage.output_tokens);
-            span.record("gen_ai.response.finish_reasons", reason);
+                .record("gen_ai.usage.output_tokens", usage.output_tokens)
+                .record("gen_ai.usage.cache_read.input_tokens", usage.cached_tokens)
+                .record("gen_ai.usage.reasoning.output_tokens", usage.reasoning_tokens)
+                .record("gen_ai.response.model", model)
+                .record("gen_ai.response.id", id);
+            // `tracing` has no arrays, and OpenTelemetry then asks for their JSON.
+            span.record("gen_ai.response.finish_reasons", format_args!("[{reason:?}]"));
         }
         Err(error) => drop(span.record("error.type", error.kind.as_str())),
     }
@@ -71,6 +82,14 @@ pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError
         let usage = result.as_ref().map(|reply| reply.usage).unwrap_or_default();
         for (direction, tokens) in [("input", usage.input_tokens), ("output", usage.output_tokens)] {
             metrics::counter!("llm_tokens_total", "provider" => info.provider.clone(), "model" => info.model.clone(), "direction" => direction).increment(tokens);
+        }
+        // These are parts of the above, so a sum over `direction` must not have them.
+        for (name, tokens) in [
+            ("llm_cached_tokens_total", usage.cached_tokens),
+            ("llm_reasoning_tokens_total", usage.reasoning_tokens),
+        ] {
+            metrics::counter!(name, "provider" => info.provider.clone(), "model" => info.model.clone())
+                .increment(tokens);
         }
     }
 }

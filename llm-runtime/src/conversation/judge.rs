@@ -51,7 +51,7 @@ impl<'c> Conversation<'c> {
             settings,
             task,
             frame: Frame::new(settings, task)?,
-            position: Position { max_tokens: settings.max_tokens, ..Position::default() },
+            position: Position { max_tokens: settings.first_max_tokens(), ..Position::default() },
             input: task.input(),
             tool_results: Vec::new(),
             last: None,

@@ -7,7 +7,9 @@
 //! Only `run` and what it calls wait for anything. Nothing here knows the layers, or the user's type.
 
 mod judge;
+mod pace;
 mod prompt;
+mod repetition;
 mod request;
 mod run;
 mod settings;
@@ -19,8 +21,9 @@ mod transport;
 #[cfg(feature = "cache")]
 pub use judge::Turn;
 pub use judge::{Accepted, Build, Conversation};
+pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;
 pub use task::Task;
 pub use tool::Tool;
-pub use transport::{Pace, View};
+pub use transport::View;

@@ -73,7 +73,7 @@ impl Frame {
     }
 
     pub fn request(&self, position: &Position, settings: &Settings) -> Request {
-        let mut request = Request { max_tokens: position.max_tokens, ..self.opening.clone() };
+        let mut request = Request { max_tokens: Some(position.max_tokens), ..self.opening.clone() };
         let Some(asked) = prompt::follow_up(&position.step) else { return request };
         // Tools run only before the first answer. A server that takes them beside a schema must still be told of those that were called.
         let has_rounds = request.messages.iter().any(|message| matches!(message, Message::ToolResults(_)));

@@ -1,16 +1,18 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
 use super::judge::{Accepted, Build, Conversation};
+use super::repetition::Repetition;
 use super::settings::Settings;
 use super::step::Verdict;
 use super::task::Task;
 use super::tool;
 use super::transport::{self, View};
+use crate::clock::Clock;
 use crate::model::{Message, Reply, ToolResult};
 use crate::outcome::Log;
 use crate::{Cause, ParseOptions};
 use futures_util::{StreamExt, stream};
-use tokio::time::Instant;
+use std::sync::Arc;
 
 /// The most tool calls that run at once.
 const PARALLEL_TOOLS: usize = 16;
@@ -18,6 +20,8 @@ const PARALLEL_TOOLS: usize = 16;
 /// What an extraction has done so far. It outlives a time-out, and carries over to another model.
 pub struct Run<'r> {
     pub log: Log,
+    /// That of the model whose turn it is.
+    pub clock: Arc<Clock>,
     /// Each round's calls and results.
     pub rounds: Vec<(Message, Vec<ToolResult>)>,
     pub view: Option<&'r mut dyn View>,
@@ -37,12 +41,12 @@ impl Run<'_> {
     }
 
     pub async fn converse(&mut self, mut conversation: Conversation<'_>) -> Result<Accepted, Cause> {
-        let (settings, started) = (conversation.settings, Instant::now());
+        let settings = conversation.settings;
         loop {
             let (request, options) = (conversation.request(), conversation.options());
             let view = self.view.as_deref_mut().filter(|_| !conversation.is_second_look());
-            let view = view.map(|view| (view as &mut dyn View, &options));
-            let reply = match transport::send(settings, &request, view, &mut self.log, started).await {
+            let view = view.map(|view| (view as &mut dyn View, &options, repetition(&conversation)));
+            let reply = match transport::send(settings, request, view, &mut self.log, &self.clock).await {
                 Ok(reply) => reply,
                 // What is supported stands without a second look. No turns are kept, so no cache repeats the loss.
                 Err(cause) if conversation.is_second_look() => {
@@ -53,18 +57,19 @@ impl Run<'_> {
                 }
                 Err(cause) => return Err(cause),
             };
-            let heard = conversation.hear(&reply, self.build);
-            let (text, calls_tools) =
-                (conversation.answer_text(&reply), matches!(heard, Err(Verdict::CallsTools)));
-            let verdict = match heard {
+            // The reply is on record even if a validator panics over it.
+            self.log.pending = Some((conversation.answer_text(&reply), reply.usage));
+            let verdict = match conversation.hear(&reply, self.build) {
                 Ok(accepted) => {
-                    self.log.record(settings.model.info(), text, reply.usage, None);
+                    self.log.close(settings.model.info(), None);
                     return Ok(accepted);
                 }
+                Err(Verdict::CutOff { .. }) if is_loop(&conversation, &reply) => Verdict::Looped,
                 Err(verdict) => verdict,
             };
+            let calls_tools = matches!(verdict, Verdict::CallsTools);
             let (cause, advanced) = (verdict.cause(), conversation.advance(verdict));
-            self.log.record(settings.model.info(), text, reply.usage, advanced.clone().err().or(cause));
+            self.log.close(settings.model.info(), advanced.clone().err().or(cause));
             advanced?;
             if calls_tools {
                 let (calls, results) = run_tools(&conversation, reply).await;
@@ -73,6 +78,15 @@ impl Run<'_> {
             }
         }
     }
+}
+
+fn repetition<'c>(conversation: &'c Conversation<'_>) -> Repetition<'c> {
+    Repetition::new(conversation.source(), &conversation.task.instructions)
+}
+
+fn is_loop(conversation: &Conversation<'_>, reply: &Reply) -> bool {
+    let arguments = reply.tool_calls.last().map(|call| &call.arguments);
+    repetition(conversation).ends(arguments.unwrap_or(&reply.text))
 }
 
 async fn run_tools(conversation: &Conversation<'_>, reply: Reply) -> (Message, Vec<ToolResult>) {

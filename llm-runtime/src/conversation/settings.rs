@@ -1,4 +1,5 @@
-use super::transport::{AnyModel, Pace};
+use super::pace::Pace;
+use super::transport::AnyModel;
 use crate::RepairLevel;
 use crate::model::{Mode, Model, Reasoning};
 use std::sync::Arc;
@@ -16,15 +17,21 @@ pub struct Settings {
     pub retries: usize,
     pub tool_rounds: usize,
     pub timeout: Duration,
+    /// `None` if neither the user nor the model has chosen one.
     pub max_tokens: Option<u32>,
     pub max_tokens_cap: u32,
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub reasoning: Option<Reasoning>,
-    pub pace: Option<Arc<Pace>>,
+    pub pace: Arc<Pace>,
 }
 
 impl Settings {
+    /// Without a limit, a model that loops writes until its context is full.
+    pub fn first_max_tokens(&self) -> u32 {
+        self.max_tokens.unwrap_or(4096)
+    }
+
     pub fn new(model: impl Model) -> Self {
         let info = model.info();
         Self {
@@ -41,7 +48,7 @@ impl Settings {
             temperature: info.temperature,
             top_p: None,
             reasoning: None,
-            pace: None,
+            pace: Arc::new(Pace::new(Duration::ZERO)),
             model: Arc::new(model),
         }
     }

@@ -22,6 +22,7 @@ pub enum Verdict {
     Untraced { reply: String, look: SecondLook },
     Invalid { reply: String, error: ParseError },
     CutOff { tokens: u64 },
+    Looped,
     NotStated(NotStated),
     Refused(String),
 }
@@ -30,7 +31,7 @@ pub enum Verdict {
 #[derive(Default)]
 pub struct Position {
     pub step: Step,
-    pub max_tokens: Option<u32>,
+    pub max_tokens: u32,
     pub re_asks: usize,
     pub tool_rounds: usize,
 }
@@ -42,6 +43,7 @@ impl Verdict {
             Self::CallsTools | Self::Untraced { .. } => None,
             Self::Invalid { error, .. } => Some(error.clone().into()),
             Self::CutOff { tokens } => Some(Cause::CutOff(*tokens)),
+            Self::Looped => Some(Cause::Looped),
             Self::NotStated(lack) => Some(Cause::NotStated(Box::new(lack.clone()))),
             Self::Refused(reason) => Some(Cause::Refused(reason.clone())),
         }
@@ -59,19 +61,10 @@ pub fn next(now: Position, verdict: Verdict, settings: &Settings) -> Result<Posi
         Verdict::Invalid { reply, error } if may_re_ask => {
             Ok(Position { step: Step::ReAsk { reply, error }, re_asks: now.re_asks + 1, ..now })
         }
-        Verdict::CutOff { tokens }
-            if may_re_ask && let Some(limit) = raised(now.max_tokens, tokens, settings.max_tokens_cap) =>
-        {
-            Ok(Position { max_tokens: Some(limit), re_asks: now.re_asks + 1, ..now })
+        Verdict::CutOff { .. } if may_re_ask && now.max_tokens < settings.max_tokens_cap => {
+            let max_tokens = now.max_tokens.saturating_mul(4).min(settings.max_tokens_cap);
+            Ok(Position { max_tokens, re_asks: now.re_asks + 1, ..now })
         }
         verdict => Err(verdict.cause().unwrap_or(Cause::ToolRounds(settings.tool_rounds))),
     }
-}
-
-/// A higher token limit, if the cap leaves room for one.
-fn raised(limit: Option<u32>, written: u64, cap: u32) -> Option<u32> {
-    let reached = limit.unwrap_or(u32::try_from(written).unwrap_or(u32::MAX));
-    let wanted =
-        if limit.is_some() { reached.saturating_mul(4) } else { reached.saturating_mul(4).max(4096) };
-    Some(wanted.min(cap)).filter(|raised| *raised > reached)
 }

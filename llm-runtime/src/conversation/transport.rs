@@ -1,18 +1,23 @@
 //! One request, sent again while its failures are transient.
 
+use super::repetition::Repetition;
 use super::settings::Settings;
-use crate::model::{Info, Model, ModelError, Reply, Request, Sink, Stop};
+use crate::clock::Clock;
+use crate::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, Stop};
 use crate::outcome::Log;
 use crate::{Cause, ParseOptions, telemetry};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, poll_fn};
+use std::sync::OnceLock;
+use std::task::Poll;
 use std::time::Duration;
-use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 use tracing::Instrument;
 
 /// A server that asks for a longer wait is as good as down.
-const MAX_HINT: Duration = Duration::from_secs(120);
+pub const MAX_HINT: Duration = Duration::from_secs(120);
+/// A request that is refused this often while others get through is itself too large for the server's limit.
+const MAX_FREE_RETRIES: usize = 20;
 
 /// [`Model`] as a trait object.
 pub trait AnyModel: Send + Sync {
@@ -45,28 +50,6 @@ impl<M: Model> AnyModel for M {
     }
 }
 
-/// Spaces requests evenly.
-pub struct Pace {
-    gap: Duration,
-    /// Callers queue for the lock, so one that is cancelled gives up its turn.
-    next: Mutex<Instant>,
-}
-
-impl Pace {
-    pub fn new(gap: Duration) -> Self {
-        Self { gap, next: Mutex::new(Instant::now()) }
-    }
-
-    async fn wait(&self) {
-        let mut next = self.next.lock().await;
-        sleep_until(*next).await;
-        // Counting from the turn, and not from a late wake-up, keeps the rate exact.
-        let turn =
-            if next.elapsed() > self.gap.max(Duration::from_millis(2)) { Instant::now() } else { *next };
-        *next = turn.checked_add(self.gap).unwrap_or(turn);
-    }
-}
-
 /// Sees an answer while it is written.
 pub trait View: Send {
     /// A request for the answer is about to be sent.
@@ -74,20 +57,24 @@ pub trait View: Send {
     fn show(&mut self, piece: &str, options: &ParseOptions<'_>);
 }
 
-/// A view, with the options by which it is to read.
-pub type Watcher<'w> = (&'w mut dyn View, &'w ParseOptions<'w>);
+/// A view, with the options by which it is to read, and what tells when to stop the model.
+pub type Watcher<'w> = (&'w mut dyn View, &'w ParseOptions<'w>, Repetition<'w>);
 
 /// Gives a reply whose attempt the caller is to record. Failed attempts are recorded here.
 pub async fn send(
     settings: &Settings,
-    request: &Request,
+    mut request: Request,
     mut view: Option<Watcher<'_>>,
     log: &mut Log,
-    started: Instant,
+    clock: &Clock,
 ) -> Result<Reply, Cause> {
-    let mut delays = None;
+    let (mut delays, mut failures, mut refusals, mut last_refusal) = (None, 0, 0, None);
+    let patience = || clock.left_of(settings.timeout).min(MAX_HINT);
     loop {
-        let (error, reply) = match send_once(settings, request, &mut view, log).await {
+        let turn = settings.pace.turn(clock, patience()).await;
+        let result = send_once(settings, &request, &mut view, log).await;
+        turn.end(&result);
+        let (error, reply) = match result {
             Ok(reply) => match &reply.stop {
                 Stop::Failed(reason) => {
                     (ModelError::unavailable(format!("the provider gave up: {reason}")), reply)
@@ -100,22 +87,41 @@ pub async fn send(
             Err(error) => (error, Reply::default()),
         };
         log.record(settings.model.info(), reply.text, reply.usage, Some(error.clone().into()));
+        // The limit was only our guess, and the server has a lower one of its own.
+        if settings.max_tokens.is_none()
+            && request.max_tokens.take_if(|limit| is_about(&error, *limit)).is_some()
+        {
+            continue;
+        }
+        let is_refusal = error.kind == ModelErrorKind::RateLimited;
+        let (has_progressed, now) = settings.pace.progress(last_refusal);
+        refusals = if has_progressed { 0 } else { refusals } + usize::from(is_refusal);
+        failures += usize::from(!is_refusal);
+        last_refusal = if is_refusal { Some(now) } else { last_refusal };
         let backoff = || {
             let backoff = ExponentialBuilder::new()
                 .with_min_delay(Duration::from_millis(400))
                 .with_max_delay(Duration::from_secs(8));
-            backoff.with_jitter().with_max_times(settings.retries).build()
+            backoff.with_jitter().with_max_times(settings.retries.saturating_add(MAX_FREE_RETRIES)).build()
         };
-        let delay = delays.get_or_insert_with(backoff).next().filter(|_| error.kind.is_transient());
+        let may_retry = error.kind.is_transient() && failures + refusals <= settings.retries;
+        let delay = delays.get_or_insert_with(backoff).next().filter(|_| may_retry);
         // Some jitter stays on a hint, or every waiting call would return at once.
         let delay = delay.map(|delay| error.retry_after.map_or(delay, |hint| hint.saturating_add(delay / 8)));
-        match delay
-            .filter(|delay| *delay <= MAX_HINT && *delay < settings.timeout.saturating_sub(started.elapsed()))
-        {
+        match delay.filter(|delay| *delay < patience()) {
             Some(delay) => sleep(delay).await,
             None => return Err(error.into()),
         }
     }
+}
+
+/// Servers have no code for a token limit that is too high, but they name it or quote it.
+fn is_about(error: &ModelError, limit: u32) -> bool {
+    let message = error.message.to_lowercase().replace('_', "");
+    let signs =
+        ["maxtokens", "maxcompletiontokens", "maxoutputtokens", &format!("{limit} in the completion")];
+    matches!(error.kind, ModelErrorKind::BadRequest | ModelErrorKind::InputTooLong)
+        && signs.iter().any(|sign| message.contains(sign))
 }
 
 async fn send_once(
@@ -124,21 +130,29 @@ async fn send_once(
     view: &mut Option<Watcher<'_>>,
     log: &mut Log,
 ) -> Result<Reply, ModelError> {
-    if let Some(pace) = &settings.pace {
-        pace.wait().await;
-    }
     let (span, started) = (telemetry::request_span(settings.model.info(), request), Instant::now());
-    log.in_flight = true;
-    let mut show = view.as_mut().map(|(view, options)| {
+    log.pending = Some(Default::default());
+    let looped = &OnceLock::new();
+    let mut show = view.as_mut().map(|(view, options, repetition)| {
         view.begin();
-        |piece: &str| view.show(piece, options)
+        let (mut text, mut next_look) = (String::new(), 0);
+        move |piece: &str| {
+            view.show(piece, options);
+            text.push_str(piece);
+            // Looking less often at a long reply keeps the work linear.
+            if text.len() >= next_look {
+                next_look = text.len() + 32.max(text.len() / 16);
+                repetition.ends(&text).then(|| looped.get_or_init(|| text.clone()));
+            }
+        }
     });
-    let result = settings
-        .model
-        .complete(request, show.as_mut().map(|show| show as Sink<'_>))
-        .instrument(span.clone())
-        .await;
-    log.in_flight = false;
+    let mut reply = settings.model.complete(request, show.as_mut().map(|show| show as Sink<'_>));
+    let watched = poll_fn(|context| match (reply.as_mut().poll(context), looped.get()) {
+        (Poll::Pending, Some(text)) => Poll::Ready(Ok(Reply { stop: Stop::Length, ..text.into() })),
+        (poll, _) => poll,
+    });
+    let result = watched.instrument(span.clone()).await;
+    log.pending = None;
     telemetry::request_ended(&span, settings.model.info(), &result, started.elapsed());
     result
 }

@@ -1,8 +1,10 @@
+use crate::clock::detached;
 use crate::{Error, Extract, Extraction, LlmOutput};
 use futures_util::{FutureExt, Stream, StreamExt};
 
 /// Runs a stream of extractions, at most `concurrency` at once, and gives each result with its id
 /// as soon as it is ready. One failure never stops the rest, and inputs are read only as they are needed.
+/// Each call is a task of its own, so it goes on while you handle a result. Dropping the stream cancels them.
 ///
 /// To limit the rate too, make the calls with a client that has a [`rate_limit`](crate::Client::rate_limit).
 ///
@@ -21,5 +23,7 @@ pub fn batch<Id, T: LlmOutput + Send>(
     calls: impl Stream<Item = (Id, Extract<T>)>,
     concurrency: usize,
 ) -> impl Stream<Item = (Id, Result<Extraction<T>, Error>)> {
-    calls.map(|(id, call)| call.into_future().map(|result| (id, result))).buffer_unordered(concurrency.max(1))
+    calls
+        .map(|(id, call)| detached(call.into_future()).map(|result| (id, result)))
+        .buffer_unordered(concurrency.max(1))
 }

@@ -3,8 +3,10 @@
 use crate::conversation::{Accepted, Build, Run, Settings, Task, View};
 use crate::outcome::Log;
 use crate::{CacheUse, Cause, Error, Extraction, telemetry};
+use futures_util::FutureExt;
 use llm_core::internal::Answer;
-use tokio::time::{Instant, timeout};
+use std::{any::Any, panic::AssertUnwindSafe, pin::pin};
+use tokio::time::Instant;
 use tracing::Instrument;
 
 /// One model of a client.
@@ -33,16 +35,19 @@ pub async fn extract<'r>(
     build: Build<'r>,
 ) -> Result<Extraction<Answer>, Error> {
     let (span, started) = (telemetry::extraction_span(job.task.type_name), Instant::now());
-    let mut run = Run { log: Log::default(), rounds: Vec::new(), view, build };
+    let mut run = Run { log: Log::default(), clock: Default::default(), rounds: Vec::new(), view, build };
     let mut result = Err(job.mistake.clone().unwrap_or(Cause::Timeout(std::time::Duration::ZERO)));
     for tier in tiers.iter().filter(|_| job.mistake.is_none()) {
-        let limit = tier.settings.timeout;
-        result = timeout(limit, ask(tier, job, &mut run))
-            .instrument(span.clone())
-            .await
-            .unwrap_or(Err(Cause::Timeout(limit)));
-        run.log.give_up(tier.settings.model.info(), Cause::Timeout(limit));
-        if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_))) {
+        run.clock = Default::default();
+        let (limit, clock) = (tier.settings.timeout, run.clock.clone());
+        result = {
+            // After a panic only the log is read.
+            let asked = pin!(AssertUnwindSafe(ask(tier, job, &mut run)).catch_unwind());
+            let ended = clock.run(limit, asked).instrument(span.clone()).await;
+            ended.unwrap_or(Ok(Err(Cause::Timeout(limit)))).unwrap_or_else(|panic| Err(panicked(&*panic)))
+        };
+        run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
+        if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_))) {
             break;
         }
     }
@@ -59,6 +64,11 @@ pub async fn extract<'r>(
     };
     telemetry::extraction_ended(&span, job.task.type_name, &result, started.elapsed());
     result
+}
+
+fn panicked(payload: &(dyn Any + Send)) -> Cause {
+    let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+    Cause::Panicked(message.unwrap_or("it gave no message").into())
 }
 
 async fn ask(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {

@@ -1,8 +1,10 @@
 //! The attempt loop as a stream of events.
 
+use crate::clock::detached;
 use crate::conversation::View;
 use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::task::AtomicWaker;
 use llm_core::internal::{Answer, Items, Preview};
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -86,6 +88,7 @@ struct Feed<R: Parts, T> {
     ty: DynamicType,
     reply: String,
     queue: Queue<R::Part, T>,
+    reader: Arc<AtomicWaker>,
 }
 
 impl<R: Parts, T: Send> Feed<R, T> {
@@ -94,6 +97,7 @@ impl<R: Parts, T: Send> Feed<R, T> {
         for part in parts {
             queue.pop_back_if(|last| R::SUPERSEDES && matches!(last, Ok(Event::Partial(_))));
             queue.push_back(Ok(Event::Partial(part)));
+            self.reader.wake();
         }
     }
 
@@ -111,6 +115,7 @@ impl<R: Parts, T: Send> View for Feed<R, T> {
         if !std::mem::take(&mut self.reply).is_empty() {
             self.parts_of = R::default();
             lock(&self.queue).push_back(Ok(Event::Restart));
+            self.reader.wake();
         }
     }
 
@@ -121,24 +126,24 @@ impl<R: Parts, T: Send> View for Feed<R, T> {
     }
 }
 
-/// The loop runs only while the stream is polled and has nothing queued, so no task is spawned.
+/// From the first poll on, the loop runs as a task, so a slow reader never holds it up.
 fn events<T: LlmOutput + Send, R: Parts>(
     extract: Extract<T>,
     parts_of: R,
 ) -> BoxStream<'static, Result<Event<R::Part, T>, Error>> {
-    let queue = Queue::default();
-    let mut feed =
-        Feed { parts_of, ty: extract.job.task.ty.clone(), reply: String::new(), queue: queue.clone() };
-    let mut work = Some(Box::pin(async move {
-        let last = extract.run(Some(&mut feed)).await.map(|(done, answer)| {
-            feed.finish(&answer);
-            Event::Done(done)
-        });
-        lock(&feed.queue).push_back(last);
-    }));
+    let (queue, reader) = (Queue::default(), Arc::new(AtomicWaker::new()));
+    let (ty, reply) = (extract.job.task.ty.clone(), String::new());
+    let mut feed = Feed { parts_of, ty, reply, queue: queue.clone(), reader: reader.clone() };
+    let mut work = Some(Box::pin(detached(async move {
+        let (done, answer) = extract.run(Some(&mut feed)).await?;
+        feed.finish(&answer);
+        Ok(Event::Done(done))
+    })));
     stream::poll_fn(move |context| {
-        if lock(&queue).is_empty() {
-            work.take_if(|work| work.as_mut().poll(context).is_ready());
+        reader.register(context.waker());
+        if let Some(Poll::Ready(last)) = work.as_mut().map(|work| work.as_mut().poll(context)) {
+            work = None;
+            lock(&queue).push_back(last);
         }
         match lock(&queue).pop_front() {
             None if work.is_some() => Poll::Pending,

@@ -1,8 +1,11 @@
 //! A loopback server for each protocol, which rejects what the real one rejects.
 
+mod limit;
 mod replies;
 mod rules;
 mod services;
+
+pub use limit::Limit;
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, Uri};

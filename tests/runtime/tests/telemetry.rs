@@ -1,7 +1,7 @@
 //! A process of its own, because subscribers and recorders are global.
 
-use llm_runtime::Client;
-use llm_runtime::model::{Reply, Scripted, Usage};
+use llm_runtime::model::{Info, Reply, Scripted, Usage};
+use llm_runtime::{Cache, Client};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -31,15 +31,34 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
         .with_writer(move || writer.clone())
         .init();
 
-    let reply = |text: &str| Reply { usage: Usage::new(10, 5), ..text.into() };
+    let (mut usage, mut info) = (Usage::new(10, 5), Info::new("scripted", "scripted"));
+    (usage.cached_tokens, usage.reasoning_tokens, info.server) = (4, 3, Some(("models.test".into(), 443)));
+    let reply = |text: &str| Reply {
+        usage,
+        model: Some("scripted-1".into()),
+        id: Some("reply-1".into()),
+        ..text.into()
+    };
     let model = Scripted::new([reply(r#"{"private": ["private"]}"#), reply(r#"{"private": ["7"]}"#)]);
-    Client::new(model).extract::<BTreeMap<String, Vec<u8>>>("private 7").await.unwrap();
+    let client = Client::new(model.posing_as(info));
+    client.extract::<BTreeMap<String, Vec<u8>>>("private 7").await.unwrap();
+    // This server of ours answers, but not as Redis does. The script has no more replies.
+    let url = test_support::serve(axum::Router::new()).replace("http://", "redis://");
+    let cache = Cache::redis(&url, std::time::Duration::from_secs(1)).unwrap();
+    client.cache(cache).extract::<u8>("private 7").await.unwrap_err();
 
     let all = String::from_utf8(log.0.lock().unwrap().clone()).unwrap() + &metrics.render();
     for part in [
         r#"gen_ai.operation.name="chat""#,
         r#"gen_ai.request.model="scripted""#,
         "gen_ai.usage.input_tokens=10",
+        r#"server.address="models.test" server.port=443"#,
+        r#"gen_ai.response.model="scripted-1" gen_ai.response.id="reply-1""#,
+        r#"gen_ai.response.finish_reasons=["stop"]"#,
+        "gen_ai.usage.cache_read.input_tokens=4 gen_ai.usage.reasoning.output_tokens=3",
+        r#"llm_cached_tokens_total{provider="scripted",model="scripted"} 8"#,
+        r#"llm_reasoning_tokens_total{provider="scripted",model="scripted"} 6"#,
+        r#"llm_cache_total{outcome="failed"} 1"#,
         r#"kind="number" path="*[0]""#,
         r#"outcome="invalid"} 1"#,
         r#"direction="output"} 10"#,

@@ -5,6 +5,7 @@ mod entry;
 mod redis;
 mod store;
 
+use crate::clock::Pauses;
 use crate::conversation::{Accepted, Conversation, Run, Settings, Task};
 use crate::{CacheUse, Cause, telemetry};
 use entry::Entry;
@@ -23,7 +24,7 @@ pub struct Cache {
 }
 
 /// What the first of some identical calls can share. An error is its own: it may be about its key or its account.
-type Flight = Arc<OnceCell<Option<Entry>>>;
+type Flight = Arc<(OnceCell<Option<Entry>>, Arc<Pauses>)>;
 
 impl Cache {
     /// A cache in this process, of at most about `max_bytes`, whose entries expire after `ttl`.
@@ -31,8 +32,8 @@ impl Cache {
         Self { store: Store::memory(max_bytes, ttl), flights: Arc::default() }
     }
 
-    /// A cache that processes share, at a `redis://` URL. It connects when it is first used, and
-    /// while Redis is down calls go on without it.
+    /// A cache that processes share, at a `redis://` or `rediss://` URL of one server, not of a cluster.
+    /// It connects when it is first used, and while Redis is down calls go on without it.
     #[cfg(feature = "redis")]
     pub fn redis(url: &str, ttl: Duration) -> Result<Self, crate::Error> {
         Ok(Self { store: Store::Redis(Arc::new(redis::Redis::new(url, ttl)?)), flights: Arc::default() })
@@ -46,23 +47,20 @@ impl Cache {
         scope: Option<&str>,
     ) -> Result<(Accepted, CacheUse), Cause> {
         let key = key(&run.open(settings, task)?, scope);
-        let lookup = Lookup { store: &self.store, key: &key, settings, task, has_scope: scope.is_some() };
+        let (store, has_scope, usage) = (&self.store, scope.is_some(), CacheUse::Miss);
+        let mut lookup = Lookup { store, key: &key, settings, task, has_scope, usage };
         let (seat, mut own) = (Seat::take(self, key.clone()), None);
+        run.clock.share(&seat.flight.1);
         // If the first call is dropped, one of the others takes its place.
-        let shared = seat.flight.get_or_init(async || {
-            lookup.entry(&own.insert(lookup.stored_or_asked(run).await).as_ref().ok()?.0)
+        let shared = seat.flight.0.get_or_init(async || {
+            let result = own.insert(lookup.stored_or_asked(run).await);
+            lookup.entry(result.as_ref().ok()?)
         });
-        let result = match (shared.await, own) {
+        let accepted = match (shared.await, own) {
             (_, Some(result)) => result,
-            (Some(entry), None)
-                if let Some(accepted) = entry.replay(run.open(settings, task)?, run.build) =>
-            {
-                Ok((accepted, CacheUse::Hit))
-            }
-            _ => lookup.asked(run, CacheUse::Miss).await,
+            (entry, None) => lookup.replayed_or_asked(entry.as_ref(), run).await,
         };
-        telemetry::cache_used(result.as_ref().map_or(&CacheUse::Miss, |(_, usage)| usage));
-        result
+        Ok((accepted?, lookup.usage.clone()))
     }
 }
 
@@ -72,29 +70,41 @@ struct Lookup<'c> {
     settings: &'c Settings,
     task: &'c Task,
     has_scope: bool,
+    /// Counted when the call ends, however it ends.
+    usage: CacheUse,
+}
+
+impl Drop for Lookup<'_> {
+    fn drop(&mut self) {
+        telemetry::cache_used(&self.usage);
+    }
 }
 
 impl Lookup<'_> {
-    async fn stored_or_asked(&self, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {
-        let entry = match self.store.get(self.key).await {
-            Ok(stored) => stored.and_then(|json| Entry::read(&json)),
-            Err(reason) => return self.asked(run, CacheUse::Failed(reason)).await,
-        };
+    async fn stored_or_asked(&mut self, run: &mut Run<'_>) -> Result<Accepted, Cause> {
+        let stored = self.store.get(self.key).await.map_err(|reason| self.usage = CacheUse::Failed(reason));
+        self.replayed_or_asked(stored.ok().flatten().and_then(|json| Entry::read(&json)).as_ref(), run).await
+    }
+
+    async fn replayed_or_asked(
+        &mut self,
+        entry: Option<&Entry>,
+        run: &mut Run<'_>,
+    ) -> Result<Accepted, Cause> {
         if let Some(entry) = entry
             && let Some(accepted) = entry.replay(run.open(self.settings, self.task)?, run.build)
         {
-            return Ok((accepted, CacheUse::Hit));
+            self.usage = CacheUse::Hit;
+            return Ok(accepted);
         }
-        self.asked(run, CacheUse::Miss).await
-    }
-
-    async fn asked(&self, run: &mut Run<'_>, usage: CacheUse) -> Result<(Accepted, CacheUse), Cause> {
         let accepted = run.converse(run.open(self.settings, self.task)?).await?;
-        let stored = match self.entry(&accepted) {
-            Some(entry) => self.store.put(self.key, serde_json::to_string(&entry).unwrap_or_default()).await,
-            None => Ok(()),
-        };
-        Ok((accepted, stored.err().map_or(usage, CacheUse::Failed)))
+        if let Some(entry) = self.entry(&accepted)
+            && let Err(reason) =
+                self.store.put(self.key, serde_json::to_string(&entry).unwrap_or_default()).await
+        {
+            self.usage = CacheUse::Failed(reason);
+        }
+        Ok(accepted)
     }
 
     /// What a tool returned may be one caller's own, so it is shared only inside a scope.
@@ -140,7 +150,7 @@ impl Drop for Seat<'_> {
         let mut flights = self.cache.flights.lock().unwrap_or_else(PoisonError::into_inner);
         let flight = std::mem::take(&mut self.flight);
         if flights.get(&self.key).is_some_and(|open| Arc::ptr_eq(open, &flight))
-            && (flight.initialized() || Arc::strong_count(&flight) == 2)
+            && (flight.0.initialized() || Arc::strong_count(&flight) == 2)
         {
             flights.remove(&self.key);
         }

@@ -21,7 +21,10 @@ impl Redis {
     pub fn new(url: &str, ttl: Duration) -> Result<Self, ModelError> {
         // The URL may hold a password, so the error does not quote it.
         let client = redis::Client::open(url).map_err(|_| {
-            ModelError::new(ModelErrorKind::Config, "the cache needs a URL like redis://host:6379")
+            ModelError::new(
+                ModelErrorKind::Config,
+                "the cache needs a URL like redis://host:6379, or rediss:// for TLS",
+            )
         })?;
         let ttl_milliseconds = ttl.as_millis().clamp(1, 1 << 48) as u64;
         Ok(Self { client, connection: OnceCell::new(), ttl_milliseconds, last_failure: Mutex::new(None) })

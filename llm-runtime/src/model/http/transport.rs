@@ -2,14 +2,14 @@
 
 use super::Provider;
 use super::classify::{self, MAX_ERROR_BYTES};
+use crate::clock;
 use crate::model::wire::Streamed;
 use crate::model::{ModelError, ModelErrorKind, Protocol};
 use futures_util::{StreamExt, stream};
 use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::Value;
 use sse_stream::SseByteStream;
-use std::{error::Error, mem::take, time::Duration};
-use tokio::time::timeout;
+use std::{error::Error, mem::take, pin::pin, time::Duration};
 
 /// How long a server that has begun to answer may pause, unless the user says.
 const STALL_TIMEOUT: Duration = Duration::from_secs(300);
@@ -125,8 +125,8 @@ async fn within<T>(
     step: impl Future<Output = reqwest::Result<T>>,
 ) -> Result<T, ModelError> {
     let limit = provider.stall_timeout.unwrap_or(usual);
-    let stalled = |_| ModelError::unavailable(format!("the server sent nothing for {limit:?}"));
-    timeout(limit, step).await.map_err(stalled)?.map_err(|error| {
+    let stalled = || ModelError::unavailable(format!("the server sent nothing for {limit:?}"));
+    clock::within(limit, pin!(step), || true).await.ok_or_else(stalled)?.map_err(|error| {
         // The rest of a URL can hold secrets.
         let origin = error.url().map(|url| url.origin().ascii_serialization() + ": ").unwrap_or_default();
         let error = error.without_url();

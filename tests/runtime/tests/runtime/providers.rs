@@ -83,7 +83,7 @@ async fn a_temperature_in_the_body_wins() {
 #[tokio::test]
 async fn a_quota_error_is_a_rate_limit_for_qwen_alone() {
     let mock = Mock::start(
-        PROTOCOLS[0],
+        (PROTOCOLS[0].0, "qwen"),
         [Fail(429, Vec::new(), r#"{"error": {"code": "insufficient_quota"}}"#.into())],
     );
     let provider = Provider::new("qwen:m").unwrap().base_url(&mock.url).unwrap().api_key(runtime_tests::KEY);
