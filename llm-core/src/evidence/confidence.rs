@@ -57,7 +57,7 @@ pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
         };
         let confidence = probability / f32::from(1 + rivals);
         leaf.finding.probability = Some(confidence);
-        if is_beaten || (rivals > 0 && probability < SURE && confidence < MIN_CONTESTED) {
+        if is_beaten || (rivals > 0 && confidence < MIN_CONTESTED) {
             leaf.finding.status = Status::Withheld(Reason::Contested);
         } else if min_confidence.is_some_and(|minimum| confidence < minimum) {
             leaf.finding.status = Status::Withheld(Reason::LowConfidence);

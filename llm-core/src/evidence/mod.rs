@@ -20,6 +20,7 @@
 //! # Ok::<(), evidence::EvidenceError>(())
 //! ```
 
+mod bent;
 mod confidence;
 mod earlier;
 mod input;

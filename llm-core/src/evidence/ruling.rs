@@ -9,7 +9,7 @@ use super::{Reason, Support};
 use crate::answer::{Nature, Part};
 use crate::notation::{self, Date, Digits, Mention, Quantity};
 use crate::shape::Temporal;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A date is worked out from one that is no more years away than this.
@@ -21,41 +21,6 @@ pub enum Ruling {
     /// The words decide, and this is what they say.
     Replaced(String, Support, Range<usize>),
     Refused(Reason),
-}
-
-/// What a grammar can make of the input's numbers: it stops one at a comma, or leaves the comma out.
-pub fn number_beginnings(input: &Input) -> HashSet<Digits> {
-    let mut beginnings = HashSet::new();
-    for mention in input.mentions().iter().filter(|mention| matches!(mention.quantity, Quantity::Number(_))) {
-        let written = input.text[mention.span.clone()].trim_matches(|char: char| !char.is_ascii_digit());
-        let Some(stop) = written.find(|char: char| !char.is_ascii_digit() && char != '.') else { continue };
-        let (head, tail) =
-            (&written[..stop], written[stop..].replace(|char: char| !char.is_ascii_digit(), ""));
-        beginnings.extend(
-            [head.into(), format!("{head}{tail}"), format!("{head}.{tail}")]
-                .iter()
-                .filter_map(|bent| Digits::of(bent)),
-        );
-    }
-    beginnings
-}
-
-/// Whether a grammar may have bent what the model was copying, as `03/14/2025` into `0314-05-25`.
-pub fn may_be_bent(leaf: &Part, beginnings: &HashSet<Digits>, input: &Input) -> bool {
-    match leaf.role.nature {
-        Nature::Temporal(Temporal::Date) => {
-            input.mentions().iter().any(|mention| matches!(mention.quantity, Quantity::Date(_)))
-        }
-        Nature::Number { .. } => Digits::of(leaf.text()).is_some_and(|number| beginnings.contains(&number)),
-        // Where the model wanted a number, the likeliest token that opens a string has more marks in it.
-        Nature::Text => {
-            !leaf.text().contains(char::is_alphabetic)
-                && leaf
-                    .text()
-                    .starts_with(|first: char| first.is_ascii_punctuation() && !"+-($#".contains(first))
-        }
-        _ => false,
-    }
 }
 
 pub fn judge(
@@ -123,13 +88,7 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
             },
         )
         .collect();
-    let own_year = own.year.unwrap_or_default();
-    // No model knows the year of "next Friday" unless it is told, and one that guesses is unsure.
-    let is_possible = years
-        .range(own_year.saturating_sub(MAX_YEARS_AWAY)..=own_year.saturating_add(MAX_YEARS_AWAY))
-        .next()
-        .is_some()
-        && leaf.finding.probability.is_none_or(|probability| probability >= 0.5);
+    let is_possible = is_possible(leaf, own, years);
     let Some(&(_, first)) = stated.first() else {
         let has_words = input.text[place].contains(char::is_alphabetic);
         return if is_possible && has_words { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
@@ -153,6 +112,14 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
         }
         _ => Ruling::Refused(Reason::Contradicted),
     }
+}
+
+/// Whether a model can have worked a date out. None knows the year of "next Friday" unless it is told,
+/// and one that guesses is unsure.
+pub fn is_possible(leaf: &Part, date: Date, years: &BTreeSet<u16>) -> bool {
+    let year = date.year.unwrap_or_default();
+    years.range(year.saturating_sub(MAX_YEARS_AWAY)..=year.saturating_add(MAX_YEARS_AWAY)).next().is_some()
+        && leaf.finding.probability.is_none_or(|probability| probability >= 0.5)
 }
 
 /// A Chinese word is mostly two characters.

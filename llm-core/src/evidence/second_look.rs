@@ -1,13 +1,15 @@
 //! Asks for the words that each untraced value rests on, and looks for those words.
 
+use super::bent::Originals;
 use super::input::Input;
-use super::ruling::{Ruling, judge, may_be_bent, number_beginnings};
+use super::ruling::{Ruling, judge};
 use super::trace::on_one_line;
-use super::{Reason, Status, Support, quotes};
-use crate::answer::{Answer, Data, Part};
-use crate::shape::{Field, Kind, Shape};
+use super::{Reason, Status, Support, Token, confidence, quotes};
+use crate::answer::{Answer, Data, Nature, Part};
+use crate::shape::{Field, Kind, Shape, Tagging, Variant};
 use crate::{DynamicType, ParseOptions, Segment};
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 /// Providers limit the length of a key.
 const MAX_KEY: usize = 56;
@@ -18,6 +20,8 @@ pub struct SecondLook {
     pub questions: Vec<Question>,
     /// The form of the reply: a quotation under each question's key.
     pub form: DynamicType,
+    /// A quotation may take a value's place, and then needs a confidence of its own.
+    pub may_replace: bool,
 }
 
 /// A request for the words behind one value.
@@ -38,13 +42,14 @@ impl Answer {
         under_grammar: bool,
         min_confidence: Option<f32>,
     ) -> Option<SecondLook> {
-        let (mut keys, mut questions, mut beginnings) = (HashSet::new(), Vec::new(), None);
+        let (mut keys, mut questions, mut fields) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut may_replace = false;
+        let originals = LazyCell::new(|| Originals::new(input));
         for leaf in untraced(self) {
-            let is_bent = under_grammar
-                && may_be_bent(leaf, beginnings.get_or_insert_with(|| number_beginnings(input)), input);
+            let originals = under_grammar.then(|| originals.of(leaf)).flatten();
             // No quotation could save a value that is too unlikely, or find words where there are none.
-            let is_too_unlikely =
-                !is_bent && leaf.finding.probability.zip(min_confidence).is_some_and(|(own, min)| own < min);
+            let is_too_unlikely = originals.is_none()
+                && leaf.finding.probability.zip(min_confidence).is_some_and(|(own, min)| own < min);
             if is_too_unlikely || input.words().without_marks().next().is_none() {
                 leaf.finding.status = Status::Withheld(Reason::NotInInput);
                 continue;
@@ -53,46 +58,51 @@ impl Answer {
             while !keys.insert(key.clone()) {
                 key += &format!("_{}", questions.len());
             }
-            let description = leaf.role.description.as_deref().map(on_one_line);
-            questions.push(Question {
-                key,
-                description,
-                value: (!is_bent).then(|| leaf.to_json().to_string()),
-            });
+            let (description, value) = (
+                leaf.role.description.as_deref().map(on_one_line),
+                originals.is_none().then(|| leaf.to_json().to_string()),
+            );
+            // A small model asked for a date copies half the page, so it chooses among the words that fit, or none.
+            let shape = match originals.filter(|originals| !originals.is_empty()) {
+                Some(originals) => Shape::choice(
+                    Tagging::External,
+                    originals.into_iter().chain([String::new()]).map(Variant::new).collect::<Vec<_>>(),
+                ),
+                None => Shape::new(Kind::String),
+            };
+            may_replace |=
+                value.is_none() || leaf.role.is_verbatim || matches!(leaf.role.nature, Nature::Temporal(_));
+            fields.push(Field::new(key.clone(), shape));
+            questions.push(Question { key, description, value });
         }
-        let fields: Vec<Field> = questions
-            .iter()
-            .map(|question| Field::new(question.key.clone(), Shape::new(Kind::String)))
-            .collect();
-        (!questions.is_empty())
-            .then(|| SecondLook { questions, form: DynamicType::new(Shape::record(fields)) })
+        (!questions.is_empty()).then(|| SecondLook {
+            questions,
+            form: DynamicType::new(Shape::record(fields)),
+            may_replace,
+        })
     }
 
     /// Reads the reply to a second look. A value with no quotation in the input stays untraced.
-    pub fn take_quotations(
-        &mut self,
-        look: &SecondLook,
-        reply: &str,
-        options: &ParseOptions<'_>,
-        input: &Input,
-    ) {
-        let options = ParseOptions { dialect: options.dialect, ..ParseOptions::default() };
-        let Ok(Self { root: Part { data: Data::Object(members), .. }, .. }) =
-            Self::read(look.form.shape(), reply, &options)
+    pub fn take_quotations(&mut self, look: &SecondLook, reply: &str, tokens: &[Token], input: &Input) {
+        // Any words of the input will do, also those that the form did not offer.
+        let fields =
+            look.questions.iter().map(|question| Field::new(question.key.clone(), Shape::new(Kind::String)));
+        let Ok(mut quoted) =
+            Self::read(&Shape::record(fields.collect::<Vec<_>>()), reply, &ParseOptions::default())
         else {
             return;
         };
-        let given: std::collections::HashMap<&str, &str> =
-            members.iter().map(|[key, quotation]| (key.text(), quotation.text())).collect();
-        let quotations: Vec<&str> = look
-            .questions
-            .iter()
-            .map(|question| bare(given.get(question.key.as_str()).copied().unwrap_or_default()))
-            .collect();
+        confidence::note_probabilities(&mut quoted.root.leaves(), tokens);
+        let Data::Object(members) = &quoted.root.data else { return };
+        let given: HashMap<&str, &Part> =
+            members.iter().map(|[key, quotation]| (key.text(), quotation)).collect();
+        let given: Vec<Option<&Part>> =
+            look.questions.iter().map(|question| given.get(question.key.as_str()).copied()).collect();
+        let quotations: Vec<&str> =
+            given.iter().map(|quotation| quotation.map_or("", |part| bare(part.text()))).collect();
         let (years, mut is_edited) = (input.years(), false);
-        for ((leaf, question), places) in
-            untraced(self).zip(&look.questions).zip(quotes::find(input, &quotations))
-        {
+        let answered = look.questions.iter().zip(given).zip(quotes::find(input, &quotations));
+        for (leaf, ((question, quotation), places)) in untraced(self).zip(answered) {
             let Some(place) = places.first().cloned() else { continue };
             (leaf.finding.status, leaf.finding.place) =
                 match judge(leaf, question, input, place.clone(), &years) {
@@ -106,8 +116,8 @@ impl Answer {
                         } else {
                             Data::Text(text)
                         };
-                        // The probability was that of another value.
-                        (leaf.finding.probability, is_edited) = (None, true);
+                        (leaf.finding.probability, is_edited) =
+                            (quotation.and_then(|part| part.finding.probability), true);
                         (Status::Supported(support), Some(place))
                     }
                 };

@@ -130,7 +130,7 @@ impl<'c> Conversation<'c> {
         let (text, is_cut) = (self.answer_text(reply), reply.stop == Stop::Length);
         let tokens = if reply.tool_calls.is_empty() { &reply.tokens[..] } else { &[] };
         match (&self.position.step, &reply.stop) {
-            (Step::SecondLook { .. }, _) => return self.hear_turn(text, &[], build),
+            (Step::SecondLook { .. }, _) => return self.hear_turn(text, tokens, build),
             (_, Stop::Refusal(reason)) => return Err(Verdict::Refused(reason.clone())),
             (Step::Ask, Stop::End)
                 if !self.task.tools.is_empty()
@@ -160,11 +160,10 @@ impl<'c> Conversation<'c> {
         build: Build<'_>,
     ) -> Result<Accepted, Verdict> {
         self.turns.push(Turn { asked: self.asked(), reply: reply.clone(), tokens: tokens.to_vec() });
-        let options = self.options();
         if let Step::SecondLook { reply: first, look } = &self.position.step
             && let Some((mut answer, _)) = self.last.take()
         {
-            answer.take_quotations(look, &reply, &options, &self.input);
+            answer.take_quotations(look, &reply, tokens, &self.input);
             return self.settle(answer, first.clone(), build);
         }
         self.judge(self.examine(&reply, tokens), reply, build)

@@ -18,9 +18,9 @@ mod task;
 mod tool;
 mod transport;
 
+pub use judge::{Accepted, Build};
 #[cfg(feature = "cache")]
-pub use judge::Turn;
-pub use judge::{Accepted, Build, Conversation};
+pub use judge::{Conversation, Turn};
 pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;

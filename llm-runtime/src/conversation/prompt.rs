@@ -14,11 +14,11 @@ const MAX_QUOTED_REPLY: usize = 8 << 10;
 /// How the model learns the form of the answer.
 pub enum Told<'a> {
     /// The server shows it the schema.
-    BySchema,
+    Schema,
     /// It must call this tool.
-    ByTool(&'a str),
+    Tool(&'a str),
     /// Only the prompt tells it.
-    ByListing(&'a str),
+    Listing(&'a str),
 }
 
 pub fn system(task: &Task, told: Told<'_>) -> String {
@@ -26,9 +26,9 @@ pub fn system(task: &Task, told: Told<'_>) -> String {
     let hint = if task.hint.is_empty() { String::new() } else { format!("\n{}", task.hint) };
     let tools = if task.tools.is_empty() { "" } else { "Call tools as needed. " };
     let form = match told {
-        Told::BySchema => "Reply with JSON.".into(),
-        Told::ByTool(tool) => format!("Give the answer by calling `{tool}`."),
-        Told::ByListing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
+        Told::Schema => "Reply with JSON.".into(),
+        Told::Tool(tool) => format!("Give the answer by calling `{tool}`."),
+        Told::Listing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
     };
     format!("{job}{hint}\n{tools}{form}")
 }

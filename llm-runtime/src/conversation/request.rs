@@ -49,9 +49,9 @@ impl Frame {
         };
         let is_enforced = task.tools.is_empty() || info.tools_with_schema;
         let told = match (&tool_choice, settings.mode) {
-            (ToolChoice::Answer(tool), _) => Told::ByTool(tool),
-            (_, Mode::Schema) if is_enforced && info.shows_schema => Told::BySchema,
-            _ => Told::ByListing(&asking.listing),
+            (ToolChoice::Answer(tool), _) => Told::Tool(tool),
+            (_, Mode::Schema) if is_enforced && info.shows_schema => Told::Schema,
+            _ => Told::Listing(&asking.listing),
         };
         let examples = task.examples.iter().flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]
@@ -100,7 +100,7 @@ impl Frame {
     fn ask_for_quotations(&self, request: &mut Request, look: &SecondLook) {
         let asking = asking(&look.form, self.dialect);
         let schema = asking.exact.clone().ok();
-        request.logprobs = false;
+        request.logprobs &= look.may_replace;
         if let (ToolChoice::Answer(name), Some(schema)) = (&request.tool_choice, &schema) {
             request
                 .tools

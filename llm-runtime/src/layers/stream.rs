@@ -14,6 +14,7 @@ use std::task::Poll;
 /// What a streamed extraction reports.
 #[derive(Clone, Debug, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "callers match on `Done`, which comes once")]
 pub enum Event<P, T> {
     /// The latest snapshot, or the next item. It is provisional until `Done`.
     Partial(P),

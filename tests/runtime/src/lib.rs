@@ -180,6 +180,7 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     include_str!("../../../docs/production.md"),
     include_str!("../../../docs/providers.md"),
     include_str!("../../../docs/repairs.md"),
+    include_str!("../../../docs/run-time-types.md"),
     include_str!("../../../docs/schema-design.md"),
 )]
 struct Manual;

@@ -4,6 +4,7 @@ mod contract;
 mod errors;
 mod evidence;
 mod finding;
+mod granite;
 mod layers;
 mod llamacpp;
 mod load;
