@@ -32,9 +32,7 @@ pub fn judge(
 ) -> Ruling {
     let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
     let ruling = match (leaf.role.nature, Wanted::of(leaf)) {
-        (Nature::Number { is_whole }, Some(Wanted::Number(own))) => {
-            number(&own, is_whole, is_bent, input, place)
-        }
+        (Nature::Number { .. }, Some(Wanted::Number(own))) => number(leaf, &own, is_bent, input, place),
         (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
             date(leaf, own, input, place, years)
         }
@@ -49,7 +47,7 @@ pub fn judge(
     }
 }
 
-fn number(own: &Digits, is_whole: bool, is_bent: bool, input: &Input, place: Range<usize>) -> Ruling {
+fn number(leaf: &Part, own: &Digits, is_bent: bool, input: &Input, place: Range<usize>) -> Ruling {
     let stated: Vec<(&Digits, &Range<usize>)> = input
         .mentions_in(place.clone())
         .filter_map(
@@ -58,7 +56,8 @@ fn number(own: &Digits, is_whole: bool, is_bent: bool, input: &Input, place: Ran
             },
         )
         .collect();
-    let Some((_, last)) = stated.last() else { return Ruling::Inferred };
+    let is_whole = leaf.role.nature == Nature::Number { is_whole: true };
+    let Some((_, first)) = stated.first() else { return Ruling::Inferred };
     if let ([(only, span)], true) = (&stated[..], is_bent)
         && let Some(text) = if is_whole { only.whole() } else { only.plain() }
     {
@@ -73,10 +72,14 @@ fn number(own: &Digits, is_whole: bool, is_bent: bool, input: &Input, place: Ran
         || is_own(values.clone().sum())
         || is_own(values.product());
     // A unit after a number may have been converted. An amount of money, or a bare number, says what it says.
-    let has_unit = input.text[last.end..place.end]
-        .contains(|char: char| char.is_alphabetic() || "°%\"'′″".contains(char))
+    let has_unit = input.text[first.end..place.end]
+        .contains(|char: char| char.is_alphabetic() || "°%/\"'′″".contains(char))
         && !stated.iter().any(|(_, span)| notation::has_currency(&input.text, (*span).clone()));
-    if is_worked_out || has_unit { Ruling::Inferred } else { Ruling::Refused(Reason::Contradicted) }
+    if (is_worked_out || has_unit) && is_sure(leaf) {
+        Ruling::Inferred
+    } else {
+        Ruling::Refused(Reason::Contradicted)
+    }
 }
 
 fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTreeSet<u16>) -> Ruling {
@@ -114,12 +117,16 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
     }
 }
 
-/// Whether a model can have worked a date out. None knows the year of "next Friday" unless it is told,
-/// and one that guesses is unsure.
+/// Whether a model can have worked a date out. None knows the year of "next Friday" unless it is told.
 pub fn is_possible(leaf: &Part, date: Date, years: &BTreeSet<u16>) -> bool {
     let year = date.year.unwrap_or_default();
     years.range(year.saturating_sub(MAX_YEARS_AWAY)..=year.saturating_add(MAX_YEARS_AWAY)).next().is_some()
-        && leaf.finding.probability.is_none_or(|probability| probability >= 0.5)
+        && is_sure(leaf)
+}
+
+/// A model that works a value out thinks it likelier than not, and one that guesses does not.
+fn is_sure(leaf: &Part) -> bool {
+    leaf.finding.probability.is_none_or(|probability| probability >= 0.5)
 }
 
 /// A Chinese word is mostly two characters.
