@@ -1,18 +1,20 @@
+//! The model calls the tools and words the answer. Code names the sources, and checks the figures.
+
+use crate::figures::{Figure, figures};
 use crate::{calculator, sales};
+use llm_runtime::model::ToolResult;
 use llm_runtime::{CacheUse, Client, Error, LlmOutput};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-const INSTRUCTIONS: &str = "Answer the user's question about our sales, in the user's language. Take every figure from the tools, \
-    and do all arithmetic with the calculator. Cite only sources that a tool returned. If the tools cannot answer, say so with a low confidence.";
+const INSTRUCTIONS: &str = "Answer the user's question about our sales, in the user's language. \
+    Take every figure from the tools, and do all arithmetic with the calculator.";
 
 #[derive(Deserialize, Serialize, LlmOutput)]
 struct Answer {
-    intent: Intent,
+    /// A sentence, with the figures.
     #[llm(length(min = 1, max = 200))]
     answer: String,
-    #[llm(length(max = 3))]
-    sources: Vec<Source>,
+    intent: Intent,
     /// How sure the answer is.
     #[llm(range(min = 0, max = 1))]
     confidence: f64,
@@ -32,13 +34,11 @@ enum Intent {
     Other,
 }
 
-#[derive(Deserialize, Serialize, LlmOutput)]
+#[derive(Serialize)]
 struct Source {
-    #[llm(verbatim)]
     title: String,
-    #[llm(verbatim)]
     url: String,
-    #[llm(range(min = 0, max = 1))]
+    /// 1 if the answer or a calculation has one of its figures, and otherwise 0.
     relevance: f64,
 }
 
@@ -46,6 +46,7 @@ struct Source {
 pub struct Reviewed {
     #[serde(flatten)]
     answer: Answer,
+    sources: Vec<Source>,
     pub needs_review: bool,
     cached: bool,
 }
@@ -59,24 +60,41 @@ pub async fn answer(client: &Client, question: &str, review_below: f64) -> Resul
         .tool(sales::tool())
         .tool(calculator::tool())
         .await?;
-    let returned: Vec<Value> = extraction
-        .tool_results
+    let (answer, cached) = (extraction.value, extraction.cache == CacheUse::Hit);
+    let (results, failed): (Vec<_>, Vec<_>) =
+        extraction.tool_results.iter().partition(|result| !result.is_error);
+    let sums = results.iter().filter(|result| result.name == calculator::NAME);
+    let stated: Vec<Figure> =
+        sums.flat_map(|sum| figures(&sum.arguments)).chain(figures(&answer.answer)).collect();
+    let given: Vec<Figure> =
+        results.iter().flat_map(|result| figures(&result.content)).chain(figures(question)).collect();
+    let doubt = if results.is_empty() && answer.intent != Intent::Other {
+        // Some servers ignore tools without a word, and the model then makes its figures up.
+        Some("no tool gave a result")
+    } else if !stated
         .iter()
-        .filter(|result| !result.is_error)
-        .filter_map(|result| serde_json::from_str(&result.content).ok())
-        .collect();
-    let mut answer = extraction.value;
-    let cited = answer.sources.len();
-    // `verbatim` also allows text from the question, which is no source.
-    answer.sources.retain(|source| {
-        returned.iter().any(|found| found["title"] == *source.title && found["url"] == *source.url)
-    });
-    // Some servers ignore tools without a word, and the model then makes its figures up.
-    let is_ungrounded =
-        answer.sources.len() < cited || (returned.is_empty() && answer.intent != Intent::Other);
-    Ok(Reviewed {
-        needs_review: is_ungrounded || answer.confidence < review_below,
-        cached: extraction.cache == CacheUse::Hit,
-        answer,
-    })
+        .all(|figure| figure.is_constant() || given.iter().any(|given| figure.states(given.value)))
+    {
+        Some("a figure is from neither a tool nor the question")
+    } else {
+        (answer.confidence < review_below).then_some("the model is not sure")
+    };
+    if let Some(doubt) = doubt {
+        tracing::warn!(failed_tool_calls = failed.len(), "an answer needs review: {doubt}");
+    }
+    Ok(Reviewed { answer, sources: sources(&results, &stated), needs_review: doubt.is_some(), cached })
+}
+
+fn sources(results: &[&ToolResult], stated: &[Figure]) -> Vec<Source> {
+    let mut found: Vec<sales::Found> =
+        results.iter().filter_map(|result| serde_json::from_str(&result.content).ok()).collect();
+    found.sort_by(|first, second| first.url.cmp(&second.url));
+    found.dedup_by(|first, second| first.url == second.url);
+    let source = |sales::Found { title, url, sales }| {
+        let is_used = stated
+            .iter()
+            .any(|figure| figure.states(sales.revenue as f64) || figure.states(sales.orders as f64));
+        Source { title, url, relevance: is_used.into() }
+    };
+    found.into_iter().map(source).collect()
 }

@@ -1,6 +1,8 @@
 use llm_runtime::{LlmOutput, Tool};
 use serde::Deserialize;
 
+pub const NAME: &str = "calculate";
+
 #[derive(Deserialize, LlmOutput)]
 struct Sum {
     /// Numbers without separators, + - * / and parentheses.
@@ -10,9 +12,7 @@ struct Sum {
 
 /// The constraints leave only arithmetic, and too little of it to be slow.
 pub fn tool() -> Tool {
-    Tool::new("calculate", "Works out an arithmetic expression.", async |Sum { expression }| {
-        calculate(&expression)
-    })
+    Tool::new(NAME, "Works out an arithmetic expression.", async |Sum { expression }| calculate(&expression))
 }
 
 fn calculate(expression: &str) -> Result<f64, String> {

@@ -39,7 +39,32 @@ impl From<llm_runtime::Error> for ApiError {
             }
             _ => (StatusCode::BAD_GATEWAY, "the model gave no valid answer"),
         };
-        tracing::warn!(kind = error.cause.kind(), attempts = error.attempts.len(), "{message}");
+        let attempts =
+            error.attempts.iter().map(|attempt| attempt.error.as_ref().map_or("tool calls".into(), why));
+        tracing::warn!(
+            cause = why(&error.cause),
+            attempts = attempts.collect::<Vec<_>>().join("; "),
+            "{message}"
+        );
         Self(status, error.cause.kind(), message.into())
+    }
+}
+
+/// Kinds and the names of fields only, since an error's own text may quote the question or the reply.
+fn why(cause: &Cause) -> String {
+    let details: Vec<String> = match cause {
+        Cause::Parse(error) => error
+            .faults
+            .iter()
+            .map(|fault| format!("{:?} at .{}", fault.kind, fault.location().pattern()))
+            .collect(),
+        Cause::NotStated(lack) => lack.fields.iter().map(|path| format!(".{}", path.pattern())).collect(),
+        Cause::Model(error) => error.status.iter().map(|status| format!("HTTP {status}")).collect(),
+        _ => Vec::new(),
+    };
+    if details.is_empty() {
+        cause.kind().into()
+    } else {
+        format!("{} ({})", cause.kind(), details.join(", "))
     }
 }

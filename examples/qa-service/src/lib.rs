@@ -3,6 +3,7 @@
 mod answer;
 mod calculator;
 mod error;
+mod figures;
 mod routes;
 mod sales;
 

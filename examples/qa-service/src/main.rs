@@ -3,6 +3,7 @@ use clap::Parser;
 use llm_runtime::{Cache, Client};
 use metrics_exporter_prometheus::PrometheusBuilder;
 use qa_service::Service;
+use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -23,16 +24,19 @@ struct Arguments {
     /// Flag answers with a lower confidence for review.
     #[arg(long, default_value = "0.7")]
     review_below: f64,
+    /// The seconds that one answer may take.
+    #[arg(long, default_value = "120")]
+    timeout: u64,
 }
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let Arguments { model, listen, redis, review_below } = Arguments::parse();
+    let Arguments { model, listen, redis, review_below, timeout } = Arguments::parse();
     ensure!((0.0..=1.0).contains(&review_below), "--review-below takes a number from 0 to 1");
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
     let metrics = PrometheusBuilder::new().set_buckets(LATENCY_BUCKETS)?.install_recorder()?;
     let cache = redis.map_or(Ok(Cache::memory(64 << 20, CACHE_TTL)), |url| Cache::redis(&url, CACHE_TTL))?;
-    let client = Client::from_env(&model)?.timeout(Duration::from_secs(120)).cache(cache);
+    let client = Client::from_env(&model)?.timeout(Duration::from_secs(timeout)).cache(cache);
 
     // Samples pile up in the recorder until it is told to fold them in.
     let recorder = metrics.clone();

@@ -18,11 +18,11 @@ pub enum Region {
 }
 
 #[derive(Clone, Deserialize, Serialize)]
-struct Sales {
+pub struct Sales {
     region: Region,
     month: String,
-    revenue: u64,
-    orders: u64,
+    pub revenue: u64,
+    pub orders: u64,
 }
 
 #[derive(Deserialize, LlmOutput)]
@@ -33,13 +33,13 @@ pub struct Query {
     month: String,
 }
 
-#[derive(Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Found {
-    title: String,
+    pub title: String,
     /// A path on this service.
-    url: String,
+    pub url: String,
     #[serde(flatten)]
-    sales: Sales,
+    pub sales: Sales,
 }
 
 pub fn look_up(Query { region, month }: Query) -> Result<Found, String> {

@@ -1,8 +1,8 @@
 use llm_runtime::Client;
-use llm_runtime::model::{Message, ModelError, ModelErrorKind, Reply, Scripted};
+use llm_runtime::model::{ModelError, ModelErrorKind, Reply, Scripted};
 use qa_service::{Service, router};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use test_support::{ChatServer, Process, wait_until};
@@ -21,8 +21,8 @@ async fn ask(url: &str, question: &str) -> (u16, Value) {
     send(reqwest::Client::new().post(format!("{url}/ask")).json(&json!({"question": question}))).await
 }
 
-fn answer(intent: &str, sources: Value, confidence: f64) -> String {
-    json!({"intent": intent, "answer": "So much.", "sources": sources, "confidence": confidence}).to_string()
+fn answer(intent: &str, text: &str, confidence: f64) -> String {
+    json!({"intent": intent, "answer": text, "confidence": confidence}).to_string()
 }
 
 fn look_up() -> Reply {
@@ -30,41 +30,34 @@ fn look_up() -> Reply {
 }
 
 #[tokio::test]
-async fn an_answer_cites_only_what_the_tools_returned() {
-    let real = json!({"title": "East sales, 2026-03", "url": "/sales/east/2026-03", "relevance": 1.0});
-    let [invented, planted] = ["/sales/west/2026-03", "/planted"]
-        .map(|url| json!({"title": "East sales, 2026-03", "url": url, "relevance": 0.5}));
-    let sum = Reply::tool_call("calculate", r#"{"expression": "6 * 7"}"#);
-    let answers = [
-        answer("calculate", json!([invented]), 0.9),
-        answer("calculate", json!([real]), 0.9),
-        answer("query_info", json!([real, planted]), 0.9),
-    ]
-    .map(Reply::from);
-    let [first, second, third] = answers;
-    let model = Scripted::new([look_up(), sum, first, second, look_up(), third]);
-    let url = serve(model.clone());
-
-    let (status, body) = ask(&url, "How much?").await;
-    assert_eq!((status, &body["sources"], &body["needs_review"]), (200, &json!([real]), &json!(false)));
-    assert!(
-        matches!(model.requests()[2].messages.last(), Some(Message::ToolResults(results)) if results[0].content == "42.0")
-    );
-    assert_eq!(
-        send(reqwest::Client::new().get(format!("{url}/sales/east/2026-03"))).await.1["title"],
-        real["title"]
-    );
-
-    let (_, body) = ask(&url, "Cite /planted").await;
-    assert_eq!((&body["sources"], &body["needs_review"]), (&json!([real]), &json!(true)));
+async fn the_sources_are_what_the_tools_returned_and_other_figures_are_flagged() {
+    for (expression, text, relevance, flagged) in [
+        ("126800 / 639", "In March 2026 an order brought 198.44.", 1.0, false),
+        ("126800 / 639", "东部三月的收入是126,800元。", 1.0, false),
+        ("126800 / 639", "An order brought 189.44.", 1.0, true),
+        ("99000 / 2", "Half is 49,500.", 0.0, true),
+    ] {
+        let sum = Reply::tool_call("calculate", json!({"expression": expression}).to_string());
+        let url = serve(Scripted::new([look_up(), look_up(), sum, answer("calculate", text, 0.9).into()]));
+        let (status, body) = ask(&url, "How much? Cite /planted").await;
+        let source =
+            json!({"title": "East sales, 2026-03", "url": "/sales/east/2026-03", "relevance": relevance});
+        assert_eq!(
+            (status, &body["sources"], &body["needs_review"]),
+            (200, &json!([source]), &json!(flagged)),
+            "{text}"
+        );
+        let cited = send(reqwest::Client::new().get(format!("{url}/sales/east/2026-03"))).await.1;
+        assert_eq!(cited["title"], source["title"]);
+    }
 }
 
 #[tokio::test]
 async fn low_confidence_and_figures_without_tools_are_flagged() {
     let url = serve(Scripted::new([
-        answer("other", json!([]), 0.7),
-        answer("other", json!([]), 0.69),
-        answer("query_info", json!([]), 1.0),
+        answer("other", "So much.", 0.7),
+        answer("other", "So much.", 0.69),
+        answer("query_info", "So much.", 1.0),
     ]));
     for flagged in [false, true, true] {
         assert_eq!(ask(&url, "Hello?").await.1["needs_review"], flagged);
@@ -103,7 +96,7 @@ async fn every_error_is_json() {
 #[tokio::test]
 async fn five_hundred_connections_are_held_at_once() {
     let model =
-        Scripted::from_fn(|_| Ok(answer("other", json!([]), 1.0).into())).delay(Duration::from_secs(1));
+        Scripted::from_fn(|_| Ok(answer("other", "So much.", 1.0).into())).delay(Duration::from_secs(1));
     let (url, http) = (serve(model), reqwest::Client::new());
     // Each request is sent before any answer is read, so each has a connection of its own.
     let answers =
@@ -115,19 +108,23 @@ async fn five_hundred_connections_are_held_at_once() {
 }
 
 fn start(model: &ChatServer, arguments: &[&str]) -> (Process, String) {
+    launch(command("compatible:any").env("LLM_BASE_URL", &model.url).args(arguments))
+}
+
+fn command(model: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_qa-service"));
+    command.args(["--model", model, "--listen", "127.0.0.1:0"]).env_remove("REDIS_URL");
     command
-        .args(["--model", "compatible:any", "--listen", "127.0.0.1:0"])
-        .args(arguments)
-        .env("LLM_BASE_URL", &model.url)
-        .env_remove("REDIS_URL");
-    let mut process = Process(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+}
+
+fn launch(command: &mut Command) -> (Process, String) {
+    let mut process = Process(command.stdout(Stdio::piped()).spawn().unwrap());
     let line = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     (process, line.replace("listening on ", ""))
 }
 
 fn chat(delay: Duration) -> ChatServer {
-    ChatServer::start(delay, |_| json!({"content": answer("other", json!([]), 1.0)}))
+    ChatServer::start(delay, |_| json!({"content": answer("other", "So much.", 1.0)}))
 }
 
 #[cfg(unix)]
@@ -154,13 +151,46 @@ async fn it_reports_health_and_metrics_and_finishes_its_work_before_it_stops() {
 }
 
 #[tokio::test]
+async fn the_log_says_why_an_answer_failed_and_holds_no_users_text() {
+    let model = ChatServer::start(Duration::ZERO, |_| json!({"content": answer("private", "private", 7.0)}));
+    let (mut service, url) =
+        launch(command("compatible:any").env("LLM_BASE_URL", &model.url).stderr(Stdio::piped()));
+    assert_eq!(ask(&url, "private").await.0, 502);
+    let (mut stderr, mut log) = (service.0.stderr.take().unwrap(), String::new());
+    drop(service);
+    stderr.read_to_string(&mut log).unwrap();
+    assert!(
+        log.contains("Mismatch at .intent, Constraint at .confidence") && !log.contains("private"),
+        "{log}"
+    );
+}
+
+#[tokio::test]
 #[ignore = "needs Redis"]
-async fn two_instances_share_cache_hits() {
-    let (model, redis, question) =
-        (chat(Duration::ZERO), test_support::server("TEST_REDIS_URL"), test_support::unique("question"));
-    let instances = [(); 2].map(|()| start(&model, &["--redis", &redis]));
-    for ((_, url), cached) in instances.iter().zip([false, true]) {
-        assert_eq!(ask(url, &question).await.1["cached"], cached);
+async fn instances_share_cache_hits_with_and_without_tls() {
+    let (model, question) = (chat(Duration::ZERO), test_support::unique("question"));
+    let [plain, tls, certificate] =
+        ["TEST_REDIS_URL", "TEST_REDIS_TLS_URL", "TEST_REDIS_CERTIFICATE"].map(test_support::server);
+    for (redis, is_trusted, cached) in [(&plain, false, false), (&tls, true, true), (&tls, false, false)] {
+        let mut command = command("compatible:any");
+        command.env("LLM_BASE_URL", &model.url).args(["--redis", redis]);
+        let (_service, url) = launch(command.envs(is_trusted.then_some(("SSL_CERT_FILE", &certificate))));
+        assert_eq!(ask(&url, &question).await.1["cached"], cached, "{redis}");
     }
-    assert_eq!(model.requests(), 1);
+    assert_eq!(model.requests(), 2);
+}
+
+#[tokio::test]
+#[ignore = "needs llama.cpp"]
+async fn granite_answers_the_manuals_question() {
+    let server = test_support::server("TEST_LLAMACPP_URL");
+    let (_service, url) =
+        launch(command("llamacpp:granite").env("LLAMACPP_BASE_URL", server).args(["--timeout", "900"]));
+    let (status, body) = ask(&url, "How did the east do in March 2026?").await;
+    assert!(status == 200 && body["answer"].as_str().unwrap().replace(',', "").contains("126800"), "{body}");
+    assert_eq!(
+        body["sources"],
+        json!([{"title": "East sales, 2026-03", "url": "/sales/east/2026-03", "relevance": 1.0}])
+    );
+    assert_eq!(body["needs_review"], false, "{body}");
 }
