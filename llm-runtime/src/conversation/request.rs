@@ -81,6 +81,8 @@ impl Frame {
             request.tools.retain(
                 |tool| matches!(&request.tool_choice, ToolChoice::Answer(name) if *name == tool.name),
             );
+        } else if request.tool_choice == ToolChoice::Auto {
+            request.tool_choice = ToolChoice::None;
         }
         request.output = self.output.clone();
         match (&position.step, request.messages.last_mut()) {

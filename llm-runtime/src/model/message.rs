@@ -117,6 +117,8 @@ pub enum ToolChoice {
     Auto,
     /// It must call one of the tools, and the arguments of this one are the answer.
     Answer(String),
+    /// It must answer in text. The tools are listed only because earlier turns called them.
+    None,
 }
 
 /// A model's call of a tool.

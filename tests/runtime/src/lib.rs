@@ -126,6 +126,10 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
         return (StatusCode::from_u16(status).unwrap(), axum::response::AppendHeaders(headers), body)
             .into_response();
     }
+    // A real server would not let the model call a tool.
+    if matches!(act, Act::Call(_)) && rules::forbids_tools(protocol, &request.body) {
+        return respond(protocol, request, Act::Say(LI_LEI));
+    }
     let is_stream = request.body["stream"] == true || request.uri.query() == Some("alt=sse");
     let logprobs = request.raw.to_lowercase().contains("logprobs");
     let mut frames = if is_stream {

@@ -66,6 +66,10 @@ pub fn check(
             .any(|key| request.raw.contains(key));
     let is_foreign = request.raw.contains("call_0_0") || protocol == Protocol::Ollama;
     verdict
+        .and(require(
+            request.body.get("tool_choice").is_none() || request.body.get("tools").is_some(),
+            "a choice of tools needs tools",
+        ))
         .and(services::check(service, &request.body))
         .and(require(
             !has_results || is_foreign || request.raw.contains(SIGNATURE),
@@ -137,6 +141,15 @@ fn openai(holder: &Value, key: &str) -> Verdict {
         "$ref $defs minimum maximum exclusiveMinimum exclusiveMaximum pattern format minItems maxItems",
         &|schema| closed(schema).and(all_required(schema)).and(distinct_first_keys(schema)),
     )
+}
+
+pub fn forbids_tools(protocol: Protocol, body: &Value) -> bool {
+    match protocol {
+        Protocol::Chat | Protocol::Responses => body["tool_choice"] == "none",
+        Protocol::Messages => body["tool_choice"]["type"] == "none",
+        Protocol::Gemini => body["toolConfig"]["functionCallingConfig"]["mode"] == "NONE",
+        Protocol::Ollama => body.get("tools").is_none() && body.to_string().contains("tool_name"),
+    }
 }
 
 fn chat(body: &Value, own_fields: &str) -> Verdict {

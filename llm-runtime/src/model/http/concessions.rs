@@ -64,7 +64,8 @@ impl Provider {
             false => self.protocol != Protocol::Ollama && call.stream && !call.request.tools.is_empty(),
         };
         // The arguments of a call have none, and nor has Anthropic's format.
-        let has_none = call.request.tool_choice != ToolChoice::Auto || self.protocol == Protocol::Messages;
+        let has_none =
+            matches!(call.request.tool_choice, ToolChoice::Answer(_)) || self.protocol == Protocol::Messages;
         call.logprobs &= self.info.logprobs && !(has(Logprobs) || is_refused || has_none);
         call
     }

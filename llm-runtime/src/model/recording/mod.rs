@@ -92,7 +92,7 @@ fn play(outcome: Outcome, request: &Request, sink: Option<Sink<'_>>) -> Result<R
     };
     let called = |name: &str| reply.tool_calls.iter().find(|call| call.name == name);
     let answer = match &request.tool_choice {
-        ToolChoice::Auto => Some(&reply.text),
+        ToolChoice::Auto | ToolChoice::None => Some(&reply.text),
         ToolChoice::Answer(name) => called(name).map(|call| &call.arguments),
     };
     if let (Some(sink), Some(answer)) = (sink, answer) {

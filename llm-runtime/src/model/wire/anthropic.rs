@@ -35,8 +35,8 @@ pub fn body(call: &Call<'_>) -> Object {
     // Tools are not strict, since strict ones share the output schema's small allowance of optional fields.
     let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "input_schema": call.fitted(&tool.parameters, false).0});
     body.set_some("tools", tools);
-    let choice = |name| json!({"type": "tool", "name": name});
-    body.set_some("tool_choice", call.forced_tool().map(|name| name.map_or(json!({"type": "any"}), choice)));
+    let named = |name: &str| json!({"type": "tool", "name": name});
+    body.set_some("tool_choice", call.tool_choice(["none", "any"], |mode| json!({"type": mode}), named));
     call.sampling(&mut body, ["max_tokens", "top_p"]);
     body.set_some("stream", call.stream.then_some(true));
     body

@@ -31,10 +31,8 @@ pub fn body(call: &Call<'_>) -> Object {
         }
     }
     body.set_some("tools", call.tools(|spec| tool(call, spec)));
-    let choice = |name: Option<&str>| {
-        name.map_or(json!("required"), |name| json!({"type": "function", "function": {"name": name}}))
-    };
-    body.set_some("tool_choice", call.forced_tool().map(choice));
+    let named = |name: &str| json!({"type": "function", "function": {"name": name}});
+    body.set_some("tool_choice", call.tool_choice(["none", "required"], |mode| mode.into(), named));
     call.sampling(&mut body, [call.quirks.max_tokens_key, "top_p"]);
     let reasoning = into_map(call.reasoning.map(call.quirks.reasoning).unwrap_or_default());
     reasoning.into_iter().for_each(|(key, value)| body.set(key, value));

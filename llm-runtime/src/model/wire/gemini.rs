@@ -26,8 +26,8 @@ pub fn body(call: &Call<'_>) -> Object {
     body.set("generationConfig", config);
     let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": call.fitted(&tool.parameters, false).0});
     body.set_some("tools", tools.map(|tools| Json::from_iter([object! {"functionDeclarations": tools}])));
-    let forced = call.forced_tool().map(|_| json!({"functionCallingConfig": {"mode": "ANY"}}));
-    body.set_some("toolConfig", forced);
+    let choice = call.tool_choice(["NONE", "ANY"], |mode| mode.into(), |_| "ANY".into());
+    body.set_some("toolConfig", choice.map(|mode| json!({"functionCallingConfig": {"mode": mode}})));
     body
 }
 

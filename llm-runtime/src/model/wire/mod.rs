@@ -161,10 +161,19 @@ impl Call<'_> {
         (!self.request.tools.is_empty()).then(|| self.request.tools.iter().map(write).collect())
     }
 
-    /// `Some(None)` if the model must call some tool, and `Some(name)` if it must call that one.
-    fn forced_tool(&self) -> Option<Option<&str>> {
-        let ToolChoice::Answer(name) = &self.request.tool_choice else { return None };
-        Some((self.request.tools.len() == 1).then_some(name))
+    /// The choice as a format spells it: no tool, some tool, or the one with a name.
+    fn tool_choice(
+        &self,
+        [none, some]: [&str; 2],
+        mode: fn(&str) -> Value,
+        named: fn(&str) -> Value,
+    ) -> Option<Value> {
+        match (&self.request.tool_choice, self.request.tools.len()) {
+            (ToolChoice::Auto, _) | (_, 0) => None,
+            (ToolChoice::None, _) => Some(mode(none)),
+            (ToolChoice::Answer(name), 1) => Some(named(name)),
+            (ToolChoice::Answer(_), _) => Some(mode(some)),
+        }
     }
 
     fn system(&self) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! Ollama's own `/api/chat`.
 
 use super::{Call, Streamed, arguments, chat, grow, into_map, list, text, tokens, tool_call, usage};
-use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall, ToolResult};
+use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall, ToolChoice, ToolResult};
 use llm_core::internal::{Object, object};
 use serde_json::{Value, json};
 
@@ -16,7 +16,9 @@ pub fn body(call: &Call<'_>) -> Object {
         Output::Json => body.set("format", "json"),
         Output::Schema { schema: output, .. } => body.set("format", call.fitted(output, false).0),
     }
-    body.set_some("tools", call.tools(|spec| chat::tool(call, spec)));
+    // This format has no choice of tools, and needs no list for earlier calls.
+    let tools = call.tools(|spec| chat::tool(call, spec));
+    body.set_some("tools", tools.filter(|_| call.request.tool_choice != ToolChoice::None));
     body.set_some("logprobs", call.logprobs.then_some(true));
     let think = |level| if level == Reasoning::Off { json!(false) } else { Reasoning::effort(level).into() };
     body.set_some("think", call.reasoning.map(think));

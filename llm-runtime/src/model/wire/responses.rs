@@ -29,8 +29,8 @@ pub fn body(call: &Call<'_>) -> Object {
         object! {"type": "function", "name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": parameters, "strict": strict}
     });
     body.set_some("tools", tools);
-    let choice = |name| json!({"type": "function", "name": name});
-    body.set_some("tool_choice", call.forced_tool().map(|name| name.map_or(json!("required"), choice)));
+    let named = |name: &str| json!({"type": "function", "name": name});
+    body.set_some("tool_choice", call.tool_choice(["none", "required"], |mode| mode.into(), named));
     call.sampling(&mut body, ["max_output_tokens", "top_p"]);
     body.set_some("reasoning", call.reasoning.map(|reasoning| json!({"effort": reasoning.effort()})));
     body.set_some("include", call.logprobs.then(|| json!(["message.output_text.logprobs"])));

@@ -288,6 +288,18 @@ async fn tool_calls_go_back_with_their_results_and_signatures() {
 }
 
 #[tokio::test]
+async fn after_the_first_answer_tools_are_listed_but_cannot_be_called() {
+    each([CALLS, Say("He is 28."), CALLS], async |mock, protocol, streamed| {
+        let client = Client::new(mock.provider().abilities(|info| info.tools_with_schema = true));
+        let call = client.mode(Mode::Prompt).re_asks(1).extract::<Person>(ABOUT_LI_LEI).tool(age_tool());
+        let done = finish(call, streamed).await.unwrap_or_else(|error| panic!("{protocol:?}: {error}"));
+        assert_eq!((done.value, done.tool_results.len()), (li_lei(), 2));
+        assert_eq!(mock.received()[2].body.get("tools").is_some(), protocol != Protocol::Ollama);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn arguments_are_kept_as_the_model_wrote_them() {
     const WRITTEN: &str = r#"{"n": 340282366920938463463374607431768211455, "a": 1.10, "a": 2}"#;
     each([Call(&[("first", "{}"), ("second", WRITTEN)])], async |mock, protocol, streamed| {
