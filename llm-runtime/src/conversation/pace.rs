@@ -9,10 +9,14 @@ use std::collections::BTreeSet;
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 /// A refusal adds this to the strain, and a reply takes 1 away.
 const REFUSAL: u32 = 8;
+/// If the rate was halved this often and refusals still come within a few replies, slowing down is no cure:
+/// the server is short of room for everyone. A refusal then weighs less, so that one in three is bearable.
+const VAIN_HALVINGS: u32 = 3;
+const FEW_REPLIES: u32 = 64;
 /// Three refusals within a few replies are above it.
 const BEARABLE: u32 = 20;
 /// The first hold leaves 200 requests a second. At 50 times that, the limit is forgotten.
@@ -37,15 +41,18 @@ pub struct Pace {
 /// Says which of two events came first.
 pub type Mark = u64;
 
+#[derive(Default)]
 struct State {
     learned_gap: Duration,
     last_start: Option<Instant>,
-    held_until: Instant,
+    held_until: Option<Instant>,
     strain: u32,
+    replies_since_hold: u32,
+    vain_halvings: u32,
     vain_holds: u32,
     latest: Mark,
     last_hold: Mark,
-    last_reply: (Mark, Instant),
+    last_reply: Option<(Mark, Instant)>,
     in_flight: BTreeSet<Mark>,
 }
 
@@ -54,21 +61,8 @@ pub struct Turn<'p>(&'p Pace, Mark);
 
 impl Pace {
     pub fn new(gap: Duration) -> Self {
-        let (now, learned_gap, in_flight) = (Instant::now(), Duration::ZERO, BTreeSet::new());
         // Until the server has replied, its first refusal is believed.
-        let (strain, vain_holds, latest, last_hold, last_reply) = (BEARABLE, 0, 1, 0, (1, now));
-        let (last_start, held_until) = (None, now);
-        let state = State {
-            learned_gap,
-            last_start,
-            held_until,
-            strain,
-            vain_holds,
-            latest,
-            last_hold,
-            last_reply,
-            in_flight,
-        };
+        let state = State { strain: BEARABLE, replies_since_hold: FEW_REPLIES, ..State::default() };
         Self { gap, line: Default::default(), state: Mutex::new(state) }
     }
 
@@ -83,7 +77,7 @@ impl Pace {
             loop {
                 match self.take(patience, Duration::ZERO) {
                     Ok(turn) => return turn,
-                    Err(wait) => sleep_until(Instant::now() + wait.min(LOOK_AHEAD)).await,
+                    Err(wait) => sleep(wait.min(LOOK_AHEAD)).await,
                 }
             }
         });
@@ -107,10 +101,9 @@ impl Pace {
         let (mut state, now) = (self.state(), Instant::now());
         let is_up = state.vain_holds <= MAX_VAIN_HOLDS;
         let gap = if is_up { self.gap.max(state.learned_gap) } else { self.gap };
-        let is_held = is_up && state.held_until.saturating_duration_since(now) < patience;
+        let held_until = state.held_until.filter(|until| is_up && *until - now < patience);
+        let hold = held_until.map_or(Duration::ZERO, |until| until + unused - now);
         let passed = state.last_start.map_or(Duration::MAX, |start| now - start);
-        let hold =
-            if is_held { (state.held_until + unused).saturating_duration_since(now) } else { Duration::ZERO };
         let wait = gap.saturating_add(unused).saturating_sub(passed).max(hold);
         if !wait.is_zero() {
             return Err(wait);
@@ -130,11 +123,10 @@ impl Pace {
 
 impl Turn<'_> {
     pub fn end(self, result: &Result<Reply, ModelError>) {
+        let mut state = self.0.state();
         match result {
-            Ok(_) => self.0.state().hear_reply(),
-            Err(error) if error.kind == ModelErrorKind::RateLimited => {
-                self.0.state().hear_refusal(&self, error)
-            }
+            Ok(_) => state.hear_reply(),
+            Err(error) if error.kind == ModelErrorKind::RateLimited => state.hear_refusal(&self, error),
             Err(_) => {}
         }
     }
@@ -153,34 +145,39 @@ impl State {
     }
 
     fn has_progressed(&self, since: Mark) -> bool {
-        self.last_reply.0 > since || self.in_flight.first().is_some_and(|oldest| *oldest < since)
+        self.last_reply.is_some_and(|(mark, _)| mark > since)
+            || self.in_flight.first().is_some_and(|oldest| *oldest < since)
     }
 
     fn hear_reply(&mut self) {
-        let rise = RISE_BY_REPLY + RISE_BY_SECOND * self.last_reply.1.elapsed().as_secs_f64();
-        let gap = self.learned_gap.div_f64(1.0 + rise);
+        let seconds = self.last_reply.map_or(0.0, |(_, at)| at.elapsed().as_secs_f64());
+        let gap = self.learned_gap.div_f64(1.0 + RISE_BY_REPLY + RISE_BY_SECOND * seconds);
         self.learned_gap = if gap < FIRST_GAP / 50 { Duration::ZERO } else { gap };
         (self.strain, self.vain_holds) = (self.strain.saturating_sub(1), 0);
-        self.last_reply = (self.mark(), Instant::now());
+        self.replies_since_hold = self.replies_since_hold.saturating_add(1);
+        self.last_reply = Some((self.mark(), Instant::now()));
     }
 
     fn hear_refusal(&mut self, Turn(pace, sent): &Turn<'_>, error: &ModelError) {
-        self.strain = (self.strain + REFUSAL).min(3 * REFUSAL);
+        let weight = if self.vain_halvings < VAIN_HALVINGS { REFUSAL } else { REFUSAL / 4 };
+        self.strain = (self.strain + weight).min(3 * REFUSAL);
         if self.strain <= BEARABLE {
             return;
         }
         // A request that was sent before the last hold says nothing of the rate since.
         if *sent > self.last_hold {
-            if self.last_reply.0 > self.last_hold {
+            if let replies @ 1.. = std::mem::take(&mut self.replies_since_hold) {
                 let gap = self.learned_gap.max(pace.gap).saturating_mul(2);
                 self.learned_gap = gap.clamp(FIRST_GAP, LONGEST_GAP);
+                self.vain_halvings = if replies < FEW_REPLIES { self.vain_halvings + 1 } else { 0 };
+                self.strain = BEARABLE / 2;
             }
             self.vain_holds += u32::from(!self.has_progressed(self.last_hold));
             self.last_hold = self.mark();
         }
         let hold = error.retry_after.unwrap_or(Duration::from_millis(400) * (1 << self.vain_holds.min(4)));
         if hold <= super::transport::MAX_HINT {
-            self.held_until = self.held_until.max(Instant::now() + hold);
+            self.held_until = self.held_until.max(Some(Instant::now() + hold));
         }
     }
 }

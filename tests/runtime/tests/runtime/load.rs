@@ -75,11 +75,13 @@ async fn a_client_finds_the_servers_rate() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn stray_refusals_do_not_slow_a_client_down() {
-    let random = Mutex::new(fastrand::Rng::with_seed(1));
-    let client = served(move || random.lock().unwrap().u8(..25) > 0, SECOND / 200, Some(SECOND / 5));
-    let (errors, seconds) = run(&client, 3000, 100).await;
-    assert!(errors.is_empty() && seconds < 8, "{seconds} s, {errors:?}");
+async fn refusals_at_random_do_not_bring_a_client_to_a_halt() {
+    for (one_in, most_seconds) in [(25, 8), (5, 40)] {
+        let random = Mutex::new(fastrand::Rng::with_seed(1));
+        let client = served(move || random.lock().unwrap().u8(..one_in) > 0, SECOND / 200, Some(SECOND / 5));
+        let (errors, seconds) = run(&client, 3000, 100).await;
+        assert!(errors.is_empty() && seconds < most_seconds, "one in {one_in}: {seconds} s, {errors:?}");
+    }
 }
 
 #[tokio::test(start_paused = true)]
