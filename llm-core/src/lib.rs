@@ -15,6 +15,7 @@ mod notation;
 mod parse;
 mod path;
 mod repair;
+mod repetition;
 pub mod schema;
 pub mod shape;
 mod tape;
@@ -40,6 +41,7 @@ pub mod internal {
     pub use crate::json::{Json, Object};
     pub use crate::markdown::cell;
     pub use crate::object;
-    pub use crate::repair::stream::{Items, Preview};
+    pub use crate::repair::stream::{Items, Parts, Preview};
+    pub use crate::repetition::Repetition;
     pub use crate::schema::{Asking, asking};
 }

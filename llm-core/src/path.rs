@@ -36,6 +36,23 @@ impl Path {
         self.write(true)
     }
 
+    /// Whether `name` spells the path, or the start of it. `[]` stands for any index, and `*` for any key of a map.
+    pub fn is_under(&self, name: &str) -> bool {
+        let rest = self.segments().into_iter().try_fold(name, |name, segment| {
+            let after = |spelling: &str| {
+                let rest = name.strip_prefix('.').unwrap_or(name).strip_prefix(spelling);
+                rest.filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            };
+            match segment {
+                _ if name.is_empty() => Some(name),
+                Segment::Field(field) => after(field),
+                Segment::Key(key) => after(key).or(after("*")),
+                Segment::Index(index) => after("[]").or(after(&format!("[{index}]"))),
+            }
+        });
+        rest == Some("")
+    }
+
     pub(crate) fn child(&self, segment: Segment) -> Self {
         Self(Some(Arc::new((self.clone(), segment))))
     }

@@ -6,6 +6,7 @@ use super::conform::Conformer;
 use super::syntax::{Context, Hint, Parser};
 use super::{ParseOptions, locate, names};
 use crate::DynamicType;
+use crate::answer::Answer;
 use crate::shape::{LlmOutput, Shape};
 use crate::tape::{Text, Value};
 use std::marker::PhantomData;
@@ -19,6 +20,22 @@ fn has_grown(seen: &mut usize, len: usize, share: usize) -> bool {
     has_grown
 }
 
+/// Makes partial results of a growing reply.
+pub trait Parts: Default + Send + 'static {
+    /// One result.
+    type Part: Send;
+    /// A newer part replaces one that has not been taken yet.
+    const SUPERSEDES: bool;
+
+    /// The parts that the newest text gives.
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part>;
+
+    /// Whether the parts so far stand, and those that are still due.
+    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<Self::Part>) {
+        (true, Vec::new())
+    }
+}
+
 /// Snapshots of a value that is still being written.
 #[derive(Default)]
 pub struct Preview {
@@ -26,9 +43,18 @@ pub struct Preview {
     last: serde_json::Value,
 }
 
+impl Parts for Preview {
+    type Part = serde_json::Value;
+    const SUPERSEDES: bool = true;
+
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part> {
+        self.snapshot(ty, reply, options).into_iter().collect()
+    }
+}
+
 impl Preview {
     /// What is known so far, in the type's own form, if that has changed.
-    pub fn advance(
+    fn snapshot(
         &mut self,
         ty: &DynamicType,
         reply: &str,
@@ -76,9 +102,11 @@ impl<I> Default for Items<I> {
     }
 }
 
-impl<I: LlmOutput> Items<I> {
-    /// The items that the newest text completes.
-    pub fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
+impl<I: LlmOutput + Send> Parts for Items<I> {
+    type Part = I;
+    const SUPERSEDES: bool = false;
+
+    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
         if self.stopped || !has_grown(&mut self.seen, reply.len() - self.next.unwrap_or(0), 256) {
             return Vec::new();
         }
@@ -87,6 +115,15 @@ impl<I: LlmOutput> Items<I> {
         std::iter::from_fn(|| self.item(shape, reply, options)).collect()
     }
 
+    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
+        let stand = answer.build::<Vec<serde_json::Value>>(ty).is_ok_and(|all| all.starts_with(&self.given));
+        let mut items: Vec<I> = answer.build(ty).unwrap_or_default();
+        items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
+        (stand, items)
+    }
+}
+
+impl<I: LlmOutput> Items<I> {
     fn item(&mut self, shape: &Shape, reply: &str, options: &ParseOptions<'_>) -> Option<I> {
         let mut text = Text::new(reply);
         let mut parser = Parser::new(&mut text, self.next?..reply.len(), Vec::new(), options);
@@ -109,13 +146,6 @@ impl<I: LlmOutput> Items<I> {
         self.given.push(json);
         (self.next, self.seen) = (Some(reply.len() - rest.len()), 0);
         Some(item)
-    }
-
-    /// Given the final list as JSON and as items: whether the items so far stand, and those that are still due.
-    pub fn finish(&self, json: &serde_json::Value, mut items: Vec<I>) -> (bool, Vec<I>) {
-        let stand = json.as_array().is_some_and(|all| all.starts_with(&self.given));
-        items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
-        (stand, items)
     }
 }
 

@@ -9,7 +9,6 @@
 mod judge;
 mod pace;
 mod prompt;
-mod repetition;
 mod request;
 mod run;
 mod settings;

@@ -1,7 +1,6 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
 use super::judge::{Accepted, Build, Conversation};
-use super::repetition::Repetition;
 use super::settings::Settings;
 use super::step::Verdict;
 use super::task::Task;
@@ -12,6 +11,7 @@ use crate::model::{Message, Reply, ToolResult};
 use crate::outcome::Log;
 use crate::{Cause, ParseOptions};
 use futures_util::{StreamExt, stream};
+use llm_core::internal::Repetition;
 use std::sync::Arc;
 
 /// The most tool calls that run at once.

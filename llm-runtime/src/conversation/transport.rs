@@ -1,6 +1,5 @@
 //! One request, sent again while its failures are transient.
 
-use super::repetition::Repetition;
 use super::settings::Settings;
 use crate::clock::Clock;
 use crate::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, Stop};
@@ -8,6 +7,7 @@ use crate::outcome::Log;
 use crate::{Cause, ParseOptions, telemetry};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::future::{BoxFuture, poll_fn};
+use llm_core::internal::Repetition;
 use std::sync::OnceLock;
 use std::task::Poll;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-use crate::{Error, Extract, Extraction, LlmOutput, Path, Segment};
+use crate::{Error, Extract, Extraction, LlmOutput};
 use serde::Serialize;
 
 /// What two models made of one input.
@@ -37,7 +37,7 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
             [Ok(first), Ok(second)] => {
                 let pairs = llm_core::internal::pairs(Some(&ty), [&first, &second]).into_iter();
                 pairs
-                    .filter(|pair| !pair.is_same && !ignore.iter().any(|name| is_under(&pair.path, name)))
+                    .filter(|pair| !pair.is_same && !ignore.iter().any(|name| pair.path.is_under(name)))
                     .map(|pair| pair.path.to_string())
                     .collect()
             }
@@ -45,21 +45,4 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
             _ => vec![String::new()],
         };
     if paths.is_empty() { CrossCheck::Agreed(extractions) } else { CrossCheck::Differ { extractions, paths } }
-}
-
-/// Whether `name` spells the path, or the start of it.
-fn is_under(path: &Path, name: &str) -> bool {
-    let rest = path.segments().into_iter().try_fold(name, |name, segment| {
-        let after = |spelling: &str| {
-            let rest = name.strip_prefix('.').unwrap_or(name).strip_prefix(spelling);
-            rest.filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
-        match segment {
-            _ if name.is_empty() => Some(name),
-            Segment::Field(field) => after(field),
-            Segment::Key(key) => after(key).or(after("*")),
-            Segment::Index(index) => after("[]").or(after(&format!("[{index}]"))),
-        }
-    });
-    rest == Some("")
 }

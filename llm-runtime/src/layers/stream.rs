@@ -5,7 +5,7 @@ use crate::conversation::View;
 use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
 use futures_util::task::AtomicWaker;
-use llm_core::internal::{Answer, Items, Preview};
+use llm_core::internal::{Answer, Items, Parts, Preview};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -39,42 +39,6 @@ impl<I: LlmOutput + Send> Extract<Vec<I>> {
     /// If something in an item is withheld in the end, the list restarts.
     pub fn stream_items(self) -> BoxStream<'static, Result<Event<I, Vec<I>>, Error>> {
         events(self, Items::default())
-    }
-}
-
-/// Makes partial results of a growing reply.
-trait Parts: Default + Send + 'static {
-    type Part: Send;
-    /// A newer part replaces one that has not been taken yet.
-    const SUPERSEDES: bool;
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part>;
-    /// Whether the parts so far stand, and those that are still due.
-    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<Self::Part>);
-}
-
-impl Parts for Preview {
-    type Part = Value;
-    const SUPERSEDES: bool = true;
-
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Value> {
-        Preview::advance(self, ty, reply, options).into_iter().collect()
-    }
-
-    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<Value>) {
-        (true, Vec::new())
-    }
-}
-
-impl<I: LlmOutput + Send> Parts for Items<I> {
-    type Part = I;
-    const SUPERSEDES: bool = false;
-
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
-        Items::advance(self, ty, reply, options)
-    }
-
-    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
-        Items::finish(self, &answer.build(ty).unwrap_or_default(), answer.build(ty).unwrap_or_default())
     }
 }
 

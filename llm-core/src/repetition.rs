@@ -10,13 +10,15 @@ const MAX_PERIOD: usize = 2048;
 /// A number up to this may say how many equal rows are wanted. A picture may show as many.
 const MAX_COUNT: usize = 1000;
 
+/// Watches the replies to one input.
 pub struct Repetition<'i> {
-    /// The input, unless it is a picture, and the instructions.
+    /// The input and the instructions.
     texts: (Option<&'i str>, &'i str),
     most_rows: OnceCell<usize>,
 }
 
 impl<'i> Repetition<'i> {
+    /// `input` is `None` if it cannot be searched.
     pub fn new(input: Option<&'i str>, instructions: &'i str) -> Self {
         Self { texts: (input, instructions), most_rows: OnceCell::new() }
     }
