@@ -1,8 +1,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use llm_local::LocalModel;
 use llm_runtime::{Client, LlmOutput};
-use local_model::LocalModel;
-use local_model::download::{self, Hub};
 use serde::Deserialize;
 
 /// A person described in free text.
@@ -41,7 +40,7 @@ struct Arguments {
     #[arg(long, value_name = "PROVIDER:MODEL", conflicts_with = "weights")]
     model: Option<String>,
     /// A Hugging Face repository (`owner/name[@revision]`) or a folder.
-    #[arg(long, default_value = download::DEFAULT)]
+    #[arg(long, default_value = LocalModel::DEFAULT)]
     weights: String,
 }
 
@@ -57,11 +56,25 @@ async fn main() -> Result<()> {
 
     let client = match arguments.model {
         Some(model) => Client::from_env(&model)?,
-        None => Client::new(LocalModel::load(&Hub::from_env()?.folder(&arguments.weights).await?)?),
+        None => Client::new(LocalModel::load(arguments.weights).await?),
     };
-    let extraction = client.extract::<Profile>(text).await?;
+    let extraction = client.extract::<Profile>(&text).await?;
 
     println!("{:#?}", extraction.value);
+    for field in &extraction.evidence {
+        let words = field.span.as_ref().map(|span| format!(" from {:?}", &text[span.bytes.clone()]));
+        let confidence = field.confidence.map(|confidence| format!(", confidence {confidence:.2}"));
+        println!(
+            "{}: {:?}{}{}",
+            field.path,
+            field.support,
+            words.unwrap_or_default(),
+            confidence.unwrap_or_default()
+        );
+    }
+    for field in &extraction.withheld {
+        println!("withheld {}: {} ({})", field.path, field.value, field.reason);
+    }
     for repair in &extraction.repairs {
         println!("repaired: {repair}");
     }

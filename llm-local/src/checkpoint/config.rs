@@ -1,0 +1,182 @@
+//! The network's sizes and constants, from `config.json`.
+
+use crate::LoadError;
+use crate::network::RUN;
+use serde::Deserialize;
+use serde_json::Value;
+use std::f32::consts::TAU;
+use std::path::Path;
+
+/// Far above any real model, and low enough that no product of sizes overflows.
+const MAX_SIZE: usize = 1 << 20;
+const MAX_COUNT: usize = 1 << 10;
+
+#[derive(Clone)]
+pub struct Config {
+    pub vocabulary: usize,
+    pub width: usize,
+    pub inner_width: usize,
+    pub layers: usize,
+    pub heads: usize,
+    pub key_heads: usize,
+    pub head_width: usize,
+    pub context: usize,
+    pub norm_epsilon: f32,
+    pub embedding_multiplier: f32,
+    pub attention_multiplier: f32,
+    pub residual_multiplier: f32,
+    pub logits_scaling: f32,
+    /// Whether the gate and up weights are one tensor.
+    pub has_joined_gate: bool,
+    /// Whether the embedding is the output layer too.
+    pub has_tied_output: bool,
+    pub end_tokens: Vec<u32>,
+    rope_theta: f32,
+    rope_scaling: Scaling,
+}
+
+#[derive(Deserialize)]
+struct File {
+    vocab_size: usize,
+    hidden_size: usize,
+    intermediate_size: usize,
+    shared_intermediate_size: Option<usize>,
+    num_hidden_layers: usize,
+    num_attention_heads: usize,
+    num_key_value_heads: Option<usize>,
+    head_dim: Option<usize>,
+    max_position_embeddings: usize,
+    rms_norm_eps: f32,
+    embedding_multiplier: Option<f32>,
+    attention_multiplier: Option<f32>,
+    residual_multiplier: Option<f32>,
+    logits_scaling: Option<f32>,
+    #[serde(default)]
+    tie_word_embeddings: bool,
+}
+
+/// How rotations are slowed down for a context longer than the model first learned.
+#[derive(Clone)]
+enum Scaling {
+    Linear(f32),
+    Llama3(Llama3),
+}
+
+#[derive(Clone, Deserialize)]
+struct Llama3 {
+    factor: f32,
+    low_freq_factor: f32,
+    high_freq_factor: f32,
+    original_max_position_embeddings: f32,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self, LoadError> {
+        let json: Value = super::read_json(path)?;
+        check_architecture(&json)?;
+        let damaged = |error| LoadError::damaged(path, error);
+        let file = File::deserialize(&json).map_err(damaged)?;
+        // Version 5 of transformers moved these under `rope_parameters`.
+        let rope =
+            json.get("rope_parameters").filter(|rope| !rope.is_null()).unwrap_or(&json["rope_scaling"]);
+        let rope_scaling = match rope["rope_type"].as_str().or(rope["type"].as_str()) {
+            None | Some("default") => Scaling::Linear(1.0),
+            Some("linear") => Scaling::Linear(f32::deserialize(&rope["factor"]).map_err(damaged)?),
+            Some("llama3") => Scaling::Llama3(Llama3::deserialize(rope).map_err(damaged)?),
+            Some(other) => return Err(LoadError::unsupported(format!("its rope scaling is {other}"))),
+        };
+        let has_joined_gate = json["model_type"] == "granitemoehybrid";
+        let head_width = file.head_dim.unwrap_or(file.hidden_size / file.num_attention_heads.max(1));
+        let ends = &json["eos_token_id"];
+        let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
+        let config = Self {
+            vocabulary: file.vocab_size,
+            width: file.hidden_size,
+            inner_width: file
+                .shared_intermediate_size
+                .filter(|_| has_joined_gate)
+                .unwrap_or(file.intermediate_size),
+            layers: file.num_hidden_layers,
+            heads: file.num_attention_heads,
+            key_heads: file.num_key_value_heads.unwrap_or(file.num_attention_heads),
+            head_width,
+            context: file.max_position_embeddings,
+            norm_epsilon: file.rms_norm_eps,
+            embedding_multiplier: file.embedding_multiplier.unwrap_or(1.0),
+            attention_multiplier: file.attention_multiplier.unwrap_or(if json["model_type"] == "llama" {
+                (head_width as f32).sqrt().recip()
+            } else {
+                1.0
+            }),
+            residual_multiplier: file.residual_multiplier.unwrap_or(1.0),
+            logits_scaling: file.logits_scaling.unwrap_or(1.0),
+            has_joined_gate,
+            has_tied_output: file.tie_word_embeddings,
+            end_tokens: ends.iter().filter_map(|end| u32::deserialize(end).ok()).collect(),
+            rope_theta: rope["rope_theta"].as_f64().or(json["rope_theta"].as_f64()).unwrap_or(10_000.0)
+                as f32,
+            rope_scaling,
+        };
+        config.check_sizes(path)?;
+        Ok(config)
+    }
+
+    fn check_sizes(&self, path: &Path) -> Result<(), LoadError> {
+        let widths = [self.width, self.inner_width, self.head_width];
+        let is_possible = widths.iter().chain([&self.vocabulary]).all(|size| (1..=MAX_SIZE).contains(size))
+            && [self.layers, self.heads, self.key_heads, self.head_width]
+                .iter()
+                .all(|count| (1..=MAX_COUNT).contains(count))
+            && self.heads.is_multiple_of(self.key_heads);
+        if !is_possible {
+            return Err(LoadError::damaged(path, "no network has these sizes"));
+        }
+        match widths.iter().find(|width| !width.is_multiple_of(RUN)) {
+            Some(width) => Err(LoadError::unsupported(format!(
+                "a layer or head is {width} wide, which is no multiple of {RUN}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The angle for each position by which each pair of a head's numbers turns.
+    pub fn frequencies(&self) -> Vec<f32> {
+        let plain = (0..self.head_width / 2)
+            .map(|pair| self.rope_theta.powf((2 * pair) as f32 / self.head_width as f32).recip());
+        let scaled = plain.map(|frequency| match &self.rope_scaling {
+            Scaling::Linear(factor) => frequency / factor,
+            Scaling::Llama3(rope) => {
+                let turns = rope.original_max_position_embeddings * frequency / TAU;
+                let kept = ((turns - rope.low_freq_factor) / (rope.high_freq_factor - rope.low_freq_factor))
+                    .clamp(0.0, 1.0);
+                frequency * (kept + (1.0 - kept) / rope.factor)
+            }
+        });
+        scaled.collect()
+    }
+}
+
+/// Anything else would load, perhaps, and then write nonsense.
+fn check_architecture(json: &Value) -> Result<(), LoadError> {
+    let differs = |key: &str, usual: Value| !json[key].is_null() && json[key] != usual;
+    let is_hybrid = json["model_type"] == "granitemoehybrid";
+    let layers = json["layer_types"].as_array();
+    let reason = if !matches!(json["model_type"].as_str(), Some("llama" | "granite" | "granitemoehybrid")) {
+        format!("its model_type is {}", json["model_type"])
+    } else if differs("num_local_experts", 0.into()) {
+        "it is a mixture of experts".into()
+    } else if is_hybrid && layers.is_none_or(|layers| layers.iter().any(|layer| layer != "attention")) {
+        "it has Mamba layers".into()
+    } else if is_hybrid && json["position_embedding_type"] != "rope" {
+        "it has no rotary embedding".into()
+    } else if differs("attention_bias", false.into()) || differs("mlp_bias", false.into()) {
+        "its layers have biases".into()
+    } else if differs("hidden_act", "silu".into()) {
+        format!("its activation is {}", json["hidden_act"])
+    } else if !json["quantization_config"].is_null() {
+        "its weights are already quantised".into()
+    } else {
+        return Ok(());
+    };
+    Err(LoadError::unsupported(format!("{reason}; plain Llama and dense Granite checkpoints run here")))
+}

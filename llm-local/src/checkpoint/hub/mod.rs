@@ -1,0 +1,172 @@
+//! The Hugging Face hub, and the cache that its other clients use too.
+
+mod download;
+
+use super::pins::{DEFAULT, Pin};
+use super::{CONFIG, Checkpoint, Config, INDEX, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG, WEIGHTS, is_name};
+use crate::{LoadError, LoadErrorKind};
+use std::path::{Path, PathBuf};
+use tokio::fs;
+
+pub struct Hub {
+    url: String,
+    token: Option<String>,
+    cache: PathBuf,
+    /// Where converted weights are kept.
+    pub store: PathBuf,
+    is_offline: bool,
+    shows_progress: bool,
+}
+
+/// One commit of a repository, and its place in the cache.
+struct Snapshot<'a> {
+    hub: &'a Hub,
+    repository: &'a str,
+    commit: String,
+    pin: Option<&'static Pin>,
+}
+
+impl Hub {
+    /// `variable` reads the environment. The names are those of the hub's own clients.
+    pub async fn new(variable: impl Fn(&str) -> Option<String>) -> Self {
+        let variable = |name| variable(name).filter(|value| !value.is_empty());
+        let user = std::env::home_dir().unwrap_or_default();
+        let path = |name| {
+            variable(name).map(|path| {
+                Path::new(&path).strip_prefix("~").map_or(path.clone().into(), |rest| user.join(rest))
+            })
+        };
+        let is_set = |name| {
+            variable(name).is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()))
+        };
+        let home = path("HF_HOME")
+            .unwrap_or_else(|| path("XDG_CACHE_HOME").unwrap_or(user.join(".cache")).join("huggingface"));
+        let token = match variable("HF_TOKEN") {
+            _ if is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") => None,
+            None => fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or(home.join("token"))).await.ok(),
+            token => token,
+        };
+        Self {
+            url: variable("HF_ENDPOINT")
+                .unwrap_or("https://huggingface.co".into())
+                .trim_end_matches('/')
+                .into(),
+            token: token
+                .map(|token| token.trim_start_matches('\u{feff}').trim().to_owned())
+                .filter(|token| !token.is_empty()),
+            cache: path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE")).unwrap_or(home.join("hub")),
+            store: path("HF_ASSETS_CACHE").unwrap_or(home.join("assets")).join("llm-local/weights/q8_0"),
+            is_offline: is_set("HF_HUB_OFFLINE"),
+            shows_progress: !is_set("HF_HUB_DISABLE_PROGRESS_BARS"),
+        }
+    }
+
+    /// `weights` is a folder, or `owner/name[@revision]`. Only files that the cache lacks are asked for.
+    pub async fn checkpoint(&self, weights: &Path) -> Result<Checkpoint, LoadError> {
+        if fs::metadata(weights).await.is_ok_and(|found| found.is_dir()) {
+            return Ok(Checkpoint::folder(weights.into()));
+        }
+        let name = weights.to_string_lossy();
+        let (repository, revision) =
+            name.split_once('@').map_or((&*name, None), |(name, revision)| (name, Some(revision)));
+        let pin = Pin::find(repository, revision);
+        let revision = pin.map(|pin| pin.commit).or(revision).unwrap_or("main");
+        if !repository
+            .split_once('/')
+            .is_some_and(|(owner, name)| [owner, name, revision].into_iter().all(is_name))
+        {
+            let message = format!("{name} is neither a folder nor a repository such as {DEFAULT}");
+            return Err(LoadError::new(LoadErrorKind::NotFound, message));
+        }
+        let snapshot =
+            Snapshot { hub: self, repository, commit: self.commit(repository, revision).await?, pin };
+        let checkpoint = Checkpoint { folder: snapshot.path("snapshots"), pin };
+        snapshot.require(CONFIG).await?;
+        // Nobody should download gigabytes to learn that they will not run.
+        Config::read(&checkpoint.folder.join(CONFIG))?;
+        snapshot.require(TOKENIZER).await?;
+        snapshot.fetch(TOKENIZER_CONFIG).await?;
+        snapshot.fetch(TEMPLATE).await?;
+        if exists(&checkpoint.folder.join(INDEX)).await || !snapshot.fetch(WEIGHTS).await? {
+            snapshot.require(INDEX).await?;
+            for shard in checkpoint.shards()? {
+                snapshot.require(&shard).await?;
+            }
+        }
+        Ok(checkpoint)
+    }
+
+    fn folder(&self, repository: &str) -> PathBuf {
+        self.cache.join(format!("models--{}", repository.replace('/', "--")))
+    }
+
+    /// A branch stays at the commit where the cache has it, so that results do not change unasked.
+    async fn commit(&self, repository: &str, revision: &str) -> Result<String, LoadError> {
+        if revision.len() == 40 && revision.chars().all(|char| char.is_ascii_hexdigit()) {
+            return Ok(revision.into());
+        }
+        let path = self.folder(repository).join("refs").join(revision);
+        if let Some(commit) = fs::read_to_string(&path).await.ok().filter(|commit| is_name(commit.trim())) {
+            return Ok(commit.trim().into());
+        }
+        let response = self
+            .get(repository, revision, CONFIG)
+            .await?
+            .ok_or_else(|| missing(repository, revision, CONFIG))?;
+        let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
+        let commit = commit.filter(|commit| is_name(commit)).unwrap_or(revision);
+        write(&path, commit).await?;
+        Ok(commit.into())
+    }
+}
+
+impl Snapshot<'_> {
+    fn path(&self, kind: &str) -> PathBuf {
+        self.hub.folder(self.repository).join(kind).join(&self.commit)
+    }
+
+    async fn require(&self, file: &str) -> Result<(), LoadError> {
+        if self.fetch(file).await? { Ok(()) } else { Err(missing(self.repository, &self.commit, file)) }
+    }
+
+    /// Puts the file in the cache, and says whether the repository has it.
+    async fn fetch(&self, file: &str) -> Result<bool, LoadError> {
+        let (path, absence) = (self.path("snapshots").join(file), self.path(".no_exist").join(file));
+        let checksum = self.pin.and_then(|pin| pin.checksum(file));
+        if exists(&path).await {
+            return Ok(true);
+        } else if checksum.is_none() && (self.pin.is_some() || exists(&absence).await) {
+            return Ok(false);
+        }
+        let _lock = download::lock(&self.hub.folder(self.repository).join("download.lock")).await?;
+        if exists(&path).await {
+            return Ok(true);
+        }
+        match self.hub.get(self.repository, &self.commit, file).await? {
+            Some(response) => {
+                download::save(response, &path, checksum, self.hub.shows_progress).await.map(|()| true)
+            }
+            // Without its config, the repository or the commit may just be out of sight for now.
+            None if checksum.is_some() || file == CONFIG => Err(missing(self.repository, &self.commit, file)),
+            None => write(&absence, "").await.map(|()| false),
+        }
+    }
+}
+
+fn missing(repository: &str, revision: &str, file: &str) -> LoadError {
+    LoadError::new(LoadErrorKind::NotFound, format!("the hub has no {file} in {repository}@{revision}"))
+}
+
+async fn exists(path: &Path) -> bool {
+    fs::try_exists(path).await.unwrap_or(false)
+}
+
+async fn create_parent(path: &Path) -> Result<(), LoadError> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).await.map_err(|error| LoadError::file("create", folder, error))
+}
+
+async fn write(path: &Path, text: &str) -> Result<(), LoadError> {
+    create_parent(path).await?;
+    fs::write(path, text).await.map_err(|error| LoadError::file("write", path, error))
+}

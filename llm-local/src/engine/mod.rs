@@ -1,0 +1,189 @@
+//! The thread that runs all calls of one model, a pass of the network at a time.
+
+mod call;
+mod guess;
+mod prefixes;
+mod reply;
+mod sample;
+
+use crate::network::Network;
+use crate::text::Language;
+use call::Call;
+use llm_runtime::model::{ModelError, Reply, Request};
+use prefixes::{Prefix, Prefixes};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::Receiver;
+use tokio::sync::mpsc::UnboundedSender;
+
+const MAX_RUNNING_CALLS: usize = 16;
+/// A larger pass is no cheaper for each token, and keeps the other calls waiting.
+const MAX_PASS_TOKENS: usize = 192;
+/// What each running call may put in a pass, however long the others' prompts are.
+const FAIR_SHARE: usize = MAX_PASS_TOKENS / MAX_RUNNING_CALLS;
+/// A small pass mostly waits for the weights to come from memory, so guesses fill it up to this size.
+const CHEAP_PASS_TOKENS: usize = 24;
+
+/// The ways to save work. They can be turned off only to test and measure them.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    pub prefix_cache: bool,
+    pub forcing: bool,
+    pub guessing: bool,
+    pub batching: bool,
+    /// How many of the CPU's fastest kernels to pass over.
+    pub skipped_kernels: usize,
+}
+
+impl Default for Shortcuts {
+    fn default() -> Self {
+        Self { prefix_cache: true, forcing: true, guessing: true, batching: true, skipped_kernels: 0 }
+    }
+}
+
+pub struct Job {
+    pub request: Request,
+    /// The caller cancels by closing this.
+    pub events: UnboundedSender<Event>,
+}
+
+pub enum Event {
+    Text(String),
+    Done(Result<Reply, ModelError>),
+}
+
+/// What never changes once a model is loaded.
+pub struct Engine {
+    pub network: Network,
+    pub language: Language,
+    pub context: usize,
+    pub shortcuts: Shortcuts,
+}
+
+pub struct Scheduler<'a> {
+    engine: &'a Engine,
+    /// Not yet tokenised.
+    pub jobs: VecDeque<Job>,
+    waiting: VecDeque<Call<'a>>,
+    running: Vec<Call<'a>>,
+    prefixes: Prefixes,
+}
+
+impl Engine {
+    /// Returns when the model is dropped. With nothing to do, it sleeps.
+    pub fn serve(&self, jobs: &Receiver<Job>, threads: &ThreadPool) {
+        let mut scheduler = Scheduler::new(self);
+        loop {
+            if scheduler.is_idle() {
+                let Ok(job) = jobs.recv() else { return };
+                scheduler.jobs.push_back(job);
+            }
+            scheduler.jobs.extend(jobs.try_iter());
+            if catch_unwind(AssertUnwindSafe(|| threads.install(|| scheduler.step()))).is_err() {
+                // The calls in hand fail, and later ones are served.
+                scheduler = Scheduler { jobs: scheduler.jobs, ..Scheduler::new(self) };
+            }
+        }
+    }
+}
+
+impl<'a> Scheduler<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        Self {
+            engine,
+            jobs: VecDeque::new(),
+            waiting: VecDeque::new(),
+            running: Vec::new(),
+            prefixes: Prefixes::default(),
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.jobs.is_empty() && self.waiting.is_empty() && self.running.is_empty()
+    }
+
+    /// Takes in what calls it can, and runs one pass.
+    pub fn step(&mut self) {
+        self.retire();
+        self.prepare();
+        self.admit();
+        if !self.running.is_empty() {
+            self.pass();
+        }
+        self.retire();
+    }
+
+    fn retire(&mut self) {
+        self.waiting.retain(|call| !call.is_over());
+        for call in self.running.extract_if(.., |call| call.is_over()) {
+            if self.engine.shortcuts.prefix_cache {
+                self.prefixes.keep(call.read);
+            }
+        }
+    }
+
+    fn prepare(&mut self) {
+        self.jobs.retain(|job| !job.events.is_closed());
+        let most = if self.engine.shortcuts.batching { MAX_RUNNING_CALLS } else { 1 };
+        let count = self.jobs.len().min(most - self.running.len() - self.waiting.len());
+        let jobs: Vec<_> = self.jobs.drain(..count).collect();
+        self.waiting.par_extend(jobs.into_par_iter().filter_map(|job| Call::new(self.engine, job)));
+    }
+
+    /// In the order of arrival, so that no call waits for ever.
+    fn admit(&mut self) {
+        while let Some(call) = self.waiting.front() {
+            let shared = |other: &[u32], Prefix { prompt_len, .. }: &Prefix| match self
+                .engine
+                .shortcuts
+                .prefix_cache
+            {
+                true => {
+                    prefixes::shared_len(call.tokens(), other, *prompt_len, &self.engine.language.vocabulary)
+                }
+                false => 0,
+            };
+            let known = self.prefixes.iter().chain(self.running.iter().map(|other| &other.read));
+            let best = known
+                .map(|other| (shared(other.history.tokens(), other), &other.history))
+                .max_by_key(|(len, _)| *len);
+            let cached = best.map_or(0, |(len, _)| len);
+            // An opening that another call is still reading is not worth reading twice.
+            let is_early =
+                self.running.iter().any(|other| shared(other.tokens(), &other.read) > cached + FAIR_SHARE);
+            // Calls together take about as much memory as the longest single one may.
+            let held: usize = self.running.iter().map(Call::own_tokens).sum();
+            if is_early || held + call.tokens().len() - cached > self.engine.context {
+                return;
+            }
+            let mut history = best.map(|(_, history)| history.clone()).unwrap_or_default();
+            history.truncate(cached);
+            self.running.extend(self.waiting.pop_front().map(|call| call.starting_from(history)));
+        }
+    }
+
+    fn pass(&mut self) {
+        let mut shares: Vec<_> = self.running.iter().map(|call| call.unread().min(FAIR_SHARE)).collect();
+        let mut room = MAX_PASS_TOKENS - shares.iter().sum::<usize>();
+        for (share, call) in shares.iter_mut().zip(&self.running) {
+            let more = (call.unread() - *share).min(room);
+            (*share, room) = (*share + more, room - more);
+        }
+        let spare = CHEAP_PASS_TOKENS.saturating_sub(shares.iter().sum()) / shares.len();
+        let guesses = if self.engine.shortcuts.guessing { spare } else { 0 };
+
+        let calls = self.running.par_iter_mut().zip(shares);
+        let mut feeds: Vec<_> = calls.map(|(call, share)| call.feed(share, guesses)).collect();
+        let logits = self.engine.network.pass(&mut feeds);
+        let mut end = 0;
+        let rows = feeds.into_iter().map(|feed| {
+            end += feed.asked.len();
+            end - feed.asked.len()..end
+        });
+        let rows: Vec<_> = rows.collect();
+        self.running.par_iter_mut().zip(rows).for_each(|(call, rows)| call.advance(&logits, rows));
+    }
+}

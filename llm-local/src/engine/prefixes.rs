@@ -1,0 +1,60 @@
+//! Keeps the histories of finished calls, for later calls that open with the same turns.
+
+use crate::network::History;
+use crate::text::Vocabulary;
+use std::collections::HashMap;
+
+/// The latest history is kept even if it is larger.
+const MAX_BYTES: usize = 128 << 20;
+const MAX_HISTORIES: usize = 32;
+
+/// What the network has read of one call.
+pub struct Prefix {
+    pub history: History,
+    /// Where the reply starts, which the history may not have reached.
+    pub prompt_len: usize,
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub struct Prefixes(Vec<Prefix>);
+
+impl Prefixes {
+    pub fn iter(&self) -> impl Iterator<Item = &Prefix> {
+        self.0.iter()
+    }
+
+    pub fn keep(&mut self, prefix: Prefix) {
+        self.0.retain(|old| !prefix.history.tokens().starts_with(old.history.tokens()));
+        self.0.push(prefix);
+        while let [older @ .., _] = self.0.as_slice()
+            && !older.is_empty()
+        {
+            let mut holders = HashMap::<_, usize>::new();
+            for page in self.0.iter().flat_map(|prefix| prefix.history.allocations()) {
+                *holders.entry(page).or_default() += 1;
+            }
+            if self.0.len() <= MAX_HISTORIES
+                && holders.keys().map(|(_, size)| size).sum::<usize>() <= MAX_BYTES
+            {
+                return;
+            }
+            // So that a flood of one type's records does not push out another type's only history.
+            let has_kin =
+                |prefix: &Prefix| prefix.history.allocations().next().is_none_or(|page| holders[&page] > 1);
+            self.0.remove(older.iter().position(has_kin).unwrap_or(0));
+        }
+    }
+}
+
+/// How many of `tokens` can be taken from another call's. The last is always left, since its logits are needed.
+///
+/// Of the other's prompt, only whole turns count. Otherwise the count of cached tokens, or the time
+/// of a call, would let a caller find out another's input word by word.
+pub fn shared_len(tokens: &[u32], other: &[u32], other_prompt_len: usize, vocabulary: &Vocabulary) -> usize {
+    let same = tokens[..tokens.len() - 1].iter().zip(other).take_while(|(a, b)| a == b).count();
+    if same >= other_prompt_len {
+        return same;
+    }
+    tokens[..same].iter().rposition(|token| vocabulary.is_control(*token)).map_or(0, |last| last + 1)
+}

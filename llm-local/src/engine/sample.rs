@@ -1,0 +1,66 @@
+//! Chooses a token.
+
+use crate::network::log_sum_exp;
+use llguidance::toktrie::SimpleVob;
+use llm_runtime::model::{ModelError, ModelErrorKind, Request};
+
+pub struct Sampler {
+    /// At 0, the likeliest token is chosen.
+    temperature: f64,
+    top_p: f64,
+    random: fastrand::Rng,
+}
+
+impl Sampler {
+    pub fn new(request: &Request) -> Self {
+        Self {
+            temperature: request.temperature.unwrap_or(0.0),
+            top_p: request.top_p.unwrap_or(1.0),
+            random: fastrand::Rng::new(),
+        }
+    }
+
+    /// Gives an allowed token, and its log-probability among all tokens at temperature 1.
+    pub fn sample(&mut self, logits: &[f32], allowed: &SimpleVob) -> Result<(u32, f32), ModelError> {
+        let (mut best, mut most) = (0, f32::NEG_INFINITY);
+        allowed.iter_set_entries(|token| {
+            if let Some(&logit) = logits.get(token)
+                && logit > most
+            {
+                (best, most) = (token, logit);
+            }
+        });
+        let total = log_sum_exp(logits);
+        if !(most - total).is_finite() {
+            return Err(ModelError::new(
+                ModelErrorKind::Config,
+                "the model's logits are not numbers, so its files may be damaged",
+            ));
+        }
+        let token =
+            if self.temperature > 0.0 { self.draw(logits, allowed, most).unwrap_or(best) } else { best };
+        Ok((token as u32, (logits[token] - total).min(0.0)))
+    }
+
+    fn draw(&mut self, logits: &[f32], allowed: &SimpleVob, most: f32) -> Option<usize> {
+        let weight = |token: usize| (f64::from(logits[token] - most) / self.temperature).exp();
+        let mut choices: Vec<_> = (0..logits.len())
+            .filter(|token| allowed.get(*token))
+            .map(|token| (token, weight(token)))
+            .collect();
+        let total = |choices: &[(usize, f64)]| choices.iter().map(|(_, weight)| weight).sum::<f64>();
+        if self.top_p < 1.0 {
+            choices.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+            choices.truncate(reach(&choices, self.top_p * total(&choices))? + 1);
+        }
+        Some(choices[reach(&choices, self.random.f64() * total(&choices))?].0)
+    }
+}
+
+/// The index at which the weights first add up to `goal`.
+fn reach(choices: &[(usize, f64)], mut goal: f64) -> Option<usize> {
+    choices.iter().position(|(_, weight)| {
+        goal -= weight;
+        goal <= 0.0
+    })
+}

@@ -1,0 +1,99 @@
+//! A language model for [`llm_runtime`] that runs in your process, on the CPU. It needs no server and no key.
+//!
+//! ```no_run
+//! use llm_local::LocalModel;
+//! use llm_runtime::{Client, LlmOutput};
+//!
+//! #[derive(serde::Deserialize, LlmOutput)]
+//! struct Person {
+//!     name: String,
+//!     age: Option<u8>,
+//! }
+//!
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::new(LocalModel::new().await?);
+//! let person = client.extract::<Person>("Maria Lopez is 34.").await?.value;
+//! # Ok(()) }
+//! ```
+//!
+//! Build with `--release`. `docs/local-model.md` in the repository is the manual.
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod checkpoint;
+mod engine;
+mod error;
+mod load;
+mod network;
+#[cfg(test)]
+mod tests;
+mod text;
+
+#[doc(hidden)]
+pub use engine::Shortcuts;
+pub use error::{LoadError, LoadErrorKind};
+pub use load::Builder;
+
+use engine::{Event, Job};
+use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink};
+use std::path::PathBuf;
+
+/// A Llama or dense Granite model with 8-bit weights.
+///
+/// It computes on threads of its own, so it suits any tokio runtime. Calls that are made at the same
+/// time are decoded together. Clones share one model, which is freed when the last is dropped.
+#[derive(Clone, Debug)]
+pub struct LocalModel {
+    info: Info,
+    identity: String,
+    jobs: std::sync::mpsc::Sender<Job>,
+}
+
+impl LocalModel {
+    /// The Hugging Face repository of the default model.
+    pub const DEFAULT: &str = checkpoint::DEFAULT;
+
+    /// Loads Granite 4.0 350M. The first time, this downloads 712 MB.
+    pub async fn new() -> Result<Self, LoadError> {
+        Self::builder().load().await
+    }
+
+    /// Loads a folder, or a Hugging Face repository given as `owner/name` or `owner/name@revision`.
+    pub async fn load(weights: impl Into<PathBuf>) -> Result<Self, LoadError> {
+        Self::builder().weights(weights).load().await
+    }
+
+    /// For a model with limits on its threads or its context.
+    pub fn builder() -> Builder {
+        Builder::new()
+    }
+}
+
+impl Model for LocalModel {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    async fn complete(&self, request: &Request, mut sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
+        let failed = || ModelError::new(ModelErrorKind::Unavailable, "the engine failed during this call");
+        // Dropping this future closes the channel, which stops the call after the current pass.
+        let (events, mut received) = tokio::sync::mpsc::unbounded_channel();
+        self.jobs.send(Job { request: request.clone(), events }).map_err(|_| failed())?;
+        loop {
+            match received.recv().await.ok_or_else(failed)? {
+                Event::Text(text) => sink.iter_mut().for_each(|sink| sink(&text)),
+                Event::Done(result) => return result,
+            }
+        }
+    }
+
+    fn identity(&self) -> String {
+        self.identity.clone()
+    }
+}
+
+/// The code in the manual compiles.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/local-model.md")]
+struct Manual;

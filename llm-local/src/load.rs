@@ -1,0 +1,107 @@
+//! From a name to a running engine.
+
+use crate::checkpoint::{CONFIG, Checkpoint, Config, DEFAULT, Hub};
+use crate::engine::{Engine, Shortcuts};
+use crate::network::Kernel;
+use crate::text::Language;
+use crate::{LoadError, LocalModel};
+use llm_runtime::model::Info;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+const DEFAULT_CONTEXT_TOKENS: u32 = 16_384;
+/// A small model can repeat itself without end. The client raises this when a reply is cut off.
+const FIRST_MAX_TOKENS: u32 = 1024;
+
+/// Chooses a model, and what it may use. [`LocalModel::builder`] makes one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    weights: PathBuf,
+    threads: usize,
+    context_tokens: u32,
+    shortcuts: Shortcuts,
+}
+
+impl Builder {
+    pub(crate) fn new() -> Self {
+        Self {
+            weights: DEFAULT.into(),
+            threads: 0,
+            context_tokens: DEFAULT_CONTEXT_TOKENS,
+            shortcuts: Shortcuts::default(),
+        }
+    }
+
+    /// A folder, or a Hugging Face repository as `owner/name` or `owner/name@revision`.
+    pub fn weights(self, weights: impl Into<PathBuf>) -> Self {
+        Self { weights: weights.into(), ..self }
+    }
+
+    /// How many threads compute. The default, or 0, is one for each core that the process may use.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// How many tokens a prompt and its reply may have together. The default is 16,384, and a
+    /// model's own limit always holds. Memory is taken only as tokens are read.
+    pub fn context_tokens(self, context_tokens: u32) -> Self {
+        Self { context_tokens, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn shortcuts(self, shortcuts: Shortcuts) -> Self {
+        Self { shortcuts, ..self }
+    }
+
+    /// Loads the model. The first time, it is downloaded and converted to 8 bits.
+    pub async fn load(self) -> Result<LocalModel, LoadError> {
+        let hub = Hub::new(|name| std::env::var(name).ok()).await;
+        let checkpoint = hub.checkpoint(&self.weights).await?;
+        let started = tokio::task::spawn_blocking(move || self.start(&checkpoint, &hub.store)).await;
+        started.map_err(|error| LoadError::system("loading the model failed", error))?
+    }
+
+    pub(crate) fn start(&self, checkpoint: &Checkpoint, store: &Path) -> Result<LocalModel, LoadError> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(if self.threads == 0 { cores } else { self.threads.min(cores) })
+            .thread_name(|index| format!("llm-local-{index}"))
+            .build()
+            .map_err(|error| LoadError::system("cannot start a thread", error))?;
+        let (engine, fingerprint) = threads.install(|| self.engine(checkpoint, store))?;
+
+        let mut info = Info::new("local", self.weights.display().to_string());
+        info.max_tokens = Some(FIRST_MAX_TOKENS);
+        info.context_tokens = Some(engine.context as u32);
+        info.tools_with_schema = engine.language.call_format.as_ref().is_some_and(|format| format.is_marked);
+        let identity = format!("local:{}", fingerprint.map(|byte| format!("{byte:02x}")).concat());
+        let (jobs, queue) = mpsc::channel();
+        let scheduler = std::thread::Builder::new()
+            .name("llm-local".into())
+            .spawn(move || engine.serve(&queue, &threads));
+        scheduler.map_err(|error| LoadError::system("cannot start a thread", error))?;
+        Ok(LocalModel { info, identity, jobs })
+    }
+
+    pub(crate) fn engine(
+        &self,
+        checkpoint: &Checkpoint,
+        store: &Path,
+    ) -> Result<(Engine, [u8; 32]), LoadError> {
+        let config = Config::read(&checkpoint.folder.join(CONFIG))?;
+        let fingerprint = checkpoint.fingerprint()?;
+        let context = config.context.min(self.context_tokens as usize);
+        let kernel =
+            Kernel::available().get(self.shortcuts.skipped_kernels).copied().unwrap_or(Kernel::Candle);
+        let (language, network) = rayon::join(
+            || Language::read(&checkpoint.folder, &config),
+            || checkpoint.network(&config, kernel, &fingerprint, store),
+        );
+        Ok((
+            Engine { language: language?, network: network?, context, shortcuts: self.shortcuts },
+            fingerprint,
+        ))
+    }
+}

@@ -1,0 +1,95 @@
+//! The attention cache: the keys and values of the tokens that the network has read.
+
+use super::{RUN, Run};
+use crate::checkpoint::Config;
+use memmap2::{MmapMut, MmapOptions};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub type Square = [Run; RUN];
+
+/// The keys and values of [`RUN`] tokens. For each layer and key head it has squares of keys, with a
+/// column for each token, and then as many squares of values, with a row for each token.
+///
+/// It is mapped, since an allocator would hold freed pages back, in a heap for each thread.
+pub struct Page(MmapMut);
+
+impl Page {
+    fn new(bytes: usize) -> Self {
+        let map = MmapOptions::new().len(bytes).populate().map_anon();
+        // The scheduler turns this into an error for the calls in hand.
+        Self(map.expect("there is no memory left for the attention cache"))
+    }
+
+    #[inline(always)]
+    pub fn squares(&self) -> &[Square] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl Clone for Page {
+    fn clone(&self) -> Self {
+        let mut page = Self::new(self.0.len());
+        page.0.copy_from_slice(&self.0);
+        page
+    }
+}
+
+/// A clone shares its pages, and a page is copied before either writes to it.
+#[derive(Clone, Default)]
+pub struct History {
+    tokens: Vec<u32>,
+    pages: Vec<Arc<Page>>,
+}
+
+impl History {
+    pub fn tokens(&self) -> &[u32] {
+        &self.tokens
+    }
+
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// What lies beyond `len` in the last page stays there, and attention gives it no weight.
+    pub fn truncate(&mut self, len: usize) {
+        self.tokens.truncate(len);
+        self.pages.truncate(len.div_ceil(RUN));
+    }
+
+    /// The address and the size in bytes of each page.
+    pub fn allocations(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.pages.iter().map(|page| (page.0.as_ptr().addr(), page.0.len()))
+    }
+
+    /// Makes room for tokens, whose keys and values each layer then writes.
+    pub(super) fn extend(&mut self, config: &Config, tokens: &[u32]) {
+        self.tokens.extend(tokens);
+        let bytes = squares(config, config.layers, 0).start * size_of::<Square>();
+        self.pages.resize_with(self.tokens.len().div_ceil(RUN), || Arc::new(Page::new(bytes)));
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, head: Range<usize>, position: usize, key: &[Run], value: &[Run]) {
+        let page: &mut [Square] =
+            bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.pages[position / RUN]).0);
+        let (keys, values) = page[head].split_at_mut(key.len());
+        for (square, run) in keys.iter_mut().zip(key) {
+            square.iter_mut().zip(run).for_each(|(row, x)| row[position % RUN] = *x);
+        }
+        for (square, run) in values.iter_mut().zip(value) {
+            square[position % RUN] = *run;
+        }
+    }
+
+    pub(super) fn pages(&self) -> &[Arc<Page>] {
+        &self.pages
+    }
+}
+
+/// Where a key head is in each page.
+pub fn squares(config: &Config, layer: usize, key_head: usize) -> Range<usize> {
+    let count = 2 * config.head_width / RUN;
+    let start = (layer * config.key_heads + key_head) * count;
+    start..start + count
+}

@@ -1,0 +1,118 @@
+//! Arithmetic on runs, written so that the compiler turns it into vector instructions.
+
+use super::{RUN, Run};
+
+/// Compiles an expression for each set of vector instructions, and runs the best that this CPU has.
+/// The functions that it calls gain only if they are `#[inline(always)]`.
+macro_rules! vectorised {
+    ($work:expr) => {
+        $crate::network::math::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(super) use vectorised;
+
+/// The bound makes the closure an `FnOnce`. Any other kind is called through a shim, which is not inlined.
+#[inline(always)]
+pub fn dispatch<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// Adding this rounds a small number to an integer, and leaves that integer in the low bits.
+pub const ROUND: f32 = 12_582_912.0;
+
+/// `e^x` to six digits for `x` up to 80, and 0 below -80. The standard one takes a number at a time.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    let twos = x.clamp(-80.0, 80.0) * std::f32::consts::LOG2_E;
+    let whole = twos + ROUND;
+    let r = (twos - (whole - ROUND)) * std::f32::consts::LN_2;
+    let series = 1.0
+        + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
+    if x < -80.0 { 0.0 } else { f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23)) }
+}
+
+/// Combines the numbers of a run pairwise, which takes five vector steps.
+#[inline(always)]
+pub fn reduce(mut run: Run, combine: impl Fn(f32, f32) -> f32) -> f32 {
+    for half in [16, 8, 4, 2, 1] {
+        for index in 0..half {
+            run[index] = combine(run[index], run[index + half]);
+        }
+    }
+    run[0]
+}
+
+/// One instruction, where `f32::max` needs three to treat NaN specially.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// Divides by the root mean square, and multiplies by the gains.
+#[inline(always)]
+pub fn normalise(input: &[Run], gains: &[Run], epsilon: f32, output: &mut [Run]) {
+    let mut squares = [0.0; RUN];
+    for run in input {
+        squares.iter_mut().zip(run).for_each(|(sum, x)| *sum += x * x);
+    }
+    let scale = (reduce(squares, |a, b| a + b) / (input.len() * RUN) as f32 + epsilon).sqrt().recip();
+    for ((output, x), gain) in
+        output.as_flattened_mut().iter_mut().zip(input.as_flattened()).zip(gains.as_flattened())
+    {
+        *output = x * scale * gain;
+    }
+}
+
+/// SiLU of `gate`, times `up`.
+#[inline(always)]
+pub fn gated(gate: &Run, up: &Run) -> Run {
+    let mut output = [0.0; RUN];
+    for index in 0..RUN {
+        output[index] = gate[index] / (1.0 + exp(-gate[index])) * up[index];
+    }
+    output
+}
+
+/// What to take from a logit to get a log-probability.
+pub fn log_sum_exp(logits: &[f32]) -> f32 {
+    let (runs, rest) = logits.as_chunks::<RUN>();
+    vectorised!({
+        let (mut most, mut sums) = ([f32::NEG_INFINITY; RUN], [0.0; RUN]);
+        for run in runs {
+            most.iter_mut().zip(run).for_each(|(most, x)| *most = larger(*most, *x));
+        }
+        let most = rest.iter().copied().fold(reduce(most, larger), larger);
+        for run in runs {
+            for index in 0..RUN {
+                sums[index] += exp(run[index] - most);
+            }
+        }
+        most + (reduce(sums, |a, b| a + b) + rest.iter().map(|x| exp(x - most)).sum::<f32>()).ln()
+    })
+}
+
+/// The rotary embedding of one position.
+pub struct Rotation {
+    sines: Vec<f32>,
+    cosines: Vec<f32>,
+}
+
+impl Rotation {
+    pub fn new(frequencies: &[f32], position: usize) -> Self {
+        let (sines, cosines) =
+            frequencies.iter().map(|frequency| (position as f32 * frequency).sin_cos()).unzip();
+        Self { sines, cosines }
+    }
+
+    /// Turns each pair of a number in the head's first half and its like in the second.
+    #[inline(always)]
+    pub fn apply(&self, head: &mut [Run]) {
+        let (first, second) = head.as_flattened_mut().split_at_mut(self.sines.len());
+        for ((x, y), (sin, cos)) in first.iter_mut().zip(second).zip(self.sines.iter().zip(&self.cosines)) {
+            (*x, *y) = (*x * cos - *y * sin, *y * cos + *x * sin);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Matrix products for x86-64. The kernels give the same results, from the same layout.
+//!
+//! candle's do not serve here. Its AVX-512 kernel holds a second copy of the weights and spins while
+//! it waits for other threads, and its AVX2 kernel is several times slower in a plain build.
+
+mod avx2;
+mod avx512;
+
+use super::math::{ROUND, larger, reduce, vectorised};
+use super::matrix::BLOCK_BYTES;
+use super::{RUN, Run};
+use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
+use half::f16;
+use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
+/// The sums of this many tokens fit in the registers.
+const TOKENS_AT_ONCE: usize = 6;
+const CACHE_LINE: usize = 64;
+
+/// One block of each row of a panel.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Tile {
+    /// For each four columns, those weights of every row. VNNI wants them unsigned, so 128 is added.
+    weights: [[[u8; 4]; RUN]; RUN / 4],
+    scales: [f16; RUN],
+}
+
+/// A run of a token's numbers, in 8 bits.
+#[derive(Clone, Copy, Default)]
+pub struct Input {
+    fours: [i32; RUN / 4],
+    scale: f32,
+    /// Takes back what the 128 in each weight adds to a sum.
+    correction: i32,
+}
+
+/// Turns a panel of blocks, row after row, into tiles.
+pub fn interleave(blocks: &[[u8; BLOCK_BYTES]], panel: &mut [u8]) {
+    let tiles: &mut [Tile] = cast_slice_mut(panel);
+    for (row, blocks) in blocks.chunks(tiles.len()).enumerate() {
+        for (tile, [low, high, weights @ ..]) in tiles.iter_mut().zip(blocks) {
+            tile.scales[row] = f16::from_ne_bytes([*low, *high]);
+            for (rows, four) in tile.weights.iter_mut().zip(weights.as_chunks::<4>().0) {
+                rows[row] = four.map(|weight| weight.wrapping_add(128));
+            }
+        }
+    }
+}
+
+pub fn row(panel: &[u8], row: usize) -> Vec<Run> {
+    let run = |tile: &Tile| {
+        let scale = tile.scales[row].to_f32();
+        std::array::from_fn(|column| (f32::from(tile.weights[column / 4][row][column % 4]) - 128.0) * scale)
+    };
+    cast_slice(panel).iter().map(run).collect()
+}
+
+pub fn quantise(runs: &[Run], inputs: &mut [Input]) {
+    vectorised!(for (run, input) in runs.iter().zip(inputs) {
+        let mut sizes = *run;
+        sizes.iter_mut().for_each(|x| *x = x.abs());
+        let most = reduce(sizes, larger);
+        let factor = if most > 1e-30 { 127.0 / most } else { 0.0 };
+        let (mut bytes, mut sum) = ([0; RUN], 0);
+        for (byte, x) in bytes.iter_mut().zip(run) {
+            *byte = (x * factor + ROUND).to_bits() as i8;
+            sum += i32::from(*byte);
+        }
+        *input = Input { fours: cast(bytes), scale: most / 127.0, correction: -128 * sum };
+    });
+}
+
+/// A kernel whose instructions this CPU has.
+#[derive(Clone, Copy)]
+pub struct X86 {
+    has_vnni: bool,
+}
+
+impl X86 {
+    /// Fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        use std::arch::is_x86_feature_detected as has;
+        let vnni = (has!("avx512f") && has!("avx512vnni")).then_some(Self { has_vnni: true });
+        let avx2 = (has!("avx2") && has!("fma") && has!("f16c")).then_some(Self { has_vnni: false });
+        vnni.into_iter().chain(avx2)
+    }
+
+    pub fn multiply(self, panel: &[u8], inputs: &[Input], output: &mut [Run]) {
+        let panel: &[Tile] = cast_slice(panel);
+        let lines = (size_of::<Tile>() / CACHE_LINE).div_ceil(output.len().div_ceil(TOKENS_AT_ONCE));
+        let mut ahead = Ahead { next: panel.as_ptr_range().end.cast(), lines };
+        for (inputs, output) in
+            inputs.chunks(TOKENS_AT_ONCE * panel.len()).zip(output.chunks_mut(TOKENS_AT_ONCE))
+        {
+            let multiply = match output.len() {
+                1 => Self::multiply_tokens::<1>,
+                2 => Self::multiply_tokens::<2>,
+                3 => Self::multiply_tokens::<3>,
+                4 => Self::multiply_tokens::<4>,
+                5 => Self::multiply_tokens::<5>,
+                _ => Self::multiply_tokens::<TOKENS_AT_ONCE>,
+            };
+            multiply(self, panel, inputs, output, &mut ahead);
+        }
+    }
+
+    #[expect(unsafe_code)]
+    fn multiply_tokens<const N: usize>(
+        self,
+        panel: &[Tile],
+        inputs: &[Input],
+        output: &mut [Run],
+        ahead: &mut Ahead,
+    ) {
+        let mut tokens = [inputs; N];
+        tokens.iter_mut().zip(inputs.chunks(panel.len())).for_each(|(token, inputs)| *token = inputs);
+        let multiply = if self.has_vnni { avx512::multiply } else { avx2::multiply };
+        // SAFETY: both are safe code, and `available` found the instructions that this one is compiled for.
+        unsafe { multiply(panel, tokens, output, ahead) }
+    }
+}
+
+/// Fetches the next panel from memory a few cache lines at a time, while this one is multiplied.
+struct Ahead {
+    next: *const i8,
+    lines: usize,
+}
+
+impl Ahead {
+    #[inline]
+    #[target_feature(enable = "sse")]
+    fn fetch(&mut self) {
+        for _ in 0..self.lines {
+            // A hint, so any address will do.
+            _mm_prefetch::<_MM_HINT_T1>(self.next);
+            self.next = self.next.wrapping_add(CACHE_LINE);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests on tiny checkpoints with random weights. Those on real models are in `tests/`.
+
+mod engine;
+mod hub;
+mod loading;
+mod logits;
+mod prompts;
+mod tiny;

@@ -1,0 +1,92 @@
+//! From a request to the tokens of its prompt and the grammar of its reply.
+
+mod grammar;
+mod template;
+mod tools;
+mod vocabulary;
+
+pub use tools::CallFormat;
+pub use vocabulary::Vocabulary;
+
+use crate::LoadError;
+use crate::checkpoint::{Config, TOKENIZER, TOKENIZER_CONFIG, read_json};
+use llguidance::{Matcher, ParserFactory};
+use llm_runtime::model::{ModelError, ModelErrorKind, Request};
+use serde_json::Value;
+use std::path::Path;
+use std::sync::Arc;
+use template::Template;
+
+/// Prose has about four bytes a token. A prompt with this many is refused without being tokenised.
+const MAX_BYTES_PER_TOKEN: usize = 32;
+
+/// How one model reads and writes.
+pub struct Language {
+    pub vocabulary: Arc<Vocabulary>,
+    /// How it writes a tool call, if it can.
+    pub call_format: Option<CallFormat>,
+    template: Template,
+    grammars: ParserFactory,
+}
+
+impl Language {
+    pub fn read(folder: &Path, config: &Config) -> Result<Self, LoadError> {
+        let path = folder.join(TOKENIZER_CONFIG);
+        let settings = if path.exists() { read_json(&path)? } else { Value::Null };
+        let path = folder.join(TOKENIZER);
+        let vocabulary = Arc::new(Vocabulary::read(&path, config, special_token(&settings, "eos_token"))?);
+        let template = Template::read(folder, &settings, &vocabulary)?;
+        let mut grammars = ParserFactory::new_simple(&(vocabulary.clone() as _))
+            .map_err(|error| LoadError::damaged(&path, error))?;
+        // Its logs and its verbose errors quote the reply.
+        grammars.quiet().limits_mut().verbose_errors = false;
+        Ok(Self { call_format: CallFormat::learn(&template, &vocabulary), vocabulary, template, grammars })
+    }
+
+    /// Fails unless the prompt leaves room for a reply in `context` tokens.
+    pub fn prompt(&self, request: &Request, context: usize) -> Result<Vec<u32>, ModelError> {
+        if !request.tools.is_empty() && self.call_format.is_none() {
+            return Err(ModelError::new(
+                ModelErrorKind::Unsupported,
+                "this model's chat template has no tool calls in JSON",
+            ));
+        }
+        let too_long = |size| {
+            ModelError::new(
+                ModelErrorKind::InputTooLong,
+                format!("the prompt has {size}, and the context is {context} tokens"),
+            )
+        };
+        let mut conversation = template::conversation(request)?;
+        self.vocabulary.disarm(&mut conversation);
+        let text = self
+            .template
+            .render(&conversation)
+            .map_err(|error| bad_request(format!("the chat template failed: {error}")))?;
+        if text.len() / MAX_BYTES_PER_TOKEN >= context {
+            return Err(too_long(format!("{} bytes", text.len())));
+        }
+        match self.vocabulary.encode_prompt(&text).map_err(bad_request)? {
+            tokens if tokens.is_empty() => Err(bad_request("the prompt is empty")),
+            tokens if tokens.len() >= context => Err(too_long(format!("{} tokens", tokens.len()))),
+            tokens => Ok(tokens),
+        }
+    }
+
+    pub fn grammar(&self, request: &Request) -> Result<Matcher, ModelError> {
+        let grammar = grammar::grammar(request, self.call_format.as_ref(), &self.vocabulary);
+        let parser = self.grammars.create_parser(grammar);
+        Ok(Matcher::new(Ok(
+            parser.map_err(|error| bad_request(format!("the schema cannot be enforced: {error}")))?
+        )))
+    }
+}
+
+pub fn bad_request(message: impl ToString) -> ModelError {
+    ModelError::new(ModelErrorKind::BadRequest, message.to_string())
+}
+
+/// `tokenizer_config.json` gives one either as text or as an object.
+fn special_token<'a>(settings: &'a Value, name: &str) -> Option<&'a str> {
+    settings[name].as_str().or(settings[name]["content"].as_str())
+}

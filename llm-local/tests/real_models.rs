@@ -1,0 +1,87 @@
+//! These download their models. Skip `granite` where only the 269 MB SmolLM2 can be had.
+
+use futures_util::TryStreamExt;
+use llm_local::LocalModel;
+use llm_runtime::model::{Message, Model, ModelErrorKind, Request, ToolSpec};
+use llm_runtime::{Cause, Client, Event, LlmOutput};
+use serde_json::{Value, json};
+
+const SMALL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const TEXT: &str = "Maria Lopez, 34, lives at 12 Oak Street in Denver and likes chess.";
+
+#[derive(Debug, serde::Deserialize, LlmOutput)]
+struct Person {
+    #[llm(length(min = 1, max = 50))]
+    name: String,
+    #[llm(range(max = 150))]
+    age: Option<u8>,
+}
+
+/// The figures are those of Ollama 0.24.0 with the same weights in `q8_0`, up to its first near tie.
+async fn agrees_with_ollama(model: LocalModel, prompt_tokens: u64, text: &str, logprobs: &[f32]) {
+    let mut request = Request::default();
+    request.system = "Answer in one sentence.".into();
+    request.messages = vec![Message::user(format!("{TEXT} What do we know about her?"))];
+    (request.logprobs, request.max_tokens) = (true, Some(logprobs.len() as u32));
+    let reply = model.complete(&request, None).await.unwrap();
+    assert_eq!(
+        (reply.usage.input_tokens, reply.text.as_str(), reply.tokens.len()),
+        (prompt_tokens, text, logprobs.len())
+    );
+    for (token, expected) in reply.tokens.iter().zip(logprobs) {
+        assert!((token.logprob - expected).abs() < 0.1, "{:?}", reply.tokens);
+    }
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn smollm_agrees_with_ollama() {
+    agrees_with_ollama(LocalModel::load(SMALL).await.unwrap(), 46, "Maria Lopez,", &[-0.47, -0.174, -0.339])
+        .await;
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_agrees_with_ollama() {
+    let logprobs = [-0.344, -0.001, -0.247, -0.164, -0.028, 0.0, 0.0, 0.0, -0.624];
+    agrees_with_ollama(LocalModel::new().await.unwrap(), 43, "Maria Lopez, a 34-year-old woman", &logprobs)
+        .await;
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn smollm_streams_a_value_and_refuses_long_input() {
+    let client = Client::new(LocalModel::builder().weights(SMALL).context_tokens(500).load().await.unwrap());
+    let events: Vec<_> = client.extract::<Person>(TEXT).stream().try_collect().await.unwrap();
+    let [Event::Partial(_), .., Event::Done(done)] = events.as_slice() else {
+        panic!("nothing was streamed")
+    };
+    assert_eq!((done.value.name.as_str(), done.value.age), ("Maria Lopez", Some(34)));
+    let error = client.extract::<Person>("Hello").instructions(TEXT.repeat(50)).await.unwrap_err();
+    assert!(matches!(error.cause, Cause::Model(error) if error.kind == ModelErrorKind::InputTooLong));
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_reads_chinese_and_calls_tools() {
+    let model = LocalModel::new().await.unwrap();
+    let person =
+        Client::new(model.clone()).extract::<Person>("李雷今年28岁，住在上海。").await.unwrap().value;
+    assert_eq!((person.name.as_str(), person.age), ("李雷", Some(28)));
+
+    let mut request = Request::default();
+    request.messages = vec![Message::user("What is the weather in Oslo and in Lima?")];
+    let parameters =
+        json!({"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]});
+    let parameters = serde_json::from_value(parameters).unwrap();
+    request.tools = vec![ToolSpec {
+        name: "weather".into(),
+        description: "The weather in a city.".into(),
+        parameters,
+        strict: false,
+    }];
+    let calls = model.complete(&request, None).await.unwrap().tool_calls;
+    let arguments: Vec<Value> =
+        calls.iter().map(|call| serde_json::from_str(&call.arguments).unwrap()).collect();
+    assert_eq!(arguments, [json!({"city": "Oslo"}), json!({"city": "Lima"})]);
+}
