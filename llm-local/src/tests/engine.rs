@@ -105,7 +105,8 @@ fn one_call_tells_nothing_of_another() {
 #[test]
 fn a_conversation_that_goes_on_is_not_read_again() {
     let engine = Tiny::llama().engine_with(Shortcuts { batching: false, ..Shortcuts::default() }).unwrap();
-    let first = request(SYSTEM, "A text", Some(schema()));
+    // There is one way to spell this in tokens, so the second prompt has those of the reply.
+    let first = request(SYSTEM, "A text", Some(json!({"type": "string", "pattern": "^[ab]{30}$"})));
     let reply = run(&engine, std::slice::from_ref(&first)).0.remove(0);
     let mut second = first.clone();
     second.messages.extend([Message::assistant(reply.text), Message::user("Again")]);
