@@ -1,7 +1,8 @@
 //! Reads numbers as people write them, without a trip through `f64`.
 
+use super::Unreadable;
 use super::currency::{POINT_SIGNS, SIGNS};
-use crate::repair::names::{is_blank, is_invisible, narrow};
+use super::{is_blank, is_invisible, plain};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
@@ -27,12 +28,6 @@ pub enum Wanted {
 enum Currency {
     UsesPoint,
     UsesEither,
-}
-
-pub enum Unreadable {
-    NotANumber,
-    /// A separator may group thousands or mark decimals.
-    EitherWay,
 }
 
 /// By value: `12.50` is `12.5`, and `-0` is `0`.
@@ -74,16 +69,17 @@ impl Digits {
     pub fn read(text: &str, wanted: Wanted) -> Result<Self, Unreadable> {
         let text = text.trim_matches(is_blank);
         if text.len() > MAX_DIGITS {
-            return Err(Unreadable::NotANumber);
+            return Err(Unreadable::Other);
         }
-        let text: String = text.chars().filter(|char| !is_invisible(*char)).map(plain).collect();
-        let (negative, currency, body) = affixes(&text).ok_or(Unreadable::NotANumber)?;
+        let spaced = |char: char| if char.is_whitespace() && !char.is_control() { ' ' } else { plain(char) };
+        let text: String = text.chars().filter(|char| !is_invisible(*char)).map(spaced).collect();
+        let (negative, currency, body) = affixes(&text).ok_or(Unreadable::Other)?;
         let (mantissa, exponent) = body.split_once(['e', 'E']).unwrap_or((body, "0"));
-        let exponent: i16 = exponent.parse().map_err(|_| Unreadable::NotANumber)?;
+        let exponent: i16 = exponent.parse().map_err(|_| Unreadable::Other)?;
         let (whole, fraction) = split(mantissa, wanted, currency)?;
-        let whole = ungroup(whole).ok_or(Unreadable::NotANumber)?;
+        let whole = ungroup(whole).ok_or(Unreadable::Other)?;
         if (whole.is_empty() && fraction.is_empty()) || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(Unreadable::NotANumber);
+            return Err(Unreadable::Other);
         }
         let digits = (whole + fraction).trim_start_matches('0').to_owned();
         Ok(Self { negative, digits, exponent: i32::from(exponent) - fraction.len() as i32 })
@@ -142,15 +138,6 @@ impl Digits {
     }
 }
 
-fn plain(char: char) -> char {
-    match narrow(char) {
-        '−' | '–' | '﹣' => '-',
-        '’' => '\'',
-        char if char.is_whitespace() && !char.is_control() => ' ',
-        char => char,
-    }
-}
-
 /// Splits off a sign and a currency symbol, in either order; the symbol may also follow.
 fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
     let (mut sign, mut currency, mut is_plain_dollar) = (None, None, true);
@@ -195,7 +182,7 @@ fn split(mantissa: &str, wanted: Wanted, currency: Option<Currency>) -> Result<(
             && whole.bytes().all(|byte| byte.is_ascii_digit())
     };
     match (mark, fraction.len()) {
-        (',', _) if whole.is_empty() || fraction.is_empty() => Err(Unreadable::NotANumber),
+        (',', _) if whole.is_empty() || fraction.is_empty() => Err(Unreadable::Other),
         (',', 3)
             if could_lead_groups(3) && (wanted == Wanted::Whole || currency == Some(Currency::UsesPoint)) =>
         {
@@ -203,10 +190,10 @@ fn split(mantissa: &str, wanted: Wanted, currency: Option<Currency>) -> Result<(
         }
         // Chinese groups digits by four.
         (',', count @ (3 | 4)) if could_lead_groups(count) => Err(Unreadable::EitherWay),
+        // Pesos share the dollar's sign, and are written `$15.000`.
         ('.', 3)
             if could_lead_groups(3)
-                && (currency == Some(Currency::UsesEither)
-                    || (wanted == Wanted::Whole && fraction == "000")) =>
+                && (currency.is_some() || (wanted == Wanted::Whole && fraction == "000")) =>
         {
             Err(Unreadable::EitherWay)
         }

@@ -1,21 +1,24 @@
 //! Numbers, dates and times as people write them. Repair and evidence share this one reader.
-#![allow(dead_code, unused_imports)]
 
+mod chars;
 mod chinese;
 mod currency;
 mod date;
 mod digits;
 mod english;
 mod figures;
+mod iso;
 #[cfg(test)]
 mod tests;
 mod time;
 mod token;
 mod vocabulary;
 
+pub use chars::{is_blank, is_invisible, plain};
 pub use currency::has_currency;
 pub use date::Date;
-pub use digits::{Digits, Unreadable, Wanted};
+pub use digits::{Digits, Wanted};
+pub use iso::to_iso;
 pub use time::Time;
 
 use std::ops::Range;
@@ -34,6 +37,13 @@ pub enum Quantity {
     Number(Digits),
     Date(Date),
     Time(Time),
+}
+
+/// Why a text is not the one number, date or time that was asked for.
+pub enum Unreadable {
+    /// It has two readings, as `1,234` and `03/04/2027` have.
+    EitherWay,
+    Other,
 }
 
 /// Every reading of every number, date and time, in the order of their starts. Part of a number or of

@@ -89,7 +89,8 @@ pub fn read(start: Cursor<'_>) -> Option<Times<'_>> {
     let (half, end) = half_after(end).unwrap_or((face.half, end));
     face.half = half;
     // In `10:00-12:00` the dash makes a range.
-    let is_stamp = start.joined_back().is_some_and(|mark| mark.text() == "T") || end.at >= start.at + 5;
+    let is_stamp = start.joined_back().is_some_and(|mark| mark.text() == "T")
+        || start.next().linked(":").is_some_and(|minutes| minutes.next().linked(":").is_some());
     let (offset, end) = zone(end, is_stamp).map_or((None, end), |(offset, end)| (Some(offset), end));
     face.times(offset, end)
 }

@@ -1,7 +1,7 @@
 //! Splits a text into runs of digits, words and single marks, and walks over them.
 
 use super::vocabulary::{Meaning, meaning};
-use crate::repair::names::{is_blank, narrow};
+use super::{is_blank, plain};
 use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
@@ -53,7 +53,7 @@ fn is_letter(char: char) -> bool {
     match char {
         '\0'..='\x7f' => char.is_ascii_alphabetic(),
         'º' | 'ª' | '\u{e00}'..='\u{eff}' => false,
-        '\u{2e80}'.. => narrow(char).is_ascii_alphabetic() || matches!(char, 'ﬀ'..='ﬆ'),
+        '\u{2e80}'.. => plain(char).is_ascii_alphabetic() || matches!(char, 'ﬀ'..='ﬆ'),
         _ => char.is_alphabetic() || is_combining_mark(char),
     }
 }
@@ -71,12 +71,7 @@ pub fn split(text: &str) -> Vec<Token> {
             start += char.len_utf8();
             continue;
         } else {
-            let plain = match char {
-                '−' | '–' | '‐' | '‑' | '﹣' => '-',
-                '’' => '\'',
-                char => narrow(char),
-            };
-            (Kind::Mark(plain), char.len_utf8())
+            (Kind::Mark(plain(char)), char.len_utf8())
         };
         tokens.push(Token { kind, start, end: start + length });
         start += length;

@@ -30,7 +30,7 @@ pub static IN_COMMENT: Phrase = phrase!(
     r"|省略|等等|类推|其余|剩余|更多|未完|未列出"
 );
 
-/// A comment that says so only where data could have stood: in a list, or after an object's last member.
+/// A comment that says so only in a list.
 pub static IN_PLACE_OF_DATA: Phrase = phrase!(
     r"\b(more|others?|remaining|rest|additional|continue[sd]?|repeat|similar(ly)?|same (for|as)|todo)\b|其他|其它|还有|同上|继续|略"
 );
@@ -48,10 +48,15 @@ pub static AS_ITEM: Phrase = phrase!(
 /// Text after the answer that says that it goes on.
 pub static AFTER_ANSWER: Phrase = phrase!(
     r"\A[\s,`(\[]*(\.\.\.|…|etc\b|等等)|\bfor brevity\b|\band so (on|forth)\b|\b(and|plus) [0-9]+ (more|other)|\b[0-9]+ more (rows|items|records|entries)"
-    r"|\b(remaining|rest|other)\b[^.\n]{0,40}\b(omitted|truncated|not shown)|\bonly the first [0-9]+|其余[^。\n]{0,20}略|以此类推|未完"
+    r"|\b(remaining|rest|other)\b[^.\n]{0,40}\b(omitted|truncated|not shown|follow the same)|\bonly the first [0-9]+|其余[^。\n]{0,20}略|以此类推|未完"
 );
 
-/// A type's name or a blank to fill in, where a value should be.
-pub static PLACEHOLDER: Phrase = phrase!(
+static PLACEHOLDER: Phrase = phrase!(
     r"\A(<[^>]*>|\.\.+|…+|\?+|_{2,}|(string|str|integer|int|number|float|boolean|bool|any JSON|[iuf](8|16|32|64))(\[\]|\?)?( *(or|\|) *(null|None))?)\z"
 );
+
+/// Whether a type's name or a blank to fill in stands where a value should.
+pub fn is_placeholder(text: &str) -> bool {
+    text.starts_with(|first: char| "<.…?_sinfbau".contains(first.to_ascii_lowercase()))
+        && PLACEHOLDER.is_in(text)
+}

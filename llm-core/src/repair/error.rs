@@ -114,12 +114,8 @@ impl ParseError {
     /// The error for a value that a caller's own check refuses.
     #[doc(hidden)]
     pub fn refused(why: String) -> Self {
-        let fault = Fault::new(
-            FaultKind::Constraint,
-            Path::default(),
-            "a valid answer",
-            format!("this fault: {why}"),
-        );
+        let found = format!("this fault: {why}");
+        let fault = Fault::new(FaultKind::Constraint, Path::default(), "a valid answer", found);
         Self::of(ParseErrorKind::Invalid, fault)
     }
 
@@ -149,11 +145,8 @@ impl ParseError {
 
 /// At most about `max` bytes of `text`.
 pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
-    if text.len() <= max {
-        text.into()
-    } else {
-        format!("{}…", &text[..text.floor_char_boundary(max)]).into()
-    }
+    let kept = &text[..text.floor_char_boundary(max)];
+    if text.len() <= max { text.into() } else { format!("{kept}…").into() }
 }
 
 /// A short piece of the reply, for a message.

@@ -65,6 +65,8 @@ kinds! {
         Literal "literal",
         /// `key: value` lines, bullets or a run of records became an object or a list.
         Lines "lines",
+        /// The arguments of a call, in Python or in XML, became an object.
+        Call "call",
         /// A key or a set's item was repeated with the same value.
         Duplicate "duplicate",
     }
@@ -95,5 +97,7 @@ kinds! {
         Stringified "stringified",
         /// The value was written in the form of another dialect than the one asked for.
         Form "form",
+        /// A date or a time was rewritten in ISO 8601.
+        Date "date",
     }
 }

@@ -1,25 +1,11 @@
 //! Matches keys and labels. They match whole, ignoring case and separators.
 
-use crate::shape::{Enum, Field, Kind, Shape, Variant};
+use crate::notation::{is_blank, is_invisible, plain};
+use crate::shape::{Enum, Field, Kind, Shape, Tagging, Variant};
+use unicode_normalization::UnicodeNormalization;
 
 /// No name is longer, so a longer text is not worth folding.
 const MAX_NAME: usize = 256;
-
-pub fn is_invisible(char: char) -> bool {
-    matches!(char, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
-
-pub fn is_blank(char: char) -> bool {
-    char.is_whitespace() || is_invisible(char)
-}
-
-/// The ASCII twin of a full-width character.
-pub fn narrow(char: char) -> char {
-    match char {
-        '！'..='～' => char::from_u32(u32::from(char) - 0xfee0).unwrap_or(char),
-        _ => char,
-    }
-}
 
 /// Lower case, without decoration around it or separators inside it. Symbols stay, so `C++` is not
 /// `C` and `A-` is not `A`; so does whatever stands between two digits, so `1.5` is not `15`.
@@ -31,9 +17,11 @@ pub fn fold(text: &str) -> String {
     let text = text
         .trim_start_matches(decoration)
         .trim_end_matches(|char| decoration(char) || ".。!！:：".contains(char));
+    let composed = (!text.is_ascii()).then(|| text.nfc().collect::<String>());
+    let text = composed.as_deref().unwrap_or(text);
     let (mut folded, mut separator) = (String::with_capacity(text.len()), None);
-    for char in text.chars().filter(|char| !is_invisible(*char) && *char != '\\').map(narrow) {
-        if char.is_whitespace() || matches!(char, '_' | '-' | '.' | '‐' | '‑' | '–') {
+    for char in text.chars().filter(|char| !is_invisible(*char) && *char != '\\').map(plain) {
+        if char.is_whitespace() || matches!(char, '_' | '-' | '.') {
             separator = Some(char).filter(|char| !char.is_whitespace()).or(separator).or(Some('_'));
             continue;
         }
@@ -82,33 +70,52 @@ fn search<'s>(shape: &'s Shape, key: &str, depth: usize) -> Option<&'s Shape> {
     let inside = |part| if depth < 8 { search(part, key, depth + 1) } else { None };
     match &shape.core().kind {
         Kind::Struct(record) => {
-            let own = field(&record.fields, key).map(|at| &record.fields[at].shape);
+            let own = |key| Some(&record.fields[field(&record.fields, key)?].shape);
             let dotted = || {
-                key.split_once('.').and_then(|(outer, inner)| {
-                    search(&record.fields[field(&record.fields, outer)?].shape, inner, depth + 1)
-                })
+                key.split_once('.')
+                    .filter(|_| depth < 8)
+                    .and_then(|(outer, inner)| search(own(outer)?, inner, depth + 1))
             };
-            own.or_else(|| record.flattened.iter().find_map(inside))
-                .or_else(|| if depth < 8 { dotted() } else { None })
+            own(key).or_else(|| record.flattened.iter().find_map(inside)).or_else(dotted)
         }
-        Kind::Enum(choice) => {
-            choice.own_keys().any(|own| same(key, own)).then_some(Shape::any()).or_else(|| {
-                let external =
-                    variant(choice, key).filter(|_| choice.tagging() == crate::shape::Tagging::External);
-                let payload = external.map(|variant| variant.payload.as_ref().unwrap_or(Shape::any()));
-                payload.or_else(|| {
-                    choice.variants.iter().filter_map(|variant| variant.payload.as_ref()).find_map(inside)
-                })
-            })
-        }
+        Kind::Enum(choice) if choice.own_keys().any(|own| same(key, own)) => Some(Shape::any()),
+        Kind::Enum(choice) => match variant(choice, key).filter(|_| choice.tagging() == Tagging::External) {
+            Some(variant) => Some(variant.payload.as_ref().unwrap_or(Shape::any())),
+            None => choice.variants.iter().filter_map(|variant| variant.payload.as_ref()).find_map(inside),
+        },
         _ => None,
     }
 }
 
 /// The shape of one record of the answer: the shape itself, or that of its items.
 pub fn record_of(shape: &Shape) -> &Shape {
-    match &shape.core().kind {
-        Kind::List { item, .. } => item,
-        _ => shape,
+    if let Kind::List { item, .. } = &shape.core().kind { item } else { shape }
+}
+
+/// Whether a key is in a list of folded words.
+pub fn is_one_of(key: &str, words: &str) -> bool {
+    let key = fold(key);
+    words.split(' ').any(|word| word == key)
+}
+
+/// The shape and all that it holds, at any depth.
+pub fn parts(shape: &Shape) -> Vec<&Shape> {
+    let (mut parts, mut waiting) = (Vec::<&Shape>::new(), vec![shape]);
+    while let Some(part) = waiting.pop().map(Shape::core) {
+        match &part.kind {
+            _ if parts.iter().any(|seen| std::ptr::eq(*seen, part)) => continue,
+            Kind::List { item: inner, .. } | Kind::Map { value: inner, .. } => waiting.push(inner),
+            Kind::Struct(own) => waiting.extend(own.fields.iter().map(|f| &f.shape).chain(&own.flattened)),
+            Kind::Enum(own) => waiting.extend(own.variants.iter().filter_map(|v| v.payload.as_ref())),
+            _ => continue,
+        }
+        parts.push(part);
     }
+    parts
+}
+
+/// The field whose name is exactly `key`, in one record of the answer.
+pub fn exact_field<'s>(shape: &'s Shape, key: &str) -> Option<&'s Field> {
+    let Kind::Struct(record) = &record_of(shape).core().kind else { return None };
+    record.fields.iter().find(|field| field.name == key)
 }

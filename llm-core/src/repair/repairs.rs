@@ -118,11 +118,8 @@ impl Repairs {
     /// A byte for the length, with the top bit set if the text is to be shown in quotes; then the text.
     #[inline(always)]
     fn text(&mut self, text: &str, quoted: bool) {
-        let (text, cut) = if text.len() > MAX_TEXT {
-            (&text[..text.floor_char_boundary(MAX_TEXT)], "…")
-        } else {
-            (text, "")
-        };
+        let cut = if text.len() > MAX_TEXT { "…" } else { "" };
+        let text = if cut.is_empty() { text } else { &text[..text.floor_char_boundary(MAX_TEXT)] };
         self.packed.push((text.len() + cut.len()) as u8 | u8::from(quoted) << 7);
         self.packed.extend_from_slice(text.as_bytes());
         if !cut.is_empty() {

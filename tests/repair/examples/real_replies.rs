@@ -1,4 +1,5 @@
-//! Parses a JSON Lines file of raw replies, each with a `schema` titled Person, Order or Ticket, and prints each outcome.
+//! Parses a JSON Lines file of raw replies and prints each outcome. A line names one of the types below, as its
+//! `type` or as the title of its `schema`.
 
 use llm_runtime::LlmOutput;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,14 @@ types! {
     struct Ticket { customer: String, category: Category, priority: Priority, wants_refund: bool }
     enum Category { Billing, Bug, Shipping, FeatureRequest }
     enum Priority { Low, Medium, High }
+
+    // The tasks of `weaviate/structured-rag`.
+    struct AssessAnswerability { answerable_question: bool }
+    struct GenerateAnswer { answer: String }
+    struct Confident { #[serde(rename = "Answer")] answer: String, #[serde(rename = "Confidence")] confidence: i64 }
+    struct ParaphraseQuestions { paraphrased_questions: Vec<String> }
+    struct Ragas { faithfulness_score: f64, answer_relevance_score: f64, context_relevance_score: f64 }
+    struct RateContext { context_score: i64 }
 }
 
 fn outcome<T: LlmOutput + Serialize>(reply: &str) -> (&'static str, String) {
@@ -37,10 +46,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     {
         let row: Value = serde_json::from_str(line)?;
         let reply = row["reply"].as_str().ok_or("a row has no reply")?;
-        let (kind, detail) = match row["schema"]["title"].as_str() {
+        let (kind, detail) = match row["type"].as_str().or(row["schema"]["title"].as_str()) {
             Some("Person") => outcome::<Person>(reply),
             Some("Order") => outcome::<Order>(reply),
-            _ => outcome::<Ticket>(reply),
+            Some("Ticket") => outcome::<Ticket>(reply),
+            Some("AssessAnswerability") => outcome::<AssessAnswerability>(reply),
+            Some("GenerateAnswer") => outcome::<GenerateAnswer>(reply),
+            Some("GenerateAnswerWithConfidence") => outcome::<Confident>(reply),
+            Some("GenerateAnswersWithConfidence") => outcome::<Vec<Confident>>(reply),
+            Some("ParaphraseQuestions") => outcome::<ParaphraseQuestions>(reply),
+            Some("RAGAS") => outcome::<Ragas>(reply),
+            Some("RateContext") => outcome::<RateContext>(reply),
+            other => return Err(format!("line {} names no known type: {other:?}", index + 1).into()),
         };
         println!("{} {kind} {detail}", index + 1);
         *counts.entry(kind).or_default() += 1;

@@ -2,11 +2,12 @@
 
 use super::record::Pool;
 use super::scalar::says_nothing;
-use super::{Conformer, Member, Mode, assemble, describe};
+use super::{Conformer, Pass, assemble, describe};
+use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::trail::Place;
-use crate::repair::{ParseErrorKind, RepairKind, elision, error, names};
+use crate::repair::{RepairKind, elision, error, names};
 use crate::shape::{Enum, Kind, Shape, Tagging, Variant};
-use crate::tape::{Node, Tag, Value};
+use crate::tape::{Node, Tag, Text, Value};
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn choice(&mut self, shape: &'s Shape, choice: &'s Enum, value: Value<'_>) {
@@ -28,11 +29,8 @@ impl<'s> Conformer<'s, '_, '_> {
             _ if choice.tagging() != Tagging::External => self.mismatch(shape, value),
             _ => {
                 if let Some(Variant { payload: Some(payload), name, .. }) = self.label(choice, value) {
-                    self.at(Place::Field(name), |this| {
-                        this.fault(ParseErrorKind::Invalid, |_| {
-                            (describe::expected(payload), "only the label".into())
-                        })
-                    });
+                    let words = |_: &Text<'_>| (describe::expected(payload), "only the label".into());
+                    self.at(Place::Field(name), |this| this.fault(Invalid, words));
                 }
             }
         }
@@ -42,19 +40,12 @@ impl<'s> Conformer<'s, '_, '_> {
     fn names_variant(&self, choice: &Enum, value: Value<'_>) -> bool {
         // Where a variant takes any text, only the exact label is sure not to be such text.
         let is_strict = choice.variants.iter().any(|variant| variant.untagged);
-        let is_label = |node: Node| {
-            let label = self.text.of(node);
-            !node.is_container()
-                && names::variant(choice, label)
-                    .is_some_and(|variant| !is_strict || variant.names().any(|name| name == label))
+        let is_label = |node: Node| match self.text.of(node) {
+            label if is_strict => choice.tagged().flat_map(Variant::names).any(|name| name == label),
+            label => names::variant(choice, label).is_some(),
         };
-        let is_tag = |key: Node| {
-            choice
-                .own_keys()
-                .take(1)
-                .chain([choice.one_object_keys().0])
-                .any(|tag| names::same(self.text.of(key), tag))
-        };
+        let tags = [choice.own_keys().next(), Some(choice.one_object_keys().0)];
+        let is_tag = |key: Node| tags.iter().flatten().any(|tag| names::same(self.text.of(key), tag));
         match value.tag() {
             Tag::Object => value.members().any(|(key, inner)| {
                 (choice.tagging() == Tagging::External && is_label(key))
@@ -66,28 +57,22 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// Writes the label of the variant that a scalar names.
     fn label(&mut self, choice: &'s Enum, value: Value<'_>) -> Option<&'s Variant> {
-        let sketch =
-            matches!(value.tag(), Tag::True | Tag::False).then(|| describe::sketch(value, self.text));
-        let label =
-            sketch.as_deref().unwrap_or(if value.tag() == Tag::Null { "" } else { self.text.of(value.node) });
-        let (variant, kind) = match names::variant(choice, label).filter(|_| !value.node.is_container()) {
-            Some(variant) if variant.names().any(|name| name == label) => match value.tag() {
-                Tag::String | Tag::Key => (variant, None),
-                Tag::Word => (variant, Some(RepairKind::Unquoted)),
-                _ => (variant, Some(RepairKind::Label)),
-            },
-            Some(variant) => (variant, Some(RepairKind::Label)),
-            None => match choice
-                .tagged()
-                .find(|variant| variant.other)
-                .filter(|_| is_one_label(choice, value.tag(), label))
-            {
-                Some(other) => (other, Some(RepairKind::Fallback).filter(|_| self.mode != Mode::AsSerde)),
-                None => {
-                    self.refuse(ParseErrorKind::Invalid, value, || describe::labels(choice));
-                    return None;
-                }
-            },
+        let label = match value.tag() {
+            Tag::True | Tag::False => describe::sketch(value, self.text),
+            _ => self.text.of(value.node).into(),
+        };
+        let other = || choice.tagged().find(|other| other.other && is_one_label(choice, value.tag(), &label));
+        let named = names::variant(choice, &label).filter(|_| value.tag() != Tag::Null);
+        let Some(variant) = named.or_else(other) else {
+            self.refuse(Invalid, value, || describe::labels(choice));
+            return None;
+        };
+        let kind = match value.tag() {
+            _ if named.is_none() => Some(RepairKind::Fallback).filter(|_| self.pass != Pass::AsSerde),
+            _ if variant.names().all(|name| name != label) => Some(RepairKind::Label),
+            Tag::String | Tag::Key => None,
+            Tag::Word => Some(RepairKind::Unquoted),
+            _ => Some(RepairKind::Label),
         };
         if let Some(kind) = kind {
             self.repair(kind, value, &error::quote(&variant.name));
@@ -107,15 +92,13 @@ impl<'s> Conformer<'s, '_, '_> {
         let is_tag = |key: &str| {
             tag.map_or_else(|| names::variant(choice, key).is_some(), |tag| names::same(key, tag))
         };
-        let tags: Vec<Member<'_>> =
-            pool.members.extract_if(.., |(key, _)| is_tag(self.text.of(*key))).collect();
+        let tags: Vec<_> = pool.members.extract_if(.., |(key, _)| is_tag(self.text.of(*key))).collect();
         let Some(&(key, value)) = tags.first() else {
             if choice.variants.iter().any(|variant| variant.untagged) {
                 return self.untagged_members(shape, choice, pool);
             }
-            let missing = |this: &mut Self| {
-                this.fault(ParseErrorKind::Invalid, |_| (describe::labels(choice), "no such key".into()))
-            };
+            let missing =
+                |this: &mut Self| this.fault(Invalid, |_| (describe::labels(choice), "no such key".into()));
             match tag {
                 Some(tag) => self.at(Place::Field(tag), missing),
                 None => missing(self),
@@ -124,7 +107,7 @@ impl<'s> Conformer<'s, '_, '_> {
         };
         let Some(tag) = tag else {
             if tags.len() > 1 {
-                self.fault(ParseErrorKind::Ambiguous, |_| ("one variant".into(), tags.len().to_string()));
+                self.fault(Ambiguous, |_| ("one variant".into(), tags.len().to_string()));
             }
             match self.label(choice, Value::scalar(key)) {
                 Some(variant) => self.at(Place::Field(&variant.name), |this| {
@@ -143,14 +126,26 @@ impl<'s> Conformer<'s, '_, '_> {
             (Tagging::Adjacent(_, content), Some(payload)) => {
                 1 + self.at(Place::Field(content), |this| this.content(content, payload, pool))
             }
-            (_, Some(payload)) => 1 + self.members(payload, pool),
+            (_, Some(payload)) => {
+                // `{"type": "refund", "data": {…}}`
+                if let [(key, inner)] = pool.members[..]
+                    && inner.tag() == Tag::Object
+                    && !payload.is_open()
+                    && !self.knows(payload, key)
+                    && (self.is_generic_key(key) || names::same(self.text.of(key), self.text.of(value.node)))
+                {
+                    self.replaced(RepairKind::Unwrap, Value::scalar(key), inner);
+                    pool.members = inner.members().collect();
+                }
+                1 + self.members(payload, pool)
+            }
             (_, None) => 1,
         }
     }
 
     fn content(&mut self, content: &str, payload: &'s Shape, pool: &mut Pool<'s, '_>) -> usize {
-        let given: Vec<Member<'_>> =
-            pool.members.extract_if(.., |(key, _)| names::same(self.text.of(*key), content)).collect();
+        let is_content = |key: Node| names::same(self.text.of(key), content);
+        let given: Vec<_> = pool.members.extract_if(.., |(key, _)| is_content(*key)).collect();
         match given.as_slice() {
             [(key, value), others @ ..] => {
                 others.iter().for_each(|(_, other)| self.repeated(*value, *other));
@@ -160,9 +155,7 @@ impl<'s> Conformer<'s, '_, '_> {
             }
             [] if pool.open => self.cut(),
             [] if matches!(payload.kind, Kind::Option(_)) => {}
-            [] => {
-                self.fault(ParseErrorKind::Invalid, |_| (describe::expected(payload), "no such key".into()))
-            }
+            [] => self.fault(Invalid, |_| (describe::expected(payload), "no such key".into())),
         }
         0
     }
@@ -177,16 +170,17 @@ impl<'s> Conformer<'s, '_, '_> {
 
 pub(super) static NO_DATA: Shape = Shape::new(Kind::Null);
 
-/// Whether an unknown label is a choice of its own, rather than a blank, a sentence or a list of choices.
+/// Whether an unknown label is a choice of its own: not a blank or a sentence, and not a known label that
+/// is misspelled, glossed or in another script.
 fn is_one_label(choice: &Enum, tag: Tag, label: &str) -> bool {
-    let known = label
-        .split(|char: char| !char.is_alphanumeric() && char != '_')
-        .take(64)
-        .filter(|word| names::variant(choice, word).is_some());
-    let is_bare_label =
-        tag == Tag::Word && !label.contains(char::is_whitespace) && label.len() <= 32 && !says_nothing(label);
-    (tag == Tag::String || is_bare_label)
-        && !label.trim().is_empty()
-        && known.count() < 2
-        && !elision::PLACEHOLDER.is_in(label)
+    let (folded, words) = (names::fold(label), label.split(|char: char| !char.is_alphanumeric()).take(64));
+    let hints_at = |name: &str| match names::fold(name) {
+        name if name.len() < 4 => words.clone().any(|word| names::same(word, &name)),
+        name => folded.contains(&name) || strsim::osa_distance(&folded, &name) == 1,
+    };
+    let is_word = label.len() <= 32 && !label.contains(char::is_whitespace) && !says_nothing(label);
+    (tag == Tag::String || (tag == Tag::Word && is_word))
+        && !(label.trim().is_empty() || label.contains('<') || elision::is_placeholder(label))
+        && choice.tagged().any(|variant| variant.name.is_ascii() == label.is_ascii())
+        && !choice.tagged().filter(|variant| !variant.other).flat_map(Variant::names).any(hints_at)
 }

@@ -48,11 +48,8 @@ pub fn labels(choice: &Enum) -> String {
 }
 
 fn names<'n>(names: impl Iterator<Item = &'n str>) -> String {
-    let names = names
-        .take(MAX_NAMES + 1)
-        .enumerate()
-        .map(|(at, name)| if at < MAX_NAMES { quote(name) } else { "…".into() });
-    names.collect::<Vec<_>>().join(", ")
+    let shown = |(at, name)| if at < MAX_NAMES { quote(name) } else { "…".into() };
+    names.take(MAX_NAMES + 1).enumerate().map(shown).collect::<Vec<_>>().join(", ")
 }
 
 /// What a validator wants.
@@ -89,11 +86,8 @@ pub fn found(value: Value<'_>, text: &Text<'_>) -> String {
         Tag::Object if value.count() == 0 => "an empty object".into(),
         Tag::Object => {
             let keys: Vec<String> = value.members().take(5).map(|(key, _)| quote(text.of(key))).collect();
-            format!(
-                "an object with {}{}",
-                keys.join(", "),
-                if value.count() > keys.len() { ", …" } else { "" }
-            )
+            let more = if value.count() > keys.len() { ", …" } else { "" };
+            format!("an object with {}{more}", keys.join(", "))
         }
         _ => sketch(value, text).into(),
     }
@@ -109,9 +103,7 @@ pub fn sketch<'t>(value: Value<'_>, text: &'t Text<'_>) -> Cow<'t, str> {
         Tag::Number | Tag::Word => content.into(),
         Tag::String | Tag::Key => serde_json::Value::from(clip(content, 120)).to_string().into(),
         Tag::List => "[…]".into(),
-        Tag::Object => value
-            .members()
-            .next()
-            .map_or("{}".into(), |(key, _)| format!("{{{}: …}}", quote(text.of(key))).into()),
+        Tag::Object if value.count() == 0 => "{}".into(),
+        Tag::Object => format!("{{{}: …}}", quote(text.of(Value::first(value.children).node))).into(),
     }
 }

@@ -1,7 +1,7 @@
 //! JSON inside a string.
 
 use super::Conformer;
-use crate::repair::syntax::{Context, Hint, Parser, Stop};
+use crate::repair::syntax::{Context, Halt, Hint, Parser};
 use crate::repair::{ParseOptions, RepairKind};
 use crate::shape::{Kind, Shape};
 use crate::tape::{Node, Tag, Text, Value};
@@ -14,15 +14,11 @@ impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn holds_json(&self, shape: &Shape, value: Value<'_>) -> bool {
         let wants_container = match &shape.kind {
             Kind::List { .. } | Kind::Tuple(_) | Kind::Map { .. } | Kind::Struct(_) => true,
-            Kind::Enum(choice) => {
-                !choice.is_labels() && choice.variants.iter().all(|variant| !variant.untagged)
-            }
+            Kind::Enum(own) => !own.is_labels() && own.variants.iter().all(|variant| !variant.untagged),
             _ => false,
         };
-        wants_container && value.tag() == Tag::String && {
-            let text = self.text.of(value.node).trim_start();
-            text.starts_with(['{', '[']) || text.starts_with("\"{") || text.starts_with("\"[")
-        }
+        let text = self.text.of(value.node).trim_start();
+        wants_container && value.tag() == Tag::String && text.trim_start_matches('"').starts_with(['{', '['])
     }
 
     pub(super) fn embedded(&mut self, shape: &'s Shape, value: Value<'_>) {
@@ -38,7 +34,7 @@ impl<'s> Conformer<'s, '_, '_> {
                 self.by_kind(shape, Value::first(&nodes));
                 self.embedded -= 1;
             }
-            Err(Stop::TooDeep) => {
+            Err(Halt::TooDeep) => {
                 self.exhausted = true;
                 self.out.push(Node::NULL);
             }
@@ -50,24 +46,20 @@ impl<'s> Conformer<'s, '_, '_> {
         }
     }
 
-    fn read_embedded(&mut self, shape: &'s Shape, value: Value<'_>) -> Result<Vec<Node>, Stop> {
+    fn read_embedded(&mut self, shape: &'s Shape, value: Value<'_>) -> Result<Vec<Node>, Halt> {
         if self.embedded == MAX_LEVELS {
-            return Err(Stop::TooDeep);
+            return Err(Halt::TooDeep);
         }
         let content = self.text.of(value.node).trim().to_owned();
         let mut inner = Text::new(&content);
-        let options = ParseOptions {
-            max_depth: self.options.max_depth.saturating_sub(self.trail.depth()),
-            ..self.options
-        };
+        let max_depth = self.options.max_depth.saturating_sub(self.trail.depth());
+        let options = ParseOptions { max_depth, ..self.options };
         let mut parser = Parser::new(&mut inner, 0..content.len(), Vec::new(), &options);
         parser.value(Hint::guess(shape), Context::Root)?;
-        let is_whole = parser.rest().is_empty();
-        let mut nodes = parser.nodes;
-        if !is_whole
-            || matches!(nodes.as_slice(), [Node { tag: Tag::Word, .. }] | [_, Node { tag: Tag::Word, .. }])
+        let (is_whole, mut nodes) = (parser.rest().is_empty(), parser.nodes);
+        if !is_whole || matches!(nodes[..], [Node { tag: Tag::Word, .. }] | [_, Node { tag: Tag::Word, .. }])
         {
-            return Err(Stop::Broken(&"JSON"));
+            return Err(Halt::Broken(&"JSON"));
         }
         for node in nodes.iter_mut().filter(|node| !node.is_container()) {
             *node = self.text.rewrite(value.node, node.tag, inner.of(*node));

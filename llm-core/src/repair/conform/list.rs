@@ -1,27 +1,24 @@
-use super::scalar::says_nothing;
-use super::{Conformer, Member, assemble, compare};
+use super::scalar::{has_format, says_nothing};
+use super::{Conformer, Member, assemble, compare, describe};
+use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::trail::Place;
-use crate::repair::{ParseErrorKind, RepairKind, elision, names};
+use crate::repair::{RepairKind, elision};
 use crate::shape::{Dialect, Kind, Shape};
 use crate::tape::{Node, Tag, Value};
-use std::cmp::Ordering;
 
-/// Text that may be several items.
-static JOINED: elision::Phrase =
-    elision::phrase!(r"[,;|/&\n\t，、；。｜和及与或]|\s(and|or|\+|-)\s|#.*#|\.\.|…");
+/// One word, or a name of a few capitalised ones. Anything longer may be several items, or a remark.
+static ONE_ITEM: elision::Phrase = elision::phrase!(
+    r"\A(?-i:[^\s\p{P}\p{S}\p{Han}]+([-_.'’@+:][^\s\p{P}\p{S}\p{Han}]+)*|[^\s\p{P}\p{S}和及与或无没未]{1,4}|\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+){1,2})\z"
+);
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn list(&mut self, shape: &'s Shape, item: &'s Shape, unique: bool, value: Value<'_>) {
-        let takes_lists = matches!(
-            &item.core().kind,
-            Kind::List { .. } | Kind::Tuple(_) | Kind::Any | Kind::Map { .. } | Kind::Enum(_)
-        );
+        let kind = &item.core().kind;
+        let takes_lists =
+            matches!(kind, Kind::List { .. } | Kind::Tuple(_) | Kind::Any | Kind::Map { .. } | Kind::Enum(_));
+        let is_nested = value.count() == 1 && Value::first(value.children).tag() == Tag::List;
         match value.tag() {
-            Tag::List
-                if value.count() == 1 && !takes_lists && Value::first(value.children).tag() == Tag::List =>
-            {
-                self.unwrap_or_refuse(shape, value)
-            }
+            Tag::List if is_nested && !takes_lists => self.unwrap_or_refuse(shape, value),
             Tag::List => self.container(Tag::List, |this| {
                 let start = this.out.len();
                 for (index, each) in value.items().enumerate() {
@@ -29,6 +26,9 @@ impl<'s> Conformer<'s, '_, '_> {
                 }
                 if unique { this.distinct(start, value.count(), false) } else { value.count() }
             }),
+            Tag::String if value.node.len == 0 && !value.node.lone && self.trail.depth() > 0 => {
+                self.convert(RepairKind::Null, value, Node::new(Tag::List, 0, 0))
+            }
             _ if self.is_lone_item(item, value) => {
                 self.repair(RepairKind::Wrap, value, "[…]");
                 if value.node.open {
@@ -52,13 +52,17 @@ impl<'s> Conformer<'s, '_, '_> {
             (Tag::Object, Kind::Map { .. } | Kind::Any) => {
                 value.count() > 0 && value.members().all(|(_, inner)| inner.tag() != Tag::List)
             }
-            (Tag::Object, _) => {
-                value.members().any(|(key, _)| names::under_key(item, self.text.of(key)).is_some())
-            }
+            (Tag::Object, _) => value.members().any(|(key, _)| self.knows(item, key)),
             (_, Kind::Struct(_) | Kind::Map { .. }) => false,
             // At the root, a lone word is more likely a remark than a list.
             _ if self.trail.depth() == 0 => false,
-            (Tag::String | Tag::Word, _) => !says_nothing(text) && !JOINED.is_in(text),
+            (Tag::String | Tag::Word, _) if says_nothing(text) => false,
+            (Tag::String | Tag::Word, Kind::String | Kind::Any) => {
+                has_format(item.core()) || ONE_ITEM.is_in(text)
+            }
+            (Tag::String | Tag::Word, kind) => {
+                matches!(kind, Kind::Enum(_)) || !text.contains([',', '，', ' '])
+            }
             (Tag::Number, Kind::String) | (Tag::True | Tag::False, Kind::String | Kind::Any) => false,
             _ => true,
         }
@@ -69,13 +73,9 @@ impl<'s> Conformer<'s, '_, '_> {
             vec![Vec::new(); if value.tag() == Tag::Object { items.len() } else { 0 }];
         let is_numbered = !parts.is_empty()
             && value.members().all(|member| {
-                let number = self
-                    .text
-                    .of(member.0)
-                    .split(Dialect::JOINER)
-                    .next()
-                    .and_then(|number| number.parse::<usize>().ok());
-                number.and_then(|number| parts.get_mut(number)).map(|part| part.push(member)).is_some()
+                let number = self.text.of(member.0).split(Dialect::JOINER).next().unwrap_or_default();
+                let part = number.parse().ok().and_then(|number: usize| parts.get_mut(number));
+                part.map(|part| part.push(member)).is_some()
             });
         if is_numbered || (value.tag() == Tag::Object && items.is_empty() && value.count() == 0) {
             self.lowered(value, "[…]");
@@ -102,7 +102,7 @@ impl<'s> Conformer<'s, '_, '_> {
             ([_, ..], Some(members)) => self.value(item, Value::first(&assemble(members, false))),
             ([(_, value)], _) => self.value(item, *value),
             _ => {
-                self.fault(ParseErrorKind::Invalid, |_| ("one value".into(), part.len().to_string()));
+                self.fault(Invalid, |_| ("one value".into(), part.len().to_string()));
                 self.out.push(Node::NULL);
             }
         }
@@ -120,15 +120,13 @@ impl<'s> Conformer<'s, '_, '_> {
         positions.sort_unstable_by(|left, right| compare(at(*left), at(*right), self.text));
         let mut distinct = count;
         for pair in positions.windows(2) {
-            let (first, second) = (at(pair[0]), at(pair[1]));
-            if compare(first, second, self.text) != Ordering::Equal {
-                continue;
-            }
-            distinct -= 1;
-            match are_members {
-                true => self
-                    .at(Place::Key(first.node), |this| this.repeated(at(after(pair[0])), at(after(pair[1])))),
-                false => self.repair(RepairKind::Duplicate, second, ""),
+            let ([first, second], value) = ([at(pair[0]), at(pair[1])], |side: usize| at(after(pair[side])));
+            let is_repeat = compare(first, second, self.text).is_eq();
+            distinct -= usize::from(is_repeat);
+            if is_repeat && are_members {
+                self.at(Place::Key(first.node), |this| this.repeated(value(0), value(1)));
+            } else if is_repeat {
+                self.repair(RepairKind::Duplicate, second, "");
             }
         }
         self.out = out;
@@ -137,18 +135,12 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// Two conformed values were given for one key.
     pub(super) fn repeated(&mut self, first: Value<'_>, second: Value<'_>) {
-        if compare(first, second, self.text) == Ordering::Equal {
+        if compare(first, second, self.text).is_eq() {
             return self.repair(RepairKind::Duplicate, second, "");
         }
-        self.fault(ParseErrorKind::Ambiguous, |text| {
-            (
-                "one value".into(),
-                format!(
-                    "both {} and {}",
-                    super::describe::found(first, text),
-                    super::describe::found(second, text)
-                ),
-            )
+        self.fault(Ambiguous, |text| {
+            let [first, second] = [first, second].map(|value| describe::found(value, text));
+            ("one value".into(), format!("both {first} and {second}"))
         });
     }
 }

@@ -1,18 +1,15 @@
 use super::{Conformer, Member};
-use crate::repair::syntax::classify;
+use crate::repair::syntax::{Hint, classify};
 use crate::repair::trail::Place;
 use crate::shape::{Dialect, Kind, Shape};
 use crate::tape::{Node, Tag, Value};
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn map(&mut self, shape: &'s Shape, of: [&'s Shape; 2], value: Value<'_>) {
-        let holds_scalars = matches!(
-            of[1].core().kind,
-            Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal | Kind::String
-        );
-        let is_wrapper = holds_scalars
-            && value.count() == 1
-            && value.members().any(|(key, inner)| inner.node.is_container() && self.is_generic_key(key));
+        let holds_scalars =
+            Hint::guess(of[1]).is_number() || matches!(of[1].core().kind, Kind::Bool | Kind::String);
+        let is_generic = |(key, inner): Member<'_>| inner.node.is_container() && self.is_generic_key(key);
+        let is_wrapper = holds_scalars && value.count() == 1 && value.members().any(is_generic);
         match value.tag() {
             Tag::Object if !is_wrapper => {
                 if value.node.open {
@@ -35,16 +32,10 @@ impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn rest(&mut self, of: [&'s Shape; 2], members: &mut Vec<Member<'_>>) -> usize {
         let mut entries = Vec::new();
         for (key, value) in members.drain(..) {
-            let is_lowered = self.options.dialect.closes_objects()
-                && self.text.of(key) == Dialect::REST
-                && value.tag() == Tag::List;
-            match is_lowered
-                .then(|| value.items().map(|entry| self.entry(entry)).collect::<Option<Vec<_>>>())
-                .flatten()
-            {
-                Some(listed) => entries.extend(listed),
-                None => entries.push((Value::scalar(key), value)),
-            }
+            let is_rest = self.options.dialect.closes_objects() && self.text.of(key) == Dialect::REST;
+            let listed = || value.items().map(|entry| self.entry(entry)).collect::<Option<Vec<_>>>();
+            let listed = (is_rest && value.tag() == Tag::List).then(listed).flatten();
+            entries.extend(listed.unwrap_or_else(|| vec![(Value::scalar(key), value)]));
         }
         self.entries(of, entries.into_iter())
     }

@@ -20,11 +20,10 @@ pub use describe::expected;
 pub use echo::is_schema;
 pub use scalar::says_nothing;
 
+use super::ParseErrorKind::{self, Invalid, Truncated};
 use super::trail::{Place, Trail};
-use super::{
-    Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, Reading, RepairKind, RepairLevel, error,
-    limits,
-};
+use super::{Fault, FaultKind, ParseError, ParseOptions, Reading, RepairKind, RepairLevel};
+use super::{error, limits, names};
 use crate::shape::{Dialect, Kind, Rejection, Shape};
 use crate::tape::{Node, Reader, Tag, Text, Value};
 use strays::Strays;
@@ -41,12 +40,17 @@ const MAX_LISTED: usize = 1_000;
 /// A key and its value.
 type Member<'v> = (Node, Value<'v>);
 
+/// What was expected, and what was found.
+type Words = (String, String);
+
 pub struct Conformer<'s, 'c, 'a> {
     text: &'c mut Text<'a>,
     options: ParseOptions<'c>,
     trail: Trail<'s>,
     out: Vec<Node>,
-    mode: Mode,
+    /// Where in `out` the children of the present container start.
+    children: usize,
+    pass: Pass,
     faults: Faults,
     strays: Strays<'s>,
     /// How many more nodes may be visited.
@@ -60,7 +64,7 @@ pub struct Conformer<'s, 'c, 'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Pass {
     Report,
     /// Only whether there is a fault matters.
     Trial,
@@ -89,9 +93,10 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
             options: *options,
             trail,
             out: Vec::new(),
-            mode: Mode::Report,
-            faults: Faults { listed: Vec::new(), count: 0, kind: ParseErrorKind::Invalid },
-            strays: Strays::new(has_strays),
+            children: 0,
+            pass: Pass::Report,
+            faults: Faults { listed: Vec::new(), count: 0, kind: Invalid },
+            strays: Strays { possible: has_strays, ..Strays::default() },
             visits: 0,
             levels: options.max_depth.saturating_mul(CALLS_PER_LEVEL).saturating_add(16),
             embedded: 0,
@@ -121,7 +126,7 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
             return self.copy(value);
         }
         self.exhausted |= self.levels == 0 || self.visits == 0;
-        if self.exhausted || (self.mode != Mode::Report && self.faults.count > 0) {
+        if self.exhausted || (self.pass != Pass::Report && self.faults.count > 0) {
             self.faults.count += 1;
             return self.out.push(Node::NULL);
         }
@@ -156,7 +161,7 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         let value = object.map_or(Value::first(written), |node| Value { node, children: written });
         let is_sound = self.faults.count == faults_before;
         let mut found = Vec::new();
-        if self.mode != Mode::AsSerde && (is_sound || value.node.is_container()) {
+        if self.pass != Pass::AsSerde && (is_sound || value.node.is_container()) {
             limits::violations(shape, rules, value.node, self.text, |violation| {
                 found.push(describe::violation(shape, &rules.limits, violation, self.text.of(value.node)));
             });
@@ -164,19 +169,22 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         for validator in rules.validators.iter().filter(|_| is_sound) {
             match validator(Reader::new(value, self.text)) {
                 _ if !found.is_empty() => break,
-                Err(Rejection::Invalid(_)) if self.mode == Mode::AsSerde => {}
+                Err(Rejection::Invalid(_)) if self.pass == Pass::AsSerde => {}
                 Err(Rejection::Invalid(why) | Rejection::Unreadable(why)) => {
-                    found.push((
-                        describe::valid(shape),
-                        format!("{}: {}", describe::found(value, self.text), error::clip(&why, 400)),
-                    ));
+                    let (value, why) = (describe::found(value, self.text), error::clip(&why, 400));
+                    found.push((describe::valid(shape), format!("{value}: {why}")));
                 }
                 Ok(()) => {}
             }
         }
         for (expected, found) in found {
-            self.fault_of(ParseErrorKind::Invalid, FaultKind::Constraint, |_| (expected, found));
+            self.fault_of(Invalid, FaultKind::Constraint, |_| (expected, found));
         }
+    }
+
+    /// Whether a key names a field, a tag or a variant of the shape.
+    fn knows(&self, shape: &Shape, key: Node) -> bool {
+        names::under_key(shape, self.text.of(key)).is_some()
     }
 
     fn copy(&mut self, value: Value<'_>) {
@@ -188,7 +196,9 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
     fn container(&mut self, tag: Tag, fill: impl FnOnce(&mut Self) -> usize) {
         let at = self.out.len();
         self.out.push(Node::NULL);
+        let outer = std::mem::replace(&mut self.children, at + 1);
         let count = fill(self);
+        self.children = outer;
         self.out[at] = Node::new(tag, count, self.out.len() - at - 1);
     }
 
@@ -217,8 +227,8 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
 
     fn fail_exact_trial(&mut self, kind: RepairKind) {
         let is_conversion = kind.level() == RepairLevel::Everything
-            && !(self.mode == Mode::AsSerde && kind == RepairKind::ExtraKey);
-        if is_conversion && matches!(self.mode, Mode::Exact | Mode::AsSerde) {
+            && !(self.pass == Pass::AsSerde && kind == RepairKind::ExtraKey);
+        if is_conversion && matches!(self.pass, Pass::Exact | Pass::AsSerde) {
             self.faults.count += 1;
         }
     }
@@ -230,30 +240,25 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         }
     }
 
-    fn fault(&mut self, kind: ParseErrorKind, describe: impl FnOnce(&Text<'_>) -> (String, String)) {
+    fn fault(&mut self, kind: ParseErrorKind, describe: impl FnOnce(&Text<'_>) -> Words) {
         self.fault_of(kind, FaultKind::Mismatch, describe);
     }
 
-    fn fault_of(
-        &mut self,
-        kind: ParseErrorKind,
-        fault: FaultKind,
-        describe: impl FnOnce(&Text<'_>) -> (String, String),
-    ) {
+    fn fault_of(&mut self, kind: ParseErrorKind, fault: FaultKind, say: impl FnOnce(&Text<'_>) -> Words) {
         self.faults.count += 1;
-        if self.mode != Mode::Report {
+        if self.pass != Pass::Report {
             return;
         }
         self.faults.kind = self.faults.kind.min(kind);
         if self.faults.listed.len() < MAX_LISTED {
-            let (expected, found) = describe(self.text);
+            let (expected, found) = say(self.text);
             self.faults.listed.push(Fault::new(fault, self.trail.path(self.text), expected, found));
         }
     }
 
     /// Writes a stand-in for a value that is not of its shape.
     fn mismatch(&mut self, shape: &'s Shape, value: Value<'_>) {
-        self.refuse(ParseErrorKind::Invalid, value, || describe::expected(shape));
+        self.refuse(Invalid, value, || describe::expected(shape));
     }
 
     fn refuse(&mut self, kind: ParseErrorKind, value: Value<'_>, expected: impl FnOnce() -> String) {
@@ -264,9 +269,8 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
 
     /// More could have followed where the reply ends.
     fn cut(&mut self) {
-        self.fault_of(ParseErrorKind::Truncated, FaultKind::Unreadable, |_| {
-            ("the rest of the answer".into(), "the end of the reply".into())
-        });
+        let words = ("the rest of the answer".into(), "the end of the reply".into());
+        self.fault_of(Truncated, FaultKind::Unreadable, |_| words);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Objects whose keys the type names.
 
-use super::{Conformer, Member, Mode, assemble, describe};
+use super::{Conformer, Member, Pass, assemble, describe};
 use crate::repair::trail::Place;
 use crate::repair::{FaultKind, ParseErrorKind, RepairKind, error, names};
 use crate::shape::{Dialect, Field, Kind, Presence, Shape, Struct};
@@ -40,12 +40,8 @@ impl<'s> Conformer<'s, '_, '_> {
             return self.unwrap_or_refuse(shape, value);
         }
         self.container(Tag::Object, |this| {
-            let mut pool = Pool {
-                members: value.members().collect(),
-                open: value.node.open,
-                vacant: Vec::new(),
-                deny_unknown: false,
-            };
+            let (members, open) = (value.members().collect(), value.node.open);
+            let mut pool = Pool { members, open, vacant: Vec::new(), deny_unknown: false };
             let count = this.own_members(shape, &mut pool);
             this.leftovers(shape, &pool);
             count
@@ -64,15 +60,12 @@ impl<'s> Conformer<'s, '_, '_> {
         if pool.open && matches!(shape.kind, Kind::Option(_) | Kind::Map { .. } | Kind::Any) {
             self.cut();
         }
+        let is_given = |of, &(key, value): &Member<'_>| !self.is_placeholder(value) && self.knows(of, key);
         match &shape.kind {
             Kind::Named(named) => self.members(named.definition(), pool),
             Kind::Struct(record) => self.fields(record, pool),
             Kind::Enum(choice) => self.variant_members(shape, choice, pool),
-            Kind::Option(inner)
-                if pool.members.iter().any(|(key, value)| {
-                    !self.is_placeholder(*value) && names::under_key(inner, self.text.of(*key)).is_some()
-                }) || inner.is_open() =>
-            {
+            Kind::Option(inner) if inner.is_open() || pool.members.iter().any(|own| is_given(inner, own)) => {
                 self.members(inner, pool)
             }
             Kind::Map { key, value } => self.rest([key, value], &mut pool.members),
@@ -89,7 +82,7 @@ impl<'s> Conformer<'s, '_, '_> {
         let lacks = |(at, field): (usize, &Field)| {
             field.presence == Presence::Required && claims.iter().all(|claim| claim.field != at)
         };
-        if self.mode != Mode::Report && record.fields.iter().enumerate().any(lacks) {
+        if self.pass != Pass::Report && record.fields.iter().enumerate().any(lacks) {
             self.faults.count += 1;
         }
         let (mut count, mut claims) = (0, claims.as_slice());
@@ -123,18 +116,13 @@ impl<'s> Conformer<'s, '_, '_> {
                             || (part.is_open() && named.presence != Presence::Required)
                     })
             };
-            return (named.names().any(|name| name == key) || !is_contested()).then_some(Claim {
-                field,
-                member,
-                is_nested: false,
-            });
+            let is_own = named.names().any(|name| name == key) || !is_contested();
+            return is_own.then_some(Claim { field, member, is_nested: false });
         }
         key.match_indices(Dialect::JOINER).take(8).find_map(|(at, _)| {
             let field = names::field(&record.fields, &key[..at])?;
-            let has_keys = matches!(
-                record.fields[field].shape.core().kind,
-                Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(_)
-            );
+            let kind = &record.fields[field].shape.core().kind;
+            let has_keys = matches!(kind, Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(_));
             has_keys.then_some(Claim { field, member: (member.0.after(at + 1), member.1), is_nested: true })
         })
     }
@@ -152,10 +140,8 @@ impl<'s> Conformer<'s, '_, '_> {
             || (field.presence == Presence::Default && self.options.dialect == Dialect::LocalLite);
         let is_absent =
             may_be_absent && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
-        let direct = claims
-            .iter()
-            .filter(|claim| !claim.is_nested)
-            .map(|claim| (Some(claim.member.0), claim.member.1));
+        let direct = claims.iter().filter(|claim| !claim.is_nested);
+        let direct = direct.map(|claim| (Some(claim.member.0), claim.member.1));
         let (start, faults) = (self.out.len(), self.faults.count);
         let mut given = false;
         for (key, value) in
@@ -164,11 +150,8 @@ impl<'s> Conformer<'s, '_, '_> {
             let key = self.key(field, key);
             let second = self.out.len();
             let takes_null = matches!(field.shape.resolved().kind, Kind::Option(_) | Kind::Any | Kind::Null);
-            if value.tag() == Tag::Null
-                && field.presence == Presence::Default
-                && !takes_null
-                && claims.len() == 1
-            {
+            let is_only_null = value.tag() == Tag::Null && claims.len() == 1;
+            if is_only_null && field.presence == Presence::Default && !takes_null {
                 let is_asked_for = self.options.dialect != Dialect::Standard;
                 let kind = if is_asked_for { RepairKind::Default } else { RepairKind::Null };
                 self.repair(kind, value, "(default)");

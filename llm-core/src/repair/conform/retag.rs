@@ -8,61 +8,50 @@ use crate::tape::{Node, Tag, Value};
 impl<'s> Conformer<'s, '_, '_> {
     /// Rewrites an object that names its variant in another of the known ways.
     pub(super) fn in_serde_form(&mut self, choice: &'s Enum, object: Value<'_>) -> Option<Vec<Node>> {
-        let (tag, content) = choice.one_object_keys();
-        let find = |name: &str| object.members().find(|(key, _)| names::same(self.text.of(*key), name));
-        let (label, variant, payload) = match find(tag)
-            .and_then(|member| Some((member, names::variant(choice, self.text.of(member.1.node))?)))
-        {
-            Some(((key, label), variant)) => {
-                let others: Vec<Member<'_>> =
-                    object.members().filter(|(other, _)| other.head != key.head).collect();
-                let is_native = match choice.tagging() {
-                    Tagging::Adjacent(own, content) => {
-                        own == tag
-                            && (others.is_empty() && variant.payload.is_none()
-                                || others
-                                    .iter()
-                                    .filter(|(_, inner)| {
-                                        !(self.is_placeholder(*inner) && variant.is_inline(choice.tagging()))
-                                    })
-                                    .any(|(key, inner)| self.is_content(variant, *key, *inner, content)))
-                    }
-                    tagging => tagging != Tagging::External || choice.is_labels(),
+        let ((tag, content), tagging) = (choice.one_object_keys(), choice.tagging());
+        let named = |node: Node| names::variant(choice, self.text.of(node));
+        let tagged = object.members().find(|(key, _)| names::same(self.text.of(*key), tag));
+        let (label, variant, payload) = match tagged {
+            Some((key, label)) if let Some(variant) = named(label.node) => {
+                let others: Vec<_> = object.members().filter(|(other, _)| other.head != key.head).collect();
+                let is_blank = |inner| self.is_placeholder(inner) && variant.is_inline(tagging);
+                let is_native = match tagging {
+                    Tagging::Adjacent(own, _) if own != tag => false,
+                    Tagging::Adjacent(..) if others.is_empty() => variant.payload.is_none(),
+                    Tagging::Adjacent(_, content) => others.iter().any(|&(key, inner)| {
+                        !is_blank(inner) && self.is_content(variant, key, inner, content)
+                    }),
+                    _ => tagging != Tagging::External || choice.is_labels(),
                 };
                 if is_native {
                     return None;
                 }
-                (label, variant, self.one_object_payload(choice, variant, others, content, object.node.open))
+                (label, variant, self.payload(variant, tagging, others, content, object.node.open))
             }
-            None if choice.tagging() != Tagging::External && object.count() == 1 => {
+            _ if tagging != Tagging::External && object.count() == 1 => {
                 let (key, payload) = object.members().next()?;
-                let variant = names::variant(choice, self.text.of(key))?;
-                (
-                    Value::scalar(Node { tag: Tag::String, ..key }),
-                    variant,
-                    Some([&[payload.node], payload.children].concat()),
-                )
+                // `{"approved": false}` names a variant, but what it says of it has no place there.
+                let variant = named(key).filter(|variant| match (&variant.payload, payload.tag()) {
+                    (None, tag) => tag == Tag::Null || (tag == Tag::Object && payload.count() == 0),
+                    (_, tag) => tag == Tag::Object || !matches!(tagging, Tagging::Internal(_)),
+                })?;
+                (Value::scalar(Node { tag: Tag::String, ..key }), variant, Some(owned(payload)))
             }
-            None => return None,
+            _ => return None,
         };
         self.lowered(object, "{…}");
         let payload = payload.as_deref().map(Value::first).filter(|_| variant.payload.is_some());
         let mut key = |name| self.text.add(Tag::Key, name);
-        Some(match (choice.tagging(), payload) {
-            (Tagging::Internal(tag), _) => {
-                let fields = payload
-                    .filter(|payload| payload.tag() == Tag::Object)
-                    .into_iter()
-                    .flat_map(Value::members);
-                assemble([(key(tag), label)].into_iter().chain(fields), false)
+        let members = match (tagging, payload) {
+            (Tagging::Internal(tag) | Tagging::Adjacent(tag, _), None) => vec![(key(tag), label)],
+            (Tagging::Internal(tag), Some(own)) => {
+                [(key(tag), label)].into_iter().chain(own.members()).collect()
             }
-            (Tagging::Adjacent(tag, content), _) => assemble(
-                [(key(tag), label)].into_iter().chain(payload.map(|payload| (key(content), payload))),
-                false,
-            ),
-            (_, Some(payload)) => assemble([(Node { tag: Tag::Key, ..label.node }, payload)], false),
-            (_, None) => vec![label.node],
-        })
+            (Tagging::Adjacent(tag, content), Some(own)) => vec![(key(tag), label), (key(content), own)],
+            (_, Some(own)) => vec![(Node { tag: Tag::Key, ..label.node }, own)],
+            (_, None) => return Some(vec![label.node]),
+        };
+        Some(assemble(members, false))
     }
 
     /// Whether a member is an adjacently tagged variant's data, and not one field of it.
@@ -72,32 +61,28 @@ impl<'s> Conformer<'s, '_, '_> {
         names::same(self.text.of(key), content) && (value.tag() == Tag::Object || !is_field)
     }
 
-    fn one_object_payload(
+    fn payload(
         &mut self,
-        choice: &'s Enum,
-        variant: &'s Variant,
+        variant: &Variant,
+        tagging: Tagging<&str>,
         mut others: Vec<Member<'_>>,
         content: &str,
         open: bool,
     ) -> Option<Vec<Node>> {
-        if variant.payload.is_some() && variant.is_inline(choice.tagging()) {
+        let (has_data, prefix) = (variant.payload.is_some(), format!("{content}."));
+        if has_data && variant.is_inline(tagging) {
             return Some(assemble(others, open));
         }
-        let has_data = variant.payload.is_some();
-        let whole = others
-            .iter()
-            .position(|(key, _)| has_data && names::same(self.text.of(*key), content))
-            .map(|at| others.remove(at).1);
-        let prefix = format!("{content}.");
-        let parts: Vec<_> = others
-            .extract_if(.., |(key, _)| has_data && whole.is_none() && self.text.of(*key).starts_with(&prefix))
-            .collect();
+        let whole = others.iter().position(|(key, _)| has_data && names::same(self.text.of(*key), content));
+        let whole = whole.map(|at| owned(others.remove(at).1));
+        let is_part = |key: Node| has_data && whole.is_none() && self.text.of(key).starts_with(&prefix);
+        let parts = others.extract_if(.., |(key, _)| is_part(*key));
+        let parts: Vec<_> = parts.map(|(key, value)| (key.after(prefix.len()), value)).collect();
         others.into_iter().for_each(|member| self.drop_member(member));
-        match whole {
-            Some(value) => Some([&[value.node], value.children].concat()),
-            None => (!parts.is_empty()).then(|| {
-                assemble(parts.into_iter().map(|(key, value)| (key.after(prefix.len()), value)), open)
-            }),
-        }
+        whole.or_else(|| (!parts.is_empty()).then(|| assemble(parts, open)))
     }
+}
+
+fn owned(value: Value<'_>) -> Vec<Node> {
+    [&[value.node], value.children].concat()
 }

@@ -1,105 +1,106 @@
-use super::Conformer;
-use crate::notation::{Digits, Unreadable, Wanted};
+use super::{Conformer, Member};
+use crate::notation::{Digits, Unreadable, Wanted, to_iso};
+use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::names::{self, fold};
-use crate::repair::{ParseErrorKind, RepairKind, elision};
-use crate::shape::{Kind, Shape};
-use crate::tape::{Node, Tag, Value};
+use crate::repair::{RepairKind, elision};
+use crate::shape::{Field, Kind, Presence, Shape, Temporal};
+use crate::tape::{Node, Reader, Tag, Value};
 
 /// Other languages' `null`, which count only without quotes where text is wanted.
-const NULL_LITERALS: &[&str] = &["None", "NULL", "Null", "nil", "undefined"];
+const NULL_LITERALS: &[&str] = &["None", "NULL", "Null", "nil", "undefined", "~"];
 /// Folded words for "nothing". "Unknown" is not one: it says that there is a value.
-const NOTHING: &[&str] = &[
-    "",
-    "-",
-    "—",
-    "null",
-    "none",
-    "nil",
-    "undefined",
-    "n/a",
-    "notapplicable",
-    "notprovided",
-    "notspecified",
-    "notmentioned",
-    "无",
-    "空",
-    "未提供",
-    "未提及",
-];
+const NOTHING: &str =
+    "- — null none nil undefined n/a notapplicable notprovided notspecified notmentioned 无 空 未提供 未提及";
+/// Without quotes: a literal with a remark, an aside, symbols, a model's token, or text that breaks off.
+static NOT_TEXT: elision::Phrase = elision::phrase!(
+    r"\A((None|null|nil|undefined) *[-–—(（,:]|(?-i:None|NULL|Null|nil|undefined|NaN|nan|-?Infinity)\z|:)"
+    r"|\A([(（][^()]*[)）]|[-~?—–_/ ]+|[^{]*[{}])\z|<[^\s<>@=][^<>@]*>|\[(end of text|eos|/\w+)\]|(…|'|”|\.\.\.)\z"
+);
 const YES: &[&str] = &["true", "yes", "y", "1", "是", "是的", "对", "真"];
 const NO: &[&str] = &["false", "no", "n", "0", "否", "不是", "错", "假"];
 
 pub fn says_nothing(text: &str) -> bool {
-    if text.len() >= 32 {
-        return false;
+    text.len() < 32 && (text.trim().is_empty() || names::is_one_of(text, NOTHING))
+}
+
+/// Whether a word for "nothing" could be a real value of this shape.
+fn may_be_value(core: &Shape, text: &str) -> bool {
+    match &core.kind {
+        Kind::String => core.temporal().is_none() && !has_format(core),
+        Kind::Enum(own) => names::variant(own, text).is_some() || own.variants.iter().any(|v| v.untagged),
+        kind => matches!(kind, Kind::Any),
     }
-    let word = fold(text);
-    NOTHING.contains(&word.as_str()) && (text.trim().is_empty() || !word.is_empty())
+}
+
+pub fn has_format(shape: &Shape) -> bool {
+    shape.rules.as_ref().is_some_and(|rules| rules.limits.format.is_some())
 }
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn option(&mut self, inner: &'s Shape, value: Value<'_>) {
         let (core, text) = (inner.core(), self.text.of(value.node));
         let is_literal = value.tag() == Tag::Word && NULL_LITERALS.contains(&text);
-        let is_nothing = matches!(value.tag(), Tag::String | Tag::Word)
-            && says_nothing(text)
-            && !self.is_possible(core, text);
+        let is_text = matches!(value.tag(), Tag::String | Tag::Word);
+        let is_nothing = is_text && says_nothing(text) && !may_be_value(core, text);
         match &core.kind {
             _ if value.tag() == Tag::Null => {}
             Kind::Enum(choice) if is_literal && names::variant(choice, text).is_some() => {
-                return self.refuse(ParseErrorKind::Ambiguous, value, || "null, or a label in quotes".into());
+                return self.refuse(Ambiguous, value, || "null, or a label in quotes".into());
             }
             _ if is_literal => self.repair(RepairKind::Literal, value, "null"),
             _ if is_nothing => self.repair(RepairKind::Null, value, "null"),
-            // This may mean that there is no text.
-            Kind::String if value.tag() == Tag::False => return self.mismatch(inner, value),
+            _ if self.is_hollow(core, value) => self.repair(RepairKind::Null, value, "null"),
+            // These may mean that there is no text.
+            Kind::String if value.tag() == Tag::False || (value.tag() == Tag::Word && says_nothing(text)) => {
+                return self.mismatch(inner, value);
+            }
             _ => return self.value(inner, value),
         }
         self.out.push(Node::NULL);
     }
 
-    /// Whether a word for "nothing" could be a real value of this shape.
-    fn is_possible(&self, core: &Shape, text: &str) -> bool {
-        match &core.kind {
-            Kind::Any => true,
-            Kind::String => core.rules.as_ref().is_none_or(|rules| rules.limits.format.is_none()),
-            Kind::Enum(choice) => {
-                names::variant(choice, text).is_some()
-                    || choice.variants.iter().any(|variant| variant.untagged)
-            }
-            _ => false,
-        }
+    /// Whether an object has only `null` under the keys of a struct that needs a value.
+    fn is_hollow(&self, shape: &Shape, value: Value<'_>) -> bool {
+        let is_null = |(key, inner): Member<'_>| inner.tag() == Tag::Null && self.knows(shape, key);
+        let needs_value = |field: &Field| field.presence == Presence::Required;
+        let is_object = value.tag() == Tag::Object && value.count() > 0 && !value.node.open;
+        let Kind::Struct(record) = &shape.kind else { return false };
+        is_object && value.members().all(is_null) && record.fields.iter().any(needs_value)
     }
 
     pub(super) fn scalar(&mut self, shape: &'s Shape, value: Value<'_>) {
-        let text = self.text.of(value.node);
+        let (text, as_text) = (self.text.of(value.node), Node { tag: Tag::String, ..value.node });
+        let is_number = matches!(shape.kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal);
         match (&shape.kind, value.tag()) {
             (_, Tag::List | Tag::Object) => self.unwrap_or_refuse(shape, value),
-            (Kind::Null, Tag::Null) | (Kind::Bool, Tag::True | Tag::False) | (Kind::String, Tag::String) => {
-                self.copy(value)
-            }
+            (Kind::Null, Tag::Null) | (Kind::Bool, Tag::True | Tag::False) => self.copy(value),
             (Kind::Null, Tag::Word) if NULL_LITERALS.contains(&text) => {
                 self.convert(RepairKind::Literal, value, Node::NULL)
             }
             (Kind::Bool, Tag::String | Tag::Word | Tag::Number) => self.boolean(shape, value),
+            _ if let Some(temporal) = self.misspelled_date(shape, as_text) => match to_iso(text, temporal) {
+                Ok(iso) => self.convert_to(RepairKind::Date, value, Tag::String, &iso),
+                Err(Unreadable::EitherWay) => self.refuse(Ambiguous, value, || temporal.layout().into()),
+                Err(Unreadable::Other) if value.tag() == Tag::String => self.copy(value),
+                Err(Unreadable::Other) => self.refuse(Invalid, value, || temporal.layout().into()),
+            },
+            (Kind::String, Tag::String) => self.copy(value),
             (Kind::String, Tag::Word) => self.bare_text(shape, value),
-            (Kind::String, Tag::Number) => {
-                self.convert(RepairKind::Text, value, Node { tag: Tag::String, ..value.node })
-            }
-            (Kind::String, Tag::True | Tag::False) => {
-                let text = self.text.rewrite(
-                    value.node,
-                    Tag::String,
-                    if value.tag() == Tag::True { "true" } else { "false" },
-                );
-                self.convert(RepairKind::Text, value, text);
-            }
-            (
-                Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal,
-                Tag::Number | Tag::String | Tag::Word,
-            ) => self.number(shape, value),
+            (Kind::String, Tag::Number) => self.convert(RepairKind::Text, value, as_text),
+            (Kind::String, Tag::True) => self.convert_to(RepairKind::Text, value, Tag::String, "true"),
+            (Kind::String, Tag::False) => self.convert_to(RepairKind::Text, value, Tag::String, "false"),
+            (_, Tag::Number | Tag::String | Tag::Word) if is_number => self.number(shape, value),
             _ => self.mismatch(shape, value),
         }
+    }
+
+    /// The kind of date or time that is wanted, if the type does not take this text as it is.
+    fn misspelled_date(&self, shape: &Shape, text: Node) -> Option<Temporal> {
+        let (temporal, checks) = (shape.temporal()?, &shape.rules.as_ref()?.validators);
+        let is_iso = matches!(self.text.of(text).as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]);
+        let refuses =
+            || checks.iter().any(|check| check(Reader::new(Value::scalar(text), self.text)).is_err());
+        (!is_iso && refuses()).then_some(temporal)
     }
 
     pub(super) fn any(&mut self, value: Value<'_>) {
@@ -111,7 +112,7 @@ impl<'s> Conformer<'s, '_, '_> {
             Tag::List => self.list(any, any, false, value),
             Tag::Object => self.map(any, [Shape::text(), any], value),
             Tag::Number if text.parse().is_ok_and(f64::is_infinite) => {
-                self.refuse(ParseErrorKind::Invalid, value, || "a finite number".into())
+                self.refuse(Invalid, value, || "a finite number".into())
             }
             Tag::Word => match text {
                 "True" | "TRUE" | "False" | "FALSE" => self.boolean(any, value),
@@ -128,13 +129,14 @@ impl<'s> Conformer<'s, '_, '_> {
         self.out.push(after);
     }
 
+    fn convert_to(&mut self, kind: RepairKind, before: Value<'_>, tag: Tag, text: &str) {
+        let after = self.text.rewrite(before.node, tag, text);
+        self.convert(kind, before, after);
+    }
+
     fn bare_text(&mut self, shape: &'s Shape, value: Value<'_>) {
         let text = self.text.of(value.node);
-        let is_no_text = NULL_LITERALS.contains(&text)
-            || matches!(text, "NaN" | "nan" | "Infinity" | "-Infinity")
-            || text.ends_with(['…', '\'', '”'])
-            || text.ends_with("...");
-        if is_no_text || elision::PLACEHOLDER.is_in(text) {
+        if NOT_TEXT.is_in(text) || elision::is_placeholder(text) {
             return self.mismatch(shape, value);
         }
         self.convert(RepairKind::Unquoted, value, Node { tag: Tag::String, ..value.node });
@@ -142,36 +144,22 @@ impl<'s> Conformer<'s, '_, '_> {
 
     fn boolean(&mut self, shape: &'s Shape, value: Value<'_>) {
         let word = fold(self.text.of(value.node));
-        let kind = if value.tag() == Tag::Word && matches!(word.as_str(), "true" | "false") {
-            RepairKind::Literal
-        } else {
-            RepairKind::Boolean
-        };
-        match [(YES, Tag::True), (NO, Tag::False)]
-            .into_iter()
-            .find(|(words, _)| words.contains(&word.as_str()))
-        {
-            Some((_, tag)) => {
-                let node =
-                    self.text.rewrite(value.node, tag, if tag == Tag::True { "true" } else { "false" });
-                self.convert(kind, value, node)
-            }
-            None => self.mismatch(shape, value),
+        let is_literal = value.tag() == Tag::Word && matches!(word.as_str(), "true" | "false");
+        let kind = if is_literal { RepairKind::Literal } else { RepairKind::Boolean };
+        match word.as_str() {
+            word if YES.contains(&word) => self.convert_to(kind, value, Tag::True, "true"),
+            word if NO.contains(&word) => self.convert_to(kind, value, Tag::False, "false"),
+            _ => self.mismatch(shape, value),
         }
     }
 
     fn number(&mut self, shape: &'s Shape, value: Value<'_>) {
-        let text = self.text.of(value.node);
-        let wanted =
-            if matches!(shape.kind, Kind::Integer { .. }) { Wanted::Whole } else { Wanted::Fractional };
-        let digits = match Digits::read(text, wanted) {
+        const PLAIN: &str = "a number with no thousands separator, and a point before any decimals";
+        let (text, is_whole) = (self.text.of(value.node), matches!(shape.kind, Kind::Integer { .. }));
+        let digits = match Digits::read(text, if is_whole { Wanted::Whole } else { Wanted::Fractional }) {
             Ok(digits) => digits,
-            Err(Unreadable::NotANumber) => return self.mismatch(shape, value),
-            Err(Unreadable::EitherWay) => {
-                return self.refuse(ParseErrorKind::Ambiguous, value, || {
-                    "a number with no thousands separator, and a point before any decimals".into()
-                });
-            }
+            Err(Unreadable::Other) => return self.mismatch(shape, value),
+            Err(Unreadable::EitherWay) => return self.refuse(Ambiguous, value, || PLAIN.into()),
         };
         let (tag, number) = match shape.kind {
             Kind::Integer { .. } => (Tag::Number, digits.whole()),
@@ -181,20 +169,13 @@ impl<'s> Conformer<'s, '_, '_> {
         };
         let Some(number) = number else { return self.mismatch(shape, value) };
         if let Some(range) = out_of_range(&shape.kind, &number, &digits) {
-            let declared = shape
-                .rules
-                .as_ref()
-                .and_then(|rules| rules.limits.range_in_words())
-                .filter(|_| number != "0");
-            return self.refuse(ParseErrorKind::Invalid, value, || {
-                format!("{} ({})", super::expected(shape), declared.unwrap_or(range))
-            });
-        }
-        if number == text && (value.tag() == Tag::Number || value.tag() == tag) {
+            let declared = shape.rules.as_ref().and_then(|rules| rules.limits.range_in_words());
+            let range = declared.filter(|_| number != "0").unwrap_or(range);
+            return self.refuse(Invalid, value, || format!("{} ({range})", super::expected(shape)));
+        } else if number == text && (value.tag() == Tag::Number || value.tag() == tag) {
             return self.out.push(Node { tag, ..value.node });
         }
-        let node = self.text.rewrite(value.node, tag, &number);
-        self.convert(RepairKind::Number, value, node);
+        self.convert_to(RepairKind::Number, value, tag, &number);
     }
 }
 
@@ -203,10 +184,8 @@ fn out_of_range(kind: &Kind, number: &str, digits: &Digits) -> Option<String> {
     match *kind {
         Kind::Integer { nonzero: true, .. } if digits.is_zero() => Some("not 0".into()),
         Kind::Integer { min, max, .. } => {
-            let within = number.parse().map_or_else(
-                |_| number.parse().is_ok_and(|whole: i128| whole >= min),
-                |whole: u128| whole <= max,
-            );
+            let is_above_min = || number.parse().is_ok_and(|whole: i128| whole >= min);
+            let within = number.parse().map_or_else(|_| is_above_min(), |whole: u128| whole <= max);
             (!within).then(|| format!("{min} to {max}"))
         }
         Kind::Float { max } => {

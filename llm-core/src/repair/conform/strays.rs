@@ -3,14 +3,16 @@
 use super::record::Pool;
 use super::{Conformer, Member, describe};
 use crate::Path;
+use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
-use crate::repair::{Fault, FaultKind, ParseError, ParseErrorKind, RepairKind, error};
+use crate::repair::{Fault, FaultKind, ParseError, RepairKind, error};
 use crate::shape::{Dialect, Field, Kind, Shape};
 use crate::tape::{Node, Tag, Text, Value};
 use std::collections::HashMap;
 
 /// Compared across the whole value, since a misplaced brace puts a key at the wrong level.
+#[derive(Default)]
 pub(super) struct Strays<'s> {
     pub possible: bool,
     /// Keys that were dropped with data under them.
@@ -19,34 +21,34 @@ pub(super) struct Strays<'s> {
     pub vacant: Vec<(&'s str, Path)>,
 }
 
-impl Strays<'_> {
-    pub fn new(possible: bool) -> Self {
-        Self { possible, dropped: Vec::new(), vacant: Vec::new() }
-    }
-}
-
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn leftovers(&mut self, shape: &'s Shape, pool: &Pool<'s, '_>) {
+        let empty = if pool.members.is_empty() { Vec::new() } else { self.empty_lists(shape) };
         for &(key, value) in &pool.members {
-            let owner = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
+            let vacant = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
+            let owner = vacant.or_else(|| empty.iter().find(|field| fills(field, (key, value), self.text)));
             let (kind, expected) = match owner {
-                Some(field) => (ParseErrorKind::Invalid, format!("the key {}", error::quote(&field.name))),
+                Some(field) => (Invalid, format!("the key {}", error::quote(&field.name))),
                 None if pool.deny_unknown && !self.is_placeholder(value) => {
-                    (ParseErrorKind::Invalid, format!("only the keys of {}", describe::expected(shape)))
+                    (Invalid, format!("only the keys of {}", describe::expected(shape)))
                 }
-                None if self.is_second_answer(shape, (key, value)) => {
-                    (ParseErrorKind::Ambiguous, "one answer".into())
-                }
+                None if self.is_second_answer(shape, (key, value)) => (Ambiguous, "one answer".into()),
                 None => {
                     self.drop_member((key, value));
                     continue;
                 }
             };
             let place = owner.map_or(Place::Key(key), |field| Place::Field(&field.name));
-            self.at(place, |this| {
-                this.fault(kind, |text| (expected, format!("the key {}", error::quote(text.of(key)))))
-            });
+            let found = format!("the key {}", error::quote(self.text.of(key)));
+            self.at(place, |this| this.fault(kind, |_| (expected, found)));
         }
+    }
+
+    /// The fields of the present object that got a list with no items.
+    fn empty_lists(&self, shape: &'s Shape) -> Vec<&'s Field> {
+        let object = Value { node: Node::NULL, children: &self.out[self.children..] };
+        let empty = object.members().filter(|(_, value)| value.tag() == Tag::List && value.count() == 0);
+        empty.filter_map(|(key, _)| names::exact_field(shape, self.text.of(key))).collect()
     }
 
     pub(super) fn drop_harmless(&mut self, (key, value): Member<'_>) {
@@ -103,32 +105,29 @@ fn has_data(value: Value<'_>) -> bool {
     value.tag() != Tag::Null && (value.node.len > 0 || matches!(value.tag(), Tag::True | Tag::False))
 }
 
+/// Whether a member has items for a list: parts of its records, or else values of any kind in a list.
+fn fills(list: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
+    let item = names::record_of(&list.shape).core();
+    let is_inner = |node: &Node| node.tag == Tag::Key && names::under_key(item, text.of(*node)).is_some();
+    let is_alike = |first: Value<'_>| first.node.is_container() == item.is_container();
+    let has_items = value.tag() == Tag::List && value.items().next().is_some_and(is_alike);
+    has_items || (has_data(value) && [&key].into_iter().chain(value.children).any(is_inner))
+}
+
 fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
     let (key, core) = (text.of(key), field.shape.core());
+    let is_inner = |key: &Node| names::under_key(names::record_of(core), text.of(*key)).is_some();
     let looks_like_it = || match (&core.kind, value.tag()) {
-        (Kind::Enum(choice), Tag::String | Tag::Word) => {
-            names::variant(choice, text.of(value.node)).is_some()
-        }
+        (Kind::Enum(own), Tag::String | Tag::Word) => names::variant(own, text.of(value.node)).is_some(),
         (Kind::List { .. } | Kind::Tuple(_), Tag::List) | (Kind::Map { .. }, Tag::Object) => true,
-        _ => value.children.iter().any(|node| {
-            node.tag == Tag::Key && names::under_key(names::record_of(core), text.of(*node)).is_some()
-        }),
+        _ => value.children.iter().filter(|node| node.tag == Tag::Key).any(is_inner),
     };
     // A key in another script than the field's name may be its translation.
     let is_translated = key.is_ascii() != field.name.is_ascii();
-    let is_described = || {
-        field
-            .shape
-            .description
-            .as_ref()
-            .is_some_and(|about| words(key).iter().all(|word| words(about).contains(word)))
-    };
-    has_data(value)
-        && key.len() <= 256
-        && (is_translated
-            || field.names().any(|name| resembles(key, name))
-            || is_described()
-            || looks_like_it())
+    let about = words(field.shape.description.as_deref().unwrap_or_default());
+    let is_described = || !about.is_empty() && words(key).iter().all(|word| about.contains(word));
+    let is_named = || is_translated || field.names().any(|name| resembles(key, name));
+    has_data(value) && key.len() <= 256 && (is_named() || is_described() || looks_like_it())
 }
 
 /// One holds a word of the other, or they differ by a slip of the pen.
@@ -153,9 +152,6 @@ fn words(text: &str) -> Vec<String> {
         spaced.extend(char.to_lowercase());
         last = char;
     }
-    spaced
-        .split(|char: char| !char.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(String::from)
-        .collect()
+    let words = spaced.split(|char: char| !char.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }

@@ -2,8 +2,9 @@
 
 use super::choice::NO_DATA;
 use super::record::Pool;
-use super::{Conformer, Mode, compare, describe};
-use crate::repair::{ParseErrorKind, error, names};
+use super::{Conformer, Pass, compare, describe};
+use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
+use crate::repair::{error, names};
 use crate::shape::{Enum, Kind, Shape, Variant};
 use crate::tape::{Node, Tag, Value};
 use std::cmp::Ordering;
@@ -11,12 +12,12 @@ use std::cmp::Ordering;
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn untagged(&mut self, shape: &'s Shape, choice: &'s Enum, value: Value<'_>) {
         let (start, variants) = (self.out.len(), choice.variants.iter().filter(|variant| variant.untagged));
-        let exact = if self.mode == Mode::AsSerde { Mode::AsSerde } else { Mode::Exact };
+        let exact = if self.pass == Pass::AsSerde { Pass::AsSerde } else { Pass::Exact };
         let chosen = match variants
             .clone()
             .find(|variant| self.attempt(exact, true, |this| this.value(payload(variant), value)).is_some())
         {
-            None if matches!(self.mode, Mode::Report | Mode::Trial) => {
+            None if matches!(self.pass, Pass::Report | Pass::Trial) => {
                 self.with_repairs(shape, choice, value)
             }
             None => {
@@ -26,7 +27,7 @@ impl<'s> Conformer<'s, '_, '_> {
             exact => exact,
         };
         // serde takes the first variant that can read the value, and sees neither constraints nor lost keys.
-        let Some(chosen) = chosen.filter(|_| choice.is_read_by_serde && self.mode != Mode::AsSerde) else {
+        let Some(chosen) = chosen.filter(|_| choice.is_read_by_serde && self.pass != Pass::AsSerde) else {
             return;
         };
         let mut earlier = variants.take_while(|variant| !std::ptr::eq(*variant, chosen)).peekable();
@@ -36,15 +37,11 @@ impl<'s> Conformer<'s, '_, '_> {
             .unwrap_or_default();
         let written = Value::first(&written);
         if let Some(earlier) = earlier.find(|variant| {
-            self.attempt(Mode::AsSerde, false, |this| this.value(payload(variant), written)).is_some()
+            self.attempt(Pass::AsSerde, false, |this| this.value(payload(variant), written)).is_some()
         }) {
-            let found = format!(
-                "one that is read as {}, which comes first and does not fit it",
-                error::quote(&earlier.name)
-            );
-            self.fault(ParseErrorKind::Ambiguous, |_| {
-                (format!("a value that is only {}", error::quote(&chosen.name)), found)
-            });
+            let [chosen, earlier] = [chosen, earlier].map(|variant| error::quote(&variant.name));
+            let found = format!("one that is read as {earlier}, which comes first and does not fit it");
+            self.fault(Ambiguous, |_| (format!("a value that is only {chosen}"), found));
         }
     }
 
@@ -65,7 +62,7 @@ impl<'s> Conformer<'s, '_, '_> {
         let mut readings: Vec<(usize, &Variant, Vec<Node>)> = Vec::new();
         for variant in candidates {
             let (start, mut nodes) = (self.out.len(), Vec::new());
-            let dropped = self.attempt(Mode::Trial, false, |this| {
+            let dropped = self.attempt(Pass::Trial, false, |this| {
                 this.value(payload(variant), value);
                 nodes = this.out[start..].to_vec();
             });
@@ -79,9 +76,7 @@ impl<'s> Conformer<'s, '_, '_> {
         if others.iter().any(|(also, _, other)| {
             also == dropped && compare(Value::first(nodes), Value::first(other), self.text) != Ordering::Equal
         }) {
-            self.refuse(ParseErrorKind::Ambiguous, value, || {
-                format!("exactly {}", describe::expected(shape))
-            });
+            self.refuse(Ambiguous, value, || format!("exactly {}", describe::expected(shape)));
             return None;
         }
         self.value(payload(best), value);
@@ -91,7 +86,7 @@ impl<'s> Conformer<'s, '_, '_> {
     fn is_alike(&self, shape: &Shape, value: Value<'_>) -> bool {
         match (&shape.core().kind, value.tag()) {
             (Kind::Struct(_) | Kind::Enum(_), Tag::Object) => {
-                value.members().any(|(key, _)| names::under_key(shape, self.text.of(key)).is_some())
+                value.members().any(|(key, _)| self.knows(shape, key))
             }
             (Kind::Enum(choice), Tag::String | Tag::Word) => {
                 names::variant(choice, self.text.of(value.node)).is_some()
@@ -114,14 +109,13 @@ impl<'s> Conformer<'s, '_, '_> {
         for variant in choice.variants.iter().filter(|variant| variant.untagged) {
             let (mut left, mut count) = (pool.clone(), 0);
             let fits =
-                self.attempt(if self.mode == Mode::Report { Mode::Trial } else { self.mode }, true, |this| {
+                self.attempt(if self.pass == Pass::Report { Pass::Trial } else { self.pass }, true, |this| {
                     count = this.members(payload(variant), &mut left)
                 });
             if fits.is_some() {
-                if left.members.iter().any(|(key, value)| {
-                    value.tag() != Tag::Null && names::under_key(shape, self.text.of(*key)).is_some()
-                }) {
-                    self.fault(ParseErrorKind::Ambiguous, |_| {
+                if left.members.iter().any(|(key, value)| value.tag() != Tag::Null && self.knows(shape, *key))
+                {
+                    self.fault(Ambiguous, |_| {
                         (format!("exactly {}", describe::expected(shape)), "the keys of several".into())
                     });
                 }
@@ -129,20 +123,20 @@ impl<'s> Conformer<'s, '_, '_> {
                 return count;
             }
         }
-        self.fault(ParseErrorKind::Invalid, |_| (describe::expected(shape), "none of them".into()));
+        self.fault(Invalid, |_| (describe::expected(shape), "none of them".into()));
         0
     }
 
     /// Tries some work, and gives how many keys it dropped unless it had a fault.
     /// All trace of it is removed, unless it succeeds and `keep` is set.
-    fn attempt(&mut self, mode: Mode, keep: bool, work: impl FnOnce(&mut Self)) -> Option<usize> {
+    fn attempt(&mut self, pass: Pass, keep: bool, work: impl FnOnce(&mut Self)) -> Option<usize> {
         let (out, mark, dropped, vacant) =
             (self.out.len(), self.trail.mark(), self.strays.dropped.len(), self.strays.vacant.len());
         let (outer, faults) =
-            (std::mem::replace(&mut self.mode, mode), std::mem::take(&mut self.faults.count));
+            (std::mem::replace(&mut self.pass, pass), std::mem::take(&mut self.faults.count));
         work(self);
         let result = (self.faults.count == 0).then(|| self.strays.dropped.len() - dropped);
-        (self.mode, self.faults.count) = (outer, faults);
+        (self.pass, self.faults.count) = (outer, faults);
         if result.is_none() || !keep {
             self.out.truncate(out);
             self.trail.rewind(mark);

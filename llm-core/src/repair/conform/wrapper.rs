@@ -1,86 +1,41 @@
 //! Objects and lists that a model puts around the value.
 
 use super::{Conformer, Member, describe, is_schema};
-use crate::repair::names::{self, fold};
+use crate::repair::names;
 use crate::repair::trail::Place;
-use crate::repair::{ParseErrorKind, RepairKind};
-use crate::shape::{Dialect, Kind, Shape};
-use crate::tape::{Node, Tag, Text, Value};
+use crate::repair::{ParseErrorKind::Invalid, RepairKind};
+use crate::shape::{Dialect, Kind, Shape, Struct};
+use crate::tape::{Node, Tag, Value};
 
 /// Keys that say nothing about what they hold.
-const GENERIC: &[&str] = &[
-    "value",
-    "values",
-    "answer",
-    "result",
-    "results",
-    "output",
-    "response",
-    "data",
-    "items",
-    "list",
-    "json",
-    "finalanswer",
-    "答案",
-    "结果",
-];
-/// Keys that say that they do not hold the answer.
-const NOT_THE_ANSWER: &[&str] = &[
-    "error",
-    "exception",
-    "warning",
-    "example",
-    "sample",
-    "template",
-    "schema",
-    "enum",
-    "required",
-    "option",
-    "default",
-    "draft",
-    "previous",
-    "old",
-    "reasoning",
-    "thought",
-    "thinking",
-    "错误",
-    "示例",
-];
-/// Keys that, when true, say that the answer is not all there.
-const INCOMPLETE: &[&str] = &["hasmore", "more", "truncated", "partial", "incomplete"];
-/// The keys around the arguments of a tool call, or around values written under a schema's `properties`.
-const ENVELOPE: &[&str] = &[
-    "name",
-    "id",
-    "type",
-    "tool",
-    "function",
-    "title",
-    "description",
-    "required",
-    "$schema",
-    "additionalproperties",
-];
+const GENERIC: &str = "value values answer result results output response data items list json finalanswer payload \
+    content message choices toolcalls function properties 答案 结果";
+/// Keys that hold the arguments of a tool call.
+const ARGUMENTS: &str = "arguments parameters args params input";
+/// The keys around such arguments, or around values written under a schema's `properties`.
+const ENVELOPE: &str = "name id type tool function title description required $schema additionalproperties";
+/// Keys beside an answer that are known to be only about it.
+const REMARKS: &str = "reasoning thought thinking explanation comment note notes summary message msg status code \
+    confidence role index object created model usage finishreason";
+/// Keys that say that they do not hold the answer. This list and the next can only refuse.
+const NOT_THE_ANSWER: &str = "example examples sample samples template schema enum required option options \
+    default defaults draft previous old reasoning thought thoughts thinking 示例";
+const FAILURES: &str = "error errors exception exceptions warning warnings failed failure 错误";
 /// How many wrappers inside each other are looked through.
 const MAX_LAYERS: usize = 5;
 
 impl<'s> Conformer<'s, '_, '_> {
     /// The value inside the object that a dialect puts around a root.
     pub(super) fn root<'v>(&mut self, shape: &'s Shape, value: Value<'v>) -> Value<'v> {
-        let Some((key, inner)) =
-            value.members().next().filter(|_| value.tag() == Tag::Object && value.count() == 1)
-        else {
-            return value;
-        };
-        let key = self.text.of(key);
+        let only = value.members().next().filter(|_| value.tag() == Tag::Object && value.count() == 1);
+        let Some((key, inner)) = only else { return value };
         // `parse_repair` also reads replies to `lite_schema`, where that cannot be mistaken.
-        let may_be_lite = self.options.dialect == Dialect::Standard
-            && !shape.is_open()
-            && names::under_key(shape, key).is_none();
-        if (if may_be_lite { Dialect::Lite } else { self.options.dialect }).root_key(shape) != Some(key) {
+        let may_be_lite =
+            self.options.dialect == Dialect::Standard && !shape.is_open() && !self.knows(shape, key);
+        let dialect = if may_be_lite { Dialect::Lite } else { self.options.dialect };
+        if dialect.root_key(shape) != Some(self.text.of(key)) {
             return value;
-        }
-        if may_be_lite {
+        } else if may_be_lite {
             self.replaced(RepairKind::Form, value, inner);
         }
         inner
@@ -88,47 +43,33 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// Whether an object's own keys are those of the shape.
     pub(super) fn is_own_object(&self, shape: &Shape, object: Value<'_>) -> bool {
-        let is_known = |(key, _): Member<'_>| names::under_key(shape, self.text.of(key)).is_some();
-        if object.members().all(is_known) {
-            return true;
-        }
-        let takes_any_key = match &shape.kind {
-            Kind::Struct(record) => {
-                shape.is_open() || (record.fields.is_empty() && record.flattened.is_empty())
-            }
-            _ => false,
-        };
-        (takes_any_key || object.members().any(is_known))
-            && !is_schema(shape, object, self.text)
-            && !self.is_envelope(shape, object)
+        let is_known = |(key, _): Member<'_>| self.knows(shape, key);
+        let takes_any = |own: &Struct| shape.is_open() || (own.fields.is_empty() && own.flattened.is_empty());
+        let is_bare = matches!(&shape.kind, Kind::Struct(own) if takes_any(own));
+        let is_other = || is_schema(shape, object, self.text) || self.is_envelope(shape, object);
+        object.members().all(is_known) || ((is_bare || object.members().any(is_known)) && !is_other())
     }
 
     fn is_envelope(&self, shape: &Shape, object: Value<'_>) -> bool {
-        let says_object = object
-            .members()
-            .any(|(key, value)| self.text.of(key) == "type" && self.text.of(value.node) == "object");
-        let mut others =
-            object.members().filter(|(key, _)| !ENVELOPE.contains(&fold(self.text.of(*key)).as_str()));
+        let mut others = object.members().filter(|(key, _)| !self.is_named(*key, ENVELOPE));
         let (Some((key, inner)), None) = (others.next(), others.next()) else { return false };
-        let key = self.text.of(key);
-        (matches!(key, "arguments" | "parameters" | "args") || (key == "properties" && says_object))
-            && names::under_key(shape, key).is_none()
-            && self.holds(shape, inner, 1)
+        let is_schema =
+            self.is_named(key, "properties") && object.items().any(|each| self.is_named(each.node, "object"));
+        let is_call =
+            self.is_named(key, ARGUMENTS) && (inner.tag() == Tag::Object || self.holds_json(shape, inner));
+        !self.knows(shape, key) && (is_call || (is_schema && self.holds(shape, inner, 1)))
     }
 
     /// The last resort for a value that is not of its shape. The caller checks the constraints.
     pub(super) fn unwrap_or_refuse(&mut self, shape: &'s Shape, value: Value<'_>) {
         let inner = match value.tag() {
             Tag::Object if is_schema(shape, value, self.text) => {
-                self.fault(ParseErrorKind::Invalid, |_| {
-                    (describe::expected(shape), "a JSON Schema instead of the data".into())
-                });
+                let found = "a JSON Schema instead of the data";
+                self.fault(Invalid, |_| (describe::expected(shape), found.into()));
                 return self.out.push(Node::NULL);
             }
             // `[redacted]` is a remark.
-            Tag::List if value.count() == 1 => {
-                Some(Value::first(value.children)).filter(|item| item.tag() != Tag::Word)
-            }
+            Tag::List => value.items().next().filter(|item| value.count() == 1 && item.tag() != Tag::Word),
             Tag::Object => self.wrapped(shape, value),
             _ => None,
         };
@@ -144,89 +85,85 @@ impl<'s> Conformer<'s, '_, '_> {
         let (at_root, is_scalar) = (self.trail.depth() == 0, !shape.is_container());
         let is_label = matches!(shape.kind, Kind::Enum(_));
         let can_hold = |&(key, inner): &Member<'_>| match &shape.kind {
-            _ if is_named(key, NOT_THE_ANSWER, self.text) => false,
+            _ if self.is_named(key, NOT_THE_ANSWER) || self.is_named(key, FAILURES) => false,
             // Beside a scalar, another key may be its unit or its sign.
+            _ if is_scalar && object.count() > 3 => false,
             _ if is_scalar => {
-                let is_alone = object
-                    .members()
-                    .filter(|(key, _)| !matches!(self.text.of(*key), "type" | "description"))
-                    .count()
-                    == 1;
-                !matches!(self.text.of(key), "type" | "description")
+                let is_data = |key: Node| !matches!(self.text.of(key), "type" | "description");
+                object.members().all(|(other, _)| is_data(other) == (other.head == key.head))
                     && (self.is_generic_key(key) || (at_root && is_label))
-                    && is_alone
             }
             Kind::Struct(_) | Kind::Enum(_) => self.holds(shape, inner, MAX_LAYERS),
             _ => (at_root || self.is_generic_key(key)) && self.holds(shape, inner, MAX_LAYERS),
         };
-        if is_scalar && object.count() > 3 {
-            return None;
-        }
+
         let mut holders = object.members().filter(can_hold);
         let (holder, inner) = holders.next().filter(|_| holders.next().is_none())?;
         let others = object.members().filter(|(key, _)| key.head != holder.head);
-        if others.clone().any(|member| self.is_objection(member)) {
-            return None;
-        }
+        others.clone().all(|member| self.is_remark(shape, member, (holder, inner))).then_some(())?;
+        let is_call = self.is_named(holder, ARGUMENTS);
         for (key, value) in others {
-            // A tool call's `name` is no stray where the arguments have their own.
-            let is_shadowed = ENVELOPE.contains(&self.text.of(key))
-                && inner.members().take(64).any(|(own, _)| self.text.of(own) == self.text.of(key));
-            if is_shadowed { self.drop_harmless((key, value)) } else { self.drop_member((key, value)) }
+            // A tool's `name` is no stray, and neither is a key that the value has too.
+            let mut own = inner.members().take(64).map(|(own, _)| self.text.of(own));
+            let is_harmless =
+                self.is_named(key, ENVELOPE) && (is_call || own.any(|own| own == self.text.of(key)));
+            if is_harmless { self.drop_harmless((key, value)) } else { self.drop_member((key, value)) }
         }
         Some(inner)
     }
 
     /// Whether a key is one that any value could be put under: a generic word, or the field's own name.
     pub(super) fn is_generic_key(&self, key: Node) -> bool {
-        let key = self.text.of(key);
-        GENERIC.contains(&fold(key).as_str())
-            || matches!(self.trail.last(), Some(Place::Field(name)) if names::same(key, name))
+        self.is_named(key, GENERIC)
+            || matches!(self.trail.last(), Some(Place::Field(name)) if names::same(self.text.of(key), name))
     }
 
-    /// Whether a member says that the call failed, or that the answer is not whole.
-    fn is_objection(&self, (key, value): Member<'_>) -> bool {
-        let is_failure = is_named(key, &["error", "exception", "错误"], self.text)
-            && (value.node.len > 0 || value.tag() == Tag::True)
-            && !matches!(value.tag(), Tag::Null | Tag::False);
-        let is_denial = is_named(key, &["success", "ok", "complete"], self.text) && value.tag() == Tag::False;
-        let is_bad_status = is_named(key, &["status"], self.text)
-            && matches!(self.text.of(value.node), "error" | "failed" | "failure");
-        is_failure
-            || is_denial
-            || is_bad_status
-            || (is_named(key, INCOMPLETE, self.text) && value.tag() == Tag::True)
+    fn is_named(&self, key: Node, words: &str) -> bool {
+        names::is_one_of(self.text.of(key), words)
+    }
+
+    /// Whether there is evidence that a member beside the answer is neither data nor an objection.
+    fn is_remark(&self, shape: &Shape, (key, value): Member<'_>, answer: Member<'_>) -> bool {
+        let is_known = self.is_named(key, REMARKS) || self.is_named(key, ENVELOPE);
+        let is_wrapper = self.is_generic_key(answer.0) || self.is_named(answer.0, ARGUMENTS);
+        let mut nodes = [&answer.1.node].into_iter().chain(answer.1.children.iter().take(64));
+        match value.tag() {
+            Tag::True => self.is_named(key, "success ok complete valid strict"),
+            Tag::False => is_known || self.is_named(key, "hasmore more truncated partial incomplete error"),
+            _ if value.node.len == 0 || value.tag() == Tag::Null => true,
+            _ if self.is_named(key, FAILURES) || self.is_named(value.node, FAILURES) => false,
+            _ if self.holds(shape, value, MAX_LAYERS) => false,
+            _ if is_known => true,
+            Tag::Object => is_wrapper && value.members().all(|inner| self.is_remark(shape, inner, answer)),
+            Tag::List => false,
+            // Beside a list, a number that is not its length may be that of the whole list.
+            Tag::Number if matches!(shape.kind, Kind::List { .. }) => {
+                let length = nodes.find(|node| node.tag == Tag::List).map(|list| list.head);
+                self.text.of(value.node).parse().ok() == length
+            }
+            _ => is_wrapper && answer.1.node.len > 0,
+        }
     }
 
     /// Whether a value looks like one of this shape, or like a wrapper around one.
     fn holds(&self, shape: &Shape, value: Value<'_>, layers: usize) -> bool {
+        let record = names::record_of(shape);
         let deeper = |inner| layers > 1 && self.holds(shape, inner, layers - 1);
         match (value.tag(), &shape.kind) {
             (Tag::String, _) => self.holds_json(shape, value),
             (Tag::List, Kind::List { .. } | Kind::Tuple(_) | Kind::Map { .. })
             | (Tag::Object, Kind::Map { .. }) => true,
             (Tag::List, _) => value.items().any(deeper),
-            (Tag::Object, _) => value.members().any(|(key, inner)| {
-                names::under_key(names::record_of(shape), self.text.of(key)).is_some() || deeper(inner)
-            }),
+            (Tag::Object, _) => value.members().any(|(key, inner)| self.knows(record, key) || deeper(inner)),
             _ => false,
         }
     }
 
     /// Whether an extra key holds another answer, as in `{"n": 3, "corrected": {"n": 5}}`.
     pub(super) fn is_second_answer(&self, shape: &Shape, (key, value): Member<'_>) -> bool {
-        let says_so = || {
-            self.is_generic_key(key)
-                || ["correct", "final", "fixed", "revised", "updated"]
-                    .iter()
-                    .any(|word| fold(self.text.of(key)).starts_with(word))
-        };
-        value.tag() == Tag::Object && says_so() && self.holds(shape, value, 1)
+        let is_own = |(key, _): Member<'_>| self.knows(shape, key);
+        let value = if value.tag() == Tag::List { Value::first(value.children) } else { value };
+        let has_own = value.tag() == Tag::Object && value.members().any(is_own);
+        has_own && (self.is_generic_key(key) || value.members().all(is_own))
     }
-}
-
-/// Whether a key is one of `words`, or its plural.
-fn is_named(key: Node, words: &[&str], text: &Text<'_>) -> bool {
-    let key = fold(text.of(key));
-    words.iter().any(|word| key.strip_prefix(word).is_some_and(|ending| matches!(ending, "" | "s")))
 }

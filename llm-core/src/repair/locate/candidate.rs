@@ -1,17 +1,20 @@
 //! Reads one thing that may be the answer, and judges whether it is meant as one.
 
-use super::prose;
+use super::{Search, prose};
+use crate::repair::ParseErrorKind::{Limit, NoValue, Truncated};
 use crate::repair::conform::{self, Conformer};
-use crate::repair::syntax::{Context, Hint, Parser, Stop, starts_quoted};
+use crate::repair::syntax::{Context, Halt, Hint, Parser};
 use crate::repair::trail::Trail;
-use crate::repair::{ParseError, ParseErrorKind, ParseOptions, Reading, elision, names};
-use crate::shape::{Kind, Shape};
-use crate::tape::{Node, Tag, Text, Value};
+use crate::repair::{ParseError, Reading, elision, names};
+use crate::shape::Kind;
+use crate::tape::{Node, Tag, Value};
 use std::ops::Range;
+
+pub type Outcome = Result<Reading, ParseError>;
 
 pub struct Candidate {
     pub span: Range<usize>,
-    pub outcome: Result<Reading, ParseError>,
+    pub outcome: Outcome,
     pub standing: Standing,
     /// It is one record or more where a list is wanted.
     pub is_record: bool,
@@ -28,209 +31,163 @@ pub enum Standing {
     Noise,
 }
 
-pub struct Reader<'r, 'a> {
-    pub shape: &'r Shape,
-    pub text: &'r mut Text<'a>,
-    pub options: &'r ParseOptions<'r>,
-    /// Room for the next tape.
-    pub spare: Vec<Node>,
-    /// What could be read of the last value that was invalid, with the error that it gave.
-    pub rest: Option<(Reading, ParseError)>,
-}
-
-impl<'r> Reader<'r, '_> {
-    /// Reads the list or the object at `start`. What the candidate spans is never read again.
-    pub fn read(&mut self, start: usize) -> Candidate {
-        let (reply, hint) = (self.text.reply, Hint::new(self.shape, true));
-        let mut parser =
-            Parser::new(self.text, start..reply.len(), std::mem::take(&mut self.spare), self.options);
-        let is_record = hint.is_list() && reply[start..].starts_with('{');
-        let mut read = parser.value(hint, Context::Root).map(drop);
-        if read.is_ok() && is_record {
-            read = parser.more_records(hint);
-        }
-        let span = start..parser.pos;
-        let failure = read.err().map(|stop| (stop, parser.error(stop)));
+impl<'s> Search<'s, '_> {
+    /// Reads the list, the object or the call that is next. What the candidate spans is never read again.
+    pub(super) fn read(&mut self) -> Candidate {
+        let (start, rest, hint) = (self.pos, &self.reply[self.pos..], Hint::new(self.shape, true));
+        let spare = std::mem::take(&mut self.spare);
+        let mut parser = Parser::new(self.text, start..self.reply.len(), spare, self.options);
+        let is_record = hint.is_list() && rest.starts_with(['{', '(', '<']);
+        let read =
+            if rest.starts_with('<') { parser.parameters(hint) } else { parser.value(hint, Context::Root) };
+        let read = read.and_then(|_| if is_record { parser.more_records(hint, start) } else { Ok(()) });
+        let (span, failure) = (start..parser.pos, read.err().map(|halt| (halt, parser.error(halt))));
         let Parser { nodes, trail, has_strays, .. } = parser;
-        if let Some((stop, error)) = failure {
-            let (span, standing) = self.judge_broken(span, &nodes, stop);
+        if let Some((halt, error)) = failure {
+            let (span, standing) = self.judge_broken(span, &nodes, halt);
             self.spare = nodes;
             return Candidate { span, outcome: Err(error), standing, is_record };
         }
-        let standing = self.judge(&span, &nodes);
+        let standing = self.judge(&span, Value::first(&nodes));
         let outcome = match standing {
             Standing::Noise => Err(self.no_value()),
-            _ => self.conform(nodes, trail, has_strays),
+            _ => self.check_markup(&span, &nodes).and_then(|()| self.conform(nodes, trail, has_strays)),
         };
         Candidate { span, outcome, standing, is_record }
     }
 
-    pub fn conform(
-        &mut self,
-        mut nodes: Vec<Node>,
-        trail: Trail<'r>,
-        has_strays: bool,
-    ) -> Result<Reading, ParseError> {
+    pub(super) fn conform(&mut self, mut nodes: Vec<Node>, trail: Trail<'s>, has_strays: bool) -> Outcome {
         if nodes.first().is_some_and(|root| root.fits) {
             return Ok(Reading { nodes, repairs: trail.repairs });
         }
         // A second tape is about to stand beside this one.
         nodes.shrink_to_fit();
         let value = Value::first(&nodes);
-        match Conformer::new(self.text, trail, has_strays, self.options).run(self.shape, value, true) {
-            (reading, None) => Ok(reading),
-            (_, Some(error)) if error.kind == ParseErrorKind::Limit => Err(error),
-            (_, Some(error)) if value.node.open => {
-                Err(ParseError { kind: ParseErrorKind::Truncated, ..error })
-            }
-            (_, Some(error)) if conform::is_schema(self.shape, value, self.text) => {
-                Err(ParseError { kind: ParseErrorKind::NoValue, ..error })
-            }
-            (reading, Some(error)) => Err(self.rest.insert((reading, error)).1.clone()),
-        }
-    }
-
-    pub fn no_value(&self) -> ParseError {
-        let found =
-            if self.text.reply.trim_start().is_empty() { "an empty reply" } else { "only other text" };
-        ParseError::new(ParseErrorKind::NoValue, conform::expected(self.shape), found)
-    }
-
-    fn judge(&self, span: &Range<usize>, nodes: &[Node]) -> Standing {
-        let (before, after, value) =
-            (&self.text.reply[..span.start], &self.text.reply[span.end..], Value::first(nodes));
-        if value.node.fits && before.is_empty() && after.is_empty() {
-            return Standing::Answer;
-        }
-        let mut keys = nodes.iter().filter(|node| node.tag == Tag::Key).peekable();
-        if keys.peek().is_none() && !value.node.open {
-            return self.judge_keyless(before, after, value);
-        }
-        let record = names::record_of(self.shape);
-        let is_related = value.node.fits
-            || value.count() == 0
-            || !matches!(record.core().kind, Kind::Struct(_))
-            || keys.any(|key| names::under_key(record, self.text.of(*key)).is_some())
-            || self.is_wrapper(value);
-        if prose::is_piece(self.shape, before) || prose::is_illustration(before) {
-            Standing::Noise
-        } else if is_related
-            && !self.is_template(nodes)
-            && (value.node.fits || !conform::is_schema(self.shape, value, self.text))
-        {
-            Standing::Answer
-        } else {
-            Standing::LastResort
-        }
-    }
-
-    /// An object that shows no key of the shape may still hold an empty list, or a string of JSON.
-    fn is_wrapper(&self, value: Value<'_>) -> bool {
-        let wants_list = Hint::guess(self.shape).is_list();
-        value.children.iter().any(|node| {
-            (wants_list && node.tag == Tag::List && node.head == 0) || self.text.of(*node).starts_with('{')
+        let (reading, error) =
+            Conformer::new(self.text, trail, has_strays, self.options).run(self.shape, value, true);
+        Err(match error {
+            None => return Ok(reading),
+            Some(error) if error.kind == Limit => error,
+            Some(error) if value.node.open => ParseError { kind: Truncated, ..error },
+            Some(error) if self.is_schema(value) => ParseError { kind: NoValue, ..error },
+            Some(error) => self.rest.insert((reading, error)).1.clone(),
         })
     }
 
+    pub(super) fn no_value(&self) -> ParseError {
+        let found = if self.reply.trim_start().is_empty() { "an empty reply" } else { "only other text" };
+        ParseError::new(NoValue, conform::expected(self.shape), found)
+    }
+
+    fn is_schema(&self, value: Value<'_>) -> bool {
+        !value.node.fits && conform::is_schema(self.shape, value, self.text)
+    }
+
+    fn judge(&self, span: &Range<usize>, value: Value<'_>) -> Standing {
+        let (before, after) = (&self.reply[..span.start], &self.reply[span.end..]);
+        let mut keys = value.children.iter().filter(|node| node.tag == Tag::Key).peekable();
+        if value.node.fits && before.is_empty() && after.is_empty() {
+            return Standing::Answer;
+        } else if prose::is_piece(self.shape, before) || prose::is_illustration(before) {
+            return Standing::Noise;
+        } else if keys.peek().is_none() && !value.node.open {
+            return self.judge_keyless(before, after, value);
+        }
+        // An object that shows no key of the shape may still hold an empty list, or a string of JSON.
+        let is_empty_list =
+            |node: &Node| node.tag == Tag::List && node.head == 0 && Hint::guess(self.shape).is_list();
+        let is_related = value.node.fits
+            || value.count() == 0
+            || !self.holds_structs()
+            || keys.any(|key| self.is_field(self.text.of(*key)))
+            || value.children.iter().any(|node| is_empty_list(node) || self.text.of(*node).starts_with('{'));
+        let is_answer = is_related && !self.is_template(value.children) && !self.is_schema(value);
+        if is_answer { Standing::Answer } else { Standing::LastResort }
+    }
+
+    pub(super) fn holds_structs(&self) -> bool {
+        matches!(names::record_of(self.shape).core().kind, Kind::Struct(_))
+    }
+
     fn judge_keyless(&self, before: &str, after: &str, value: Value<'_>) -> Standing {
-        // `[insert items here]`, `[Error]`
-        let is_remark = matches!(value.children, [Node { tag: Tag::Word, .. }])
-            && !matches!(names::record_of(self.shape).core().kind, Kind::Enum(_));
-        let has_words = value.children.iter().any(|node| node.tag == Tag::Word);
-        let is_wanted = self.wants_keyless(value.tag(), value.count());
+        let takes_labels = matches!(names::record_of(self.shape).core().kind, Kind::Enum(_));
+        let is_wanted = self.wants_keyless(value.tag(), value.count() == 0);
+        let stands_alone = prose::stands_alone(before, after, value.count());
         match value.children {
-            _ if is_remark || prose::is_piece(self.shape, before) || prose::is_illustration(before) => {
-                Standing::Noise
-            }
-            _ if !prose::stands_alone(before, after, value.count()) => match value.children {
-                [] | [Node { tag: Tag::Number, .. }] => Standing::Noise,
-                _ if is_wanted && !has_words => Standing::Aside,
-                _ => Standing::Noise,
-            },
-            children if is_wanted && !self.is_template(children) => Standing::Answer,
-            _ => Standing::LastResort,
+            // `[insert items here]`, `[Error]`
+            [Node { tag: Tag::Word, .. }] if !takes_labels => Standing::Noise,
+            items if stands_alone && is_wanted && !self.is_template(items) => Standing::Answer,
+            _ if stands_alone => Standing::LastResort,
+            [] | [Node { tag: Tag::Number, .. }] => Standing::Noise,
+            items if is_wanted && items.iter().all(|node| node.tag != Tag::Word) => Standing::Aside,
+            _ => Standing::Noise,
         }
     }
 
-    fn wants_keyless(&self, tag: Tag, count: usize) -> bool {
-        let holds_records = matches!(names::record_of(self.shape).core().kind, Kind::Struct(_));
+    fn wants_keyless(&self, tag: Tag, may_hold_structs: bool) -> bool {
         match self.shape.core().kind {
             Kind::Any | Kind::Enum(_) => true,
-            Kind::List { .. } | Kind::Tuple(_) => tag == Tag::List && (count == 0 || !holds_records),
+            Kind::List { .. } | Kind::Tuple(_) => {
+                tag == Tag::List && (may_hold_structs || !self.holds_structs())
+            }
             _ => tag == Tag::Object,
         }
     }
 
     /// Whether every value is a blank to fill in.
     fn is_template(&self, nodes: &[Node]) -> bool {
-        let mut leaves = nodes
-            .iter()
-            .filter(|node| matches!(node.tag, Tag::String | Tag::Word | Tag::Number | Tag::True | Tag::False))
-            .peekable();
-        leaves.peek().is_some()
-            && leaves.all(|leaf| leaf.tag != Tag::Number && elision::PLACEHOLDER.is_in(self.text.of(*leaf)))
+        let is_blank = |leaf: &Node| elision::is_placeholder(self.text.of(*leaf));
+        leaves(nodes).next().is_some() && leaves(nodes).all(is_blank)
     }
 
     /// Also finds where the broken value ends, so that no piece of it is taken for the answer.
-    fn judge_broken(&self, read: Range<usize>, nodes: &[Node], stop: Stop) -> (Range<usize>, Standing) {
-        let reply = self.text.reply;
-        let mut inside = reply[read.clone()].chars();
-        let is_list = matches!(inside.next(), Some('[' | '［'));
-        let inside = reply[read.end - inside.as_str().len()..]
+    fn judge_broken(&self, read: Range<usize>, nodes: &[Node], halt: Halt) -> (Range<usize>, Standing) {
+        let (reply, text) = (self.reply, &self.reply[read.start..]);
+        let (is_list, has_keys) =
+            (text.starts_with(['[', '［']), nodes.iter().any(|node| node.tag == Tag::Key));
+        let inside = text[text.ceil_char_boundary(1)..]
             .trim_start_matches(|char: char| char.is_whitespace() || char == '[');
-        let has_keys = nodes.iter().any(|node| node.tag == Tag::Key);
-        let starts_as_data = starts_quoted(inside)
-            || inside.is_empty()
-            || (is_list && inside.starts_with(|char: char| "{-".contains(char) || char.is_ascii_digit()));
-        let is_listed = is_list && nodes.len() > 2 && self.wants_keyless(Tag::List, 1);
-        if !has_keys
-            && !starts_as_data
-            && !is_listed
-            && stop != Stop::TooDeep
-            && !prose::mentions_key(self.shape, &reply[read.clone()])
-        {
+        let first =
+            inside[..inside.floor_char_boundary(80)].split(['\n', '{', '}', ']']).next().unwrap_or_default();
+        let starts_line =
+            reply[..read.start].chars().next_back().is_none_or(|last| matches!(last, '\n' | '"'));
+        let starts_as_data = !inside
+            .starts_with(|char: char| char.is_alphabetic() || (char.is_numeric() && !is_list))
+            || (starts_line && first.contains('"'));
+        let is_listed = is_list && nodes.len() > 2 && self.wants_keyless(Tag::List, false);
+        let is_data = has_keys || starts_as_data || is_listed || halt == Halt::TooDeep;
+        if !is_data && !self.mentions_key(&reply[read.clone()]) {
             return (read, Standing::Noise);
         }
-        let span = read.start..read.end.max(read.start + extent(&reply[read.start..]));
-        let has_values = nodes
-            .iter()
-            .any(|node| matches!(node.tag, Tag::String | Tag::Word | Tag::Number | Tag::True | Tag::False));
-        let is_blank = self.is_template(nodes) || (stop == Stop::Elided && !has_values);
-        let is_keyless_answer = is_list
-            && !has_keys
-            && self.wants_keyless(Tag::List, usize::from(!inside.is_empty() && !inside.starts_with('{')))
-            && (stop == Stop::Cut || prose::stands_alone(&reply[..span.start], &reply[span.end..], 2));
+        let span = read.start..read.end.max(read.start + extent(text));
+        let is_blank = self.is_template(nodes) || (halt == Halt::Elided && leaves(nodes).next().is_none());
+        let is_keyless_answer = (is_list && !has_keys)
+            && self.wants_keyless(Tag::List, inside.is_empty() || inside.starts_with('{'))
+            && (halt == Halt::Cut || prose::stands_alone(&reply[..span.start], &reply[span.end..], 2));
         let is_answer = is_keyless_answer
-            || (stop == Stop::Cut && (has_keys || !is_list))
-            || prose::mentions_key(self.shape, &reply[span.clone()]);
-        (
-            span,
-            if is_answer && (!is_blank || stop == Stop::Cut) {
-                Standing::Answer
-            } else {
-                Standing::LastResort
-            },
-        )
+            || text.starts_with(['(', '<'])
+            || (halt == Halt::Cut && (has_keys || !is_list))
+            || self.mentions_key(&reply[span.clone()]);
+        let stands = is_answer && (!is_blank || halt == Halt::Cut);
+        (span, if stands { Standing::Answer } else { Standing::LastResort })
     }
+}
+
+fn leaves(nodes: &[Node]) -> impl Iterator<Item = &Node> {
+    nodes.iter().filter(|node| !node.is_container() && !matches!(node.tag, Tag::Key | Tag::Null))
 }
 
 /// How far a broken value reaches: to its last bracket, or else to a fence or to a new paragraph of prose.
 fn extent(text: &str) -> usize {
     let mut depth = 0_usize;
+    let starts_sentence = |char: char| char.is_alphabetic() && !char.is_ascii_lowercase();
     for (at, char) in text.char_indices() {
-        match (char, &text[at + char.len_utf8()..]) {
-            ('{' | '[' | '｛' | '［', _) => depth += 1,
-            ('}' | ']' | '｝' | '］', rest) if depth <= 1 && !rest.starts_with([',', '"']) => {
-                return at + char.len_utf8();
-            }
-            ('}' | ']' | '｝' | '］', _) => depth = depth.saturating_sub(1),
-            ('\n', rest)
-                if rest.starts_with("```")
-                    || (rest.starts_with(char::is_alphabetic)
-                        && !rest.starts_with(|char: char| char.is_ascii_lowercase())) =>
-            {
-                return at;
-            }
+        let rest = &text[at + char.len_utf8()..];
+        match char {
+            '{' | '[' | '｛' | '［' => depth += 1,
+            '}' | ']' | '｝' | '］' if depth > 1 || rest.starts_with([',', '"']) => depth -= depth.min(1),
+            '}' | ']' | '｝' | '］' => return text.len() - rest.len(),
+            '\n' if rest.starts_with("```") || rest.starts_with(starts_sentence) => return at,
             _ => {}
         }
     }

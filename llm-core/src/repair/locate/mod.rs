@@ -2,32 +2,48 @@
 
 mod bare;
 mod candidate;
+mod choose;
+mod outside;
 mod prose;
 mod reasoning;
 
-use super::conform::compare;
-use super::names::is_blank;
-use super::{Failure, Fault, ParseError, ParseErrorKind, ParseOptions, Reading, RepairKind, Repairs};
+use super::ParseErrorKind::{Limit, Truncated};
+use super::syntax::{call_at, parameter_at};
+use super::{Failure, ParseError, ParseOptions, Reading, RepairKind, Repairs, names};
+use crate::notation::is_blank;
 use crate::shape::Shape;
-use crate::tape::{Text, Value};
-use candidate::{Candidate, Reader, Standing};
+use crate::tape::{Node, Text};
+use candidate::Standing;
+use choose::Found;
 use reasoning::Side;
+use std::cell::OnceCell;
+
+struct Search<'s, 'a> {
+    shape: &'s Shape,
+    parts: OnceCell<Vec<&'s Shape>>,
+    options: &'s ParseOptions<'s>,
+    reply: &'a str,
+    text: &'s mut Text<'a>,
+    /// Room for the next tape.
+    spare: Vec<Node>,
+    /// What could be read of the last value that was invalid, with the error that it gave.
+    rest: Option<(Reading, ParseError)>,
+    found: Found<'a>,
+    /// The reasoning that was passed over.
+    skipped: Repairs,
+    pos: usize,
+    /// Where the text after the reasoning starts.
+    start: usize,
+}
 
 pub fn answer(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, Failure> {
-    let reply = text.reply;
+    let (reply, (parts, rest, found, skipped)) = (text.reply, Default::default());
     // A node takes two bytes of the reply at least, so doubling this never overshoots by much.
-    let spare =
-        Vec::with_capacity(if reply.len() < 64 << 10 { reply.len() / 4 } else { reply.len() / 8 } + 8);
-    let mut search = Search {
-        reply,
-        reader: Reader { shape, text, options, spare, rest: None },
-        found: Found::default(),
-        skipped: Repairs::default(),
-        pos: 0,
-        start: 0,
-    };
+    let spare = Vec::with_capacity(reply.len() / if reply.len() < 64 << 10 { 4 } else { 8 } + 8);
+    let mut search =
+        Search { shape, parts, options, reply, text, spare, rest, found, skipped, pos: 0, start: 0 };
     search.run().and_then(|()| search.finish()).map_err(|error| {
-        let rest = search.reader.rest.filter(|(_, own)| *own == error).map(|(reading, _)| Box::new(reading));
+        let rest = search.rest.filter(|(_, own)| *own == error).map(|(reading, _)| Box::new(reading));
         Failure { error, rest }
     })
 }
@@ -45,231 +61,105 @@ pub fn first_opener(reply: &str) -> Option<usize> {
     }
 }
 
-#[inline]
 fn next_of_interest(text: &str) -> Option<usize> {
-    text.bytes()
-        .position(|byte| matches!(byte, b'{' | b'[' | b'}' | b']' | b'<' | b'`' | b'T' | b'.' | 0xe2 | 0xef))
+    const IS_OF_INTEREST: [bool; 256] = byte_set(b"{[}](<`T.\xe2\xef");
+    text.bytes().position(|byte| IS_OF_INTEREST[usize::from(byte)])
 }
 
-struct Search<'s, 'a> {
-    reply: &'a str,
-    reader: Reader<'s, 'a>,
-    found: Found,
-    /// The reasoning that was passed over.
-    skipped: Repairs,
-    pos: usize,
-    /// Where the text after the reasoning starts.
-    start: usize,
-}
-
-#[derive(Default)]
-struct Found {
-    answer: Option<Candidate>,
-    last_resort: Option<Candidate>,
-    /// Why no answer can be trusted any more.
-    doubt: Option<ParseError>,
-    /// The end of the last candidate that stood as an answer.
-    end: usize,
-    /// The end of the last that was more than noise.
-    seen: usize,
-    /// Brackets that prose has opened.
-    open: usize,
-    /// An unmatched closer is surplus up to here, and after that the end of more data.
-    surplus_end: usize,
+const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (set[*byte as usize], bytes) = (true, rest);
+    }
+    set
 }
 
 impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), ParseError> {
-        let (reply, mut may_be_string) = (self.reply, true);
+        let (reply, mut may_be_string, mut is_first) = (self.reply, true, true);
         loop {
-            let rest = &reply[self.pos..];
-            let head = rest.trim_ascii_start();
-            if may_be_string
-                && !head.starts_with(['{', '['])
-                && !head.starts_with("```json\n{")
-                && reasoning::mark(head).is_none()
-            {
+            let head = if may_be_string { reply[self.pos..].trim_ascii_start() } else { "" };
+            if may_be_string && reasoning::mark(head).is_none() {
                 may_be_string = false;
-                if let Some(string) = self.reader.whole_string(self.pos) {
-                    self.consider(string);
+                if let Some(string) = self.whole_string(head) {
+                    (self.found.prose_start, self.found.answer) = (reply.len(), Some(string));
                     return Ok(());
                 }
             }
-            let Some(skip) = next_of_interest(rest) else { return Ok(()) };
+            let Some(skip) = next_of_interest(&reply[self.pos..]) else { return Ok(()) };
             self.pos += skip;
             let rest = &reply[self.pos..];
             match reasoning::mark(rest) {
                 Some(mark) if mark.side == Side::Closes => self.restart(self.pos + mark.len),
                 Some(mark) => self.skip_reasoning(reasoning::block_len(rest, mark))?,
-                None if rest.starts_with(['{', '[', '｛', '［']) => {
-                    may_be_string = false;
-                    self.candidate()?;
+                None if rest.starts_with(['{', '[', '｛', '［']) || self.starts_call(rest) => {
+                    self.candidate(std::mem::take(&mut is_first))?
                 }
-                None => {
-                    may_be_string = false;
-                    if rest.starts_with(['}', ']']) {
-                        self.closer();
-                    }
-                    self.pos += rest.chars().next().map_or(1, char::len_utf8);
-                }
+                None if rest.starts_with(['}', ']']) => self.closer(),
+                None => self.pos = reply.ceil_char_boundary(self.pos + 1),
             }
         }
     }
 
+    /// Whether `rest` starts the arguments of a call: `<parameter…>`, or a field's name after `Name(`.
+    fn starts_call(&self, rest: &str) -> bool {
+        let has_name = rest.starts_with('(') && self.reply[..self.pos].ends_with(char::is_alphanumeric);
+        has_name && call_at(rest).is_some_and(|(_, key)| self.is_field(key)) || parameter_at(rest).is_some()
+    }
+
+    /// The shape and all that it holds.
+    fn parts(&self) -> &[&Shape] {
+        self.parts.get_or_init(|| names::parts(self.shape))
+    }
+
+    /// Whether a key names a field at any depth.
+    fn is_field(&self, key: &str) -> bool {
+        self.parts().iter().any(|part| names::under_key(part, key).is_some())
+    }
+
     fn skip_reasoning(&mut self, len: Option<usize>) -> Result<(), ParseError> {
-        let len = len.ok_or_else(|| {
-            ParseError::new(
-                ParseErrorKind::Truncated,
-                "an answer after the reasoning",
-                "the end of the reply",
-            )
-        })?;
-        self.skipped.add(RepairKind::Reasoning, &self.reply[self.pos..self.pos + len], "");
-        self.pos += len;
-        if self.found.answer.is_none() {
-            self.start = self.pos;
-        }
+        let cut = || ParseError::new(Truncated, "an answer after the reasoning", "the end of the reply");
+        let end = self.pos + len.ok_or_else(cut)?;
+        self.skipped.add(RepairKind::Reasoning, &self.reply[self.pos..end], "");
+        self.pass_over(self.pos..end);
+        (self.pos, self.start) = (end, if self.found.answer.is_none() { end } else { self.start });
         Ok(())
     }
 
     /// A closer with no opener: all before it was reasoning.
     fn restart(&mut self, at: usize) {
         self.skipped.add(RepairKind::Reasoning, &self.reply[self.start..at], "");
-        (self.found, self.pos, self.start) = (Found::default(), at, at);
+        (self.found, self.pos, self.start) = (Found { prose_start: at, ..Found::default() }, at, at);
     }
 
-    fn candidate(&mut self) -> Result<(), ParseError> {
-        let candidate = self.reader.read(self.pos);
-        let text = &self.reply[candidate.span.clone()];
-        if let Err(error) = &candidate.outcome {
-            if error.kind == ParseErrorKind::Limit {
-                return Err(error.clone());
-            }
+    fn candidate(&mut self, is_first: bool) -> Result<(), ParseError> {
+        let lines = (is_first && self.pos > self.start).then(|| self.lines_around_bracket()).flatten();
+        let mut new = lines.unwrap_or_else(|| self.read());
+        let (text, after) = (&self.reply[self.pos..new.span.end], &self.reply[new.span.end..]);
+        if let Err(error) = &new.outcome {
             // A draft that breaks off runs on into the end of its reasoning. A string that merely
             // mentions the tag has no line break beside it.
-            let is_first = self.reply[self.start..self.pos].trim_start_matches(is_blank).is_empty();
+            let has_lead = !self.reply[self.start..self.pos].trim_end_matches(is_blank).is_empty();
             let closer = reasoning::closers(text).rfind(|(at, mark)| {
-                !is_first || text[..*at].ends_with('\n') || text[at + mark.len..].starts_with('\n')
+                has_lead || text[..*at].ends_with('\n') || text[at + mark.len..].starts_with('\n')
             });
-            if let Some((at, mark)) = closer {
+            if error.kind == Limit {
+                return Err(error.clone());
+            } else if let Some((at, mark)) = closer {
                 self.restart(self.pos + at + mark.len);
                 return Ok(());
             }
         }
-        if candidate.standing == Standing::Noise {
-            self.found.open +=
-                text.matches(['{', '[']).count().saturating_sub(text.matches(['}', ']']).count());
+        self.pos = new.span.end;
+        if new.standing == Standing::Noise {
+            let count = |brackets| text.matches::<[char; 2]>(brackets).count();
+            self.found.open += count(['{', '[']).saturating_sub(count(['}', ']']));
+            return Ok(());
+        } else if self.found.open > 0 && after.trim_start().starts_with(['}', ']', ',']) {
+            // It is a piece of something larger that could not be read.
+            new.outcome = Err(prose::outside(after));
         }
-        self.pos = candidate.span.end;
-        self.consider(candidate);
+        self.consider(new);
         Ok(())
     }
-
-    fn closer(&mut self) {
-        let Found { answer, doubt, end, open, surplus_end, .. } = &mut self.found;
-        if *open > 0 {
-            *open -= 1;
-        } else if answer.is_some() && doubt.is_none() {
-            if self.reply[*surplus_end..self.pos].contains(|char: char| char.is_alphanumeric() || char == '"')
-                && !self.reply[..self.pos].ends_with([':', '-'])
-            {
-                *doubt = Some(prose::outside(&self.reply[*end..=self.pos]));
-            }
-            *surplus_end = self.pos;
-        }
-    }
-
-    fn consider(&mut self, mut new: Candidate) {
-        let (reply, found) = (self.reply, &mut self.found);
-        if found.doubt.is_some() {
-            return;
-        }
-        let between = reply.get(found.seen..new.span.start).unwrap_or_default();
-        if new.standing != Standing::Noise {
-            found.seen = new.span.end;
-        }
-        match (new.standing, &found.answer) {
-            (Standing::Answer, _) | (Standing::Aside, Some(_))
-                if new.outcome.is_ok() || new.standing == Standing::Answer => {}
-            (Standing::LastResort, _) => {
-                if found.answer.is_some() && prose::announces_correction(between) {
-                    found.doubt = Some(two_answers(Vec::new()));
-                }
-                if found.last_resort.as_ref().is_none_or(|old| old.outcome.is_err()) {
-                    found.last_resort = Some(new);
-                }
-                return;
-            }
-            _ => return,
-        }
-        let (before, after) = (&reply[..new.span.start], &reply[new.span.end..]);
-        if let Ok(reading) = &new.outcome
-            && !(before.is_empty() && after.is_empty())
-            && let Some(error) =
-                prose::leaves_out(self.reader.shape, before, after, new.is_record, &reading.nodes)
-        {
-            new.outcome = Err(error);
-        }
-        (found.end, found.surplus_end, found.open) = (new.span.end, new.span.end, 0);
-        let Some(old) = &found.answer else {
-            found.answer = Some(new);
-            return;
-        };
-        let doubt = match (&old.outcome, &new.outcome) {
-            (Ok(old), Ok(new)) => {
-                compare(Value::first(&old.nodes), Value::first(&new.nodes), self.reader.text)
-                    .is_ne()
-                    .then(|| two_answers(Vec::new()))
-            }
-            (Ok(_), Err(error)) => Some(error.clone()),
-            (Err(error), Ok(_)) if new.is_record || new.standing == Standing::Aside => Some(error.clone()),
-            (Err(error), Ok(_))
-                if !prose::announces_correction(between)
-                    && !starts_again(&reply[old.span.clone()], &reply[new.span.clone()]) =>
-            {
-                Some(two_answers(error.faults.clone()))
-            }
-            (Err(_), _) => {
-                found.answer = Some(new);
-                None
-            }
-        };
-        found.doubt = doubt;
-    }
-
-    fn finish(&mut self) -> Result<Reading, ParseError> {
-        if let Some(doubt) = self.found.doubt.take() {
-            return Err(doubt);
-        }
-        let last_resort = self.found.last_resort.take_if(|candidate| candidate.outcome.is_ok());
-        let chosen = self
-            .found
-            .answer
-            .take()
-            .or(last_resort)
-            .or_else(|| self.reader.without_brackets(self.start))
-            .or(self.found.last_resort.take());
-        let Candidate { span, outcome, .. } = chosen.ok_or_else(|| self.reader.no_value())?;
-        let mut reading = outcome?;
-        if let Some(retraction) = prose::retraction(&self.reply[self.found.end.max(span.end)..]) {
-            return Err(retraction);
-        }
-        prose::record_skipped(self.reply.get(self.start..span.start).unwrap_or_default(), &mut self.skipped);
-        prose::record_skipped(&self.reply[span.end..], &mut self.skipped);
-        reading.repairs.prepend(std::mem::take(&mut self.skipped));
-        Ok(reading)
-    }
-}
-
-fn two_answers(mut faults_of_first: Vec<Fault>) -> ParseError {
-    let mut error = ParseError::new(ParseErrorKind::Ambiguous, "one answer", "two that differ");
-    faults_of_first.truncate(ParseError::MAX_FAULTS - 1);
-    error.faults.append(&mut faults_of_first);
-    error
-}
-
-/// Whether the model broke off and wrote the same again, in full.
-fn starts_again(broken: &str, whole: &str) -> bool {
-    let mut whole = whole.chars().filter(|char| !char.is_whitespace());
-    broken.chars().filter(|char| !char.is_whitespace()).all(|char| whole.next() == Some(char))
 }

@@ -1,5 +1,7 @@
 //! The marks that models put around their reasoning.
 
+use crate::repair::names;
+
 /// A tag is a reasoning tag if its name holds one of these.
 const STEMS: &[&str] =
     &["think", "thought", "reason", "reflect", "scratch", "analysis", "monologue", "draft", "思考", "推理"];
@@ -37,46 +39,30 @@ const FIXED: &[(&str, Side, &str)] = &[
 
 /// The mark that starts `text`.
 pub fn mark(text: &str) -> Option<Mark> {
-    let (opener, closer) = match text.as_bytes().first()? {
-        b'<' => ("<", ">"),
-        b'[' if text.as_bytes().get(1).is_some_and(|byte| byte.is_ascii_alphabetic() || *byte == b'/') => {
-            ("[", "]")
-        }
-        0xe2 => ("◁", "▷"),
-        b'T' | b'.' | b'`' => return fixed(text),
+    let (opener, closer) = match text.as_bytes() {
+        [b'<', ..] => ("<", ">"),
+        [b'[', b'a'..=b'z' | b'A'..=b'Z' | b'/', ..] => ("[", "]"),
+        [0xe2, ..] => ("◁", "▷"),
+        [b'T', b'h', b'i', ..] | [b'.', b'.', ..] | [b'`', _, _, b't' | b'r', ..] => return fixed(text),
         _ => return None,
     };
     fixed(text).or_else(|| {
         let (tag, _) = text[..text.floor_char_boundary(MAX_TAG)].strip_prefix(opener)?.split_once(closer)?;
         let name = tag.split_whitespace().next()?.trim_matches(['|', '｜']).to_lowercase();
-        let stem = STEMS
-            .iter()
-            .find(|stem| name.contains(**stem))
-            .filter(|_| !ANSWERS.iter().any(|word| name.contains(word)))?;
+        let stem = STEMS.iter().find(|stem| name.contains(**stem))?;
         // Square brackets are also lists and remarks, so only the plainest names count there.
-        let is_tag = if opener == "[" {
-            matches!(
-                tag.to_lowercase().trim_start_matches('/'),
-                "think" | "thinking" | "thought" | "reasoning"
-            )
-        } else {
-            !tag.ends_with('/')
-        };
+        let is_plain = names::is_one_of(tag.trim_start_matches('/'), "think thinking thought reasoning");
+        let is_answer = ANSWERS.iter().any(|word| name.contains(word));
         let closes = name.starts_with('/') || name.starts_with("end") || name.ends_with("end");
-        is_tag.then_some(Mark {
-            side: if closes { Side::Closes } else { Side::Opens },
-            stem,
-            len: opener.len() + tag.len() + closer.len(),
-        })
+        let side = if closes { Side::Closes } else { Side::Opens };
+        let is_mark = (is_plain || opener != "[") && !is_answer && !tag.ends_with('/');
+        is_mark.then_some(Mark { side, stem, len: opener.len() + tag.len() + closer.len() })
     })
 }
 
 fn fixed(text: &str) -> Option<Mark> {
-    FIXED.iter().find(|(mark, ..)| text.starts_with(mark)).map(|&(mark, side, stem)| Mark {
-        side,
-        stem,
-        len: mark.len(),
-    })
+    let &(mark, side, stem) = FIXED.iter().find(|(mark, ..)| text.starts_with(mark))?;
+    Some(Mark { side, stem, len: mark.len() })
 }
 
 /// Where each closer in `text` starts.

@@ -1,6 +1,6 @@
 //! Backslashes: escapes, or the text of a path, a regex or a formula.
 
-use super::Stop;
+use super::Halt;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Backslashes {
@@ -11,37 +11,11 @@ pub enum Backslashes {
     SomeAreText,
 }
 
-const UNCLEAR: Stop = Stop::Ambiguous(&"each backslash that is text written twice, as \\\\");
+const UNCLEAR: Halt = Halt::Ambiguous(&"each backslash that is text written twice, as \\\\");
 
 /// LaTeX commands that are valid JSON by accident. Nobody means a tab followed by `imes`.
-const COMMANDS: &[&str] = &[
-    "beta",
-    "begin",
-    "binom",
-    "boxed",
-    "boldsymbol",
-    "bullet",
-    "bigcup",
-    "bigcap",
-    "frac",
-    "forall",
-    "nabla",
-    "notin",
-    "neq",
-    "rho",
-    "rangle",
-    "right",
-    "rightarrow",
-    "rfloor",
-    "rceil",
-    "tfrac",
-    "theta",
-    "tilde",
-    "times",
-    "textbf",
-    "textit",
-    "triangle",
-];
+const COMMANDS: &str = "beta begin binom boxed boldsymbol bullet bigcup bigcap frac forall nabla notin neq rho \
+    rangle right rightarrow rfloor rceil tfrac theta tilde times textbf textit triangle";
 
 enum Escape {
     Json(char),
@@ -51,7 +25,7 @@ enum Escape {
 }
 
 /// With `is_text` unset the string is a key or a label, where a kept backslash does no harm.
-pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Stop> {
+pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Halt> {
     let (mut decoded, mut found, mut rest) =
         (String::with_capacity(content.len()), Backslashes::Escapes, content);
     let mut has_command = false;
@@ -76,15 +50,16 @@ pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Sto
 }
 
 /// The escape that follows a backslash, and its length.
-fn escape(after: &str) -> Result<(Escape, usize), Stop> {
+fn escape(after: &str) -> Result<(Escape, usize), Halt> {
     let hex = |from: usize, len: usize| {
-        let digits = after
-            .get(from..from + len)
-            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+        let digits = after.get(from..from + len).filter(|digits| !digits.starts_with('+'))?;
         u32::from_str_radix(digits, 16).ok()
     };
+    let braced = || {
+        after.bytes().skip(2).take(7).position(|byte| byte == b'}').and_then(|len| Some((len, hex(2, len)?)))
+    };
     let scalar =
-        |code| char::from_u32(code).ok_or(Stop::Broken(&"a whole character, not half of a surrogate pair"));
+        |code| char::from_u32(code).ok_or(Halt::Broken(&"a whole character, not half of a surrogate pair"));
     Ok(match after.as_bytes() {
         [byte @ (b'"' | b'\\' | b'/'), ..] => (Escape::Json(char::from(*byte)), 1),
         [b'n', ..] => (Escape::Json('\n'), 1),
@@ -99,14 +74,10 @@ fn escape(after: &str) -> Result<(Escape, usize), Stop> {
         }
         [b'u', ..] if let Some(code) = hex(1, 4) => (Escape::Json(scalar(code)?), 5),
         [b'U', b'0', b'0', ..] if let Some(code) = hex(1, 8) => (Escape::Foreign(scalar(code)?), 9),
-        [b'u', b'{', digits @ ..]
-            if let Some((len, code)) = (1..=6)
-                .find(|len| digits.get(*len) == Some(&b'}'))
-                .and_then(|len| Some((len, hex(2, len)?))) =>
-        {
-            (Escape::Foreign(scalar(code)?), len + 3)
+        [b'u', b'{', ..] if let Some((len, code)) = braced() => (Escape::Foreign(scalar(code)?), len + 3),
+        _ if let Some(quote) = after.chars().next().filter(|char| "'`‘’“”„«»「」".contains(*char)) => {
+            (Escape::Foreign(quote), quote.len_utf8())
         }
-        [byte @ (b'\'' | b'`'), ..] => (Escape::Foreign(char::from(*byte)), 1),
         _ => (Escape::Text, 0),
     })
 }
@@ -114,27 +85,23 @@ fn escape(after: &str) -> Result<(Escape, usize), Stop> {
 fn is_command(after: &str) -> bool {
     let len = after.bytes().take(12).take_while(u8::is_ascii_alphabetic).count();
     len >= 3
-        && (COMMANDS.contains(&&after[..len])
+        && after.starts_with(['b', 'f', 'n', 'r', 't'])
+        && (COMMANDS.split(' ').any(|command| command == &after[..len])
             || ["text{", "bar{", "bf{"].iter().any(|command| after.starts_with(command)))
 }
 
 /// Decodes a string whose writer did not escape backslashes, so that even `\t` may be text.
-fn with_text_backslashes(content: &str, is_text: bool) -> Result<String, Stop> {
+fn with_text_backslashes(content: &str, is_text: bool) -> Result<String, Halt> {
     let is_unc = content.starts_with("\\\\") && !content[2..].contains("\\\\");
-    let is_path = is_unc
-        || has_drive(content.get(..3).unwrap_or_default())
-        || content.starts_with(".\\")
-        || content.starts_with("..\\");
-    let has_letter_escape = content
-        .split('\\')
-        .skip(1)
-        .any(|after| after.starts_with(|char: char| char.is_alphabetic() && !"ntru".contains(char)));
+    let is_relative = content.starts_with(".\\") || content.starts_with("..\\");
+    let is_path = is_unc || is_relative || content.get(..3).is_some_and(has_drive);
+    let is_letter = |char: char| char.is_alphabetic() && !"ntru".contains(char);
+    let has_letter_escape = content.split('\\').skip(1).any(|after| after.starts_with(is_letter));
     let (mut decoded, mut rest, mut in_path) = (String::with_capacity(content.len()), content, is_path);
     while let Some((before, after)) = rest.split_once('\\') {
         decoded.push_str(before);
-        in_path = is_path
-            || has_drive(&rest[..=before.len()])
-            || (in_path && !before.contains(char::is_whitespace));
+        in_path &= is_path || !before.contains(char::is_whitespace);
+        in_path |= has_drive(&rest[..=before.len()]);
         let (escape, len) = escape(after)?;
         let is_kept = match (&escape, after.as_bytes()) {
             (_, [b'"', ..]) => false,
@@ -152,26 +119,18 @@ fn with_text_backslashes(content: &str, is_text: bool) -> Result<String, Stop> {
             }
             (escape, _) => matches!(escape, Escape::Text),
         };
-        rest = match escape {
-            Escape::Json(char) | Escape::Foreign(char) if !is_kept => {
-                decoded.push(char);
-                &after[len..]
-            }
-            _ => {
-                decoded.push('\\');
-                after
-            }
+        let (char, len) = match escape {
+            Escape::Json(char) | Escape::Foreign(char) if !is_kept => (char, len),
+            _ => ('\\', 0),
         };
+        decoded.push(char);
+        rest = &after[len..];
     }
     Ok(decoded + rest)
 }
 
 /// Whether text ends like `C:\`.
 fn has_drive(text: &str) -> bool {
-    match text.as_bytes() {
-        [before @ .., letter, b':', b'\\'] => {
-            letter.is_ascii_alphabetic() && !before.last().is_some_and(u8::is_ascii_alphanumeric)
-        }
-        _ => false,
-    }
+    let Some([before @ .., letter]) = text.as_bytes().strip_suffix(b":\\") else { return false };
+    letter.is_ascii_alphabetic() && !before.last().is_some_and(u8::is_ascii_alphanumeric)
 }

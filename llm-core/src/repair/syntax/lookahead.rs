@@ -4,7 +4,8 @@
 use super::Context;
 use super::quotes::Quotes;
 use super::trivia::{closer, comment_len};
-use crate::repair::names::{self, is_blank};
+use crate::notation::is_blank;
+use crate::repair::names;
 
 const WINDOW: usize = 256;
 
@@ -39,11 +40,12 @@ pub fn key_at(text: &str) -> Option<(&str, &str)> {
         }
         None => Some(bare_key_len(text)).filter(|len| *len > 0).map(|len| (&text[..len], len))?,
     };
-    Some((key, text[end..].trim_start_matches([' ', '\t']).strip_prefix([':', '：', '='])?))
+    // A bare key may have lost only its opening quote.
+    Some((key, text[end..].trim_start_matches([' ', '\t', '"']).strip_prefix([':', '：', '='])?))
 }
 
 #[inline]
-fn window(text: &str) -> &str {
+pub fn window(text: &str) -> &str {
     &text[..text.floor_char_boundary(WINDOW)]
 }
 
@@ -55,11 +57,8 @@ pub fn continues(after: &str, context: Context<'_>) -> Continues {
     if let Some(len) = comment_len(window(next)) {
         // `"use "#" or "//" here"` holds no comment.
         let quotes = next[..len].matches('"').count();
-        return if quotes == 0 || (spaced && quotes.is_multiple_of(2)) {
-            Continues::Yes
-        } else {
-            Continues::No
-        };
+        let is_comment = quotes == 0 || (spaced && quotes.is_multiple_of(2));
+        return if is_comment { Continues::Yes } else { Continues::No };
     }
     match (context, char) {
         _ if spaced && next.starts_with("```") => Continues::Maybe,

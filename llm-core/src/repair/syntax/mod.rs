@@ -3,6 +3,7 @@
 //! Each function tries what JSON allows first. The type is only a hint here: it settles where a
 //! token ends, and lets values that are already right be marked so that `conform` skips them.
 
+mod call;
 mod escape;
 mod hint;
 mod lines;
@@ -14,6 +15,7 @@ mod string;
 mod trivia;
 mod word;
 
+pub use call::{call_at, parameter_at};
 pub use hint::Hint;
 pub use lines::line_key;
 pub use lookahead::key_at;
@@ -36,6 +38,10 @@ pub struct Parser<'s, 'p, 'a> {
     max_depth: usize,
     /// The closer of the innermost open container, and that of its parent.
     closers: [u8; 2],
+    /// A comment has been passed, so the model annotates what it writes.
+    is_annotated: bool,
+    /// Where a comment stands in place of the last members of the present object.
+    gap: Option<usize>,
     /// A key named no field, so `conform` must look at every field.
     pub has_strays: bool,
     /// The text is the start of a stream: keep what is whole, and close whatever is open.
@@ -44,7 +50,7 @@ pub struct Parser<'s, 'p, 'a> {
 
 /// Why the grammar stopped. The parser's position and trail say where.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stop {
+pub enum Halt {
     Cut,
     /// Something stands for data that is left out.
     Elided,
@@ -65,7 +71,10 @@ pub enum Context<'s> {
 }
 
 /// On success, whether the value fits its shape as it is.
-type Fits = Result<bool, Stop>;
+type Fits = Result<bool, Halt>;
+
+/// A key, and the repair that it took.
+type Key = (Node, Option<RepairKind>);
 
 impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
     /// Reads `text.reply[span]`, reusing the room in `nodes`.
@@ -85,6 +94,8 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             levels: options.max_depth,
             max_depth: options.max_depth,
             closers: [0; 2],
+            is_annotated: false,
+            gap: None,
             has_strays: false,
             partial: false,
         }
@@ -96,9 +107,9 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
         match self.peek() {
             b'"' => self.string(hint, context),
             b'0'..=b'9' | b'-' => self.number(hint, context),
-            b'{' => self.object(hint, 1),
+            b'{' => self.object::<b'}'>(hint, 1),
             b'[' => self.list(hint, 1, b']'),
-            b't' | b'f' | b'n' => self.word(hint, context),
+            b't' | b'f' | b'n' => self.literal(hint, context),
             _ => self.other_value(hint, context),
         }
     }
@@ -112,7 +123,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             self.list(hint, 1, b')')
         } else if rest.starts_with('｛') {
             self.repair(RepairKind::Punctuation, "｛", "{");
-            self.object(hint, '｛'.len_utf8())
+            self.object::<b'}'>(hint, 3)
         } else if rest.starts_with('［') || (rest.starts_with('【') && hint.is_list()) {
             self.repair(RepairKind::Punctuation, &rest[..3], "[");
             self.list(hint, 3, b']')
@@ -121,15 +132,15 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
         }
     }
 
-    pub fn error(&self, stop: Stop) -> ParseError {
+    pub fn error(&self, halt: Halt) -> ParseError {
         let (path, rest) = (self.trail.path(self.text), self.rest());
         let found = quote(rest[..rest.floor_char_boundary(40)].lines().next().unwrap_or_default());
-        let (kind, expected, found) = match stop {
-            Stop::Cut => (ParseErrorKind::Truncated, "the rest of the answer", "the end of the reply".into()),
-            Stop::Elided => (ParseErrorKind::Truncated, "every item written out", found),
-            Stop::TooDeep => return ParseError::too_deep(self.max_depth),
-            Stop::Broken(expected) => (ParseErrorKind::Invalid, *expected, found),
-            Stop::Ambiguous(expected) => (ParseErrorKind::Ambiguous, *expected, found),
+        let (kind, expected, found) = match halt {
+            Halt::Cut => (ParseErrorKind::Truncated, "the rest of the answer", "the end of the reply".into()),
+            Halt::Elided => (ParseErrorKind::Truncated, "every item written out", found),
+            Halt::TooDeep => return ParseError::too_deep(self.max_depth),
+            Halt::Broken(expected) => (ParseErrorKind::Invalid, *expected, found),
+            Halt::Ambiguous(expected) => (ParseErrorKind::Ambiguous, *expected, found),
         };
         ParseError::of(kind, Fault::new(FaultKind::Unreadable, path, expected, found))
     }
@@ -170,8 +181,8 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
 
     /// Starts a container, and gives what `close` needs.
     #[inline(always)]
-    fn open(&mut self, width: usize, closer: u8) -> Result<(usize, u8), Stop> {
-        self.levels = self.levels.checked_sub(1).ok_or(Stop::TooDeep)?;
+    fn open(&mut self, width: usize, closer: u8) -> Result<(usize, u8), Halt> {
+        self.levels = self.levels.checked_sub(1).ok_or(Halt::TooDeep)?;
         self.pos += width;
         let [parent, grandparent] = self.closers;
         self.closers = [closer, parent];

@@ -1,7 +1,7 @@
-use super::lookahead::bare_key_len;
+use super::lookahead::{bare_key_len, key_at};
 use super::quotes::Quotes;
 use super::trivia::Next;
-use super::{Context, Fits, Hint, Parser, Stop};
+use super::{Context, Fits, Halt, Hint, Key, Parser};
 use crate::repair::trail::Place;
 use crate::repair::{RepairKind, elision, names};
 use crate::shape::{Field, Kind, Presence, Shape};
@@ -16,32 +16,33 @@ struct Fields<'s> {
 }
 
 impl<'s> Parser<'s, '_, '_> {
-    pub(super) fn object(&mut self, hint: Hint<'s>, width: usize) -> Fits {
-        let opened = self.open(width, b'}')?;
+    pub(super) fn object<const CLOSER: u8>(&mut self, hint: Hint<'s>, width: usize) -> Fits {
+        let opened = self.open(width, CLOSER)?;
         let mut next = self.first()?;
         if next == Next::More && self.peek() == b'{' {
             return self.doubled(hint, opened);
         }
-        let mut fields = match &hint.shape.kind {
-            Kind::Struct(record) => {
-                Fields { all: &record.fields, left: &record.fields, exact: record.flattened.is_empty() }
-            }
-            _ => Fields { all: &[], left: &[], exact: false },
-        };
+        let record = if let Kind::Struct(record) = &hint.shape.kind { Some(record) } else { None };
+        let all = record.map_or(&[][..], |record| &record.fields);
+        let mut fields = Fields { all, left: all, exact: record.is_some_and(|own| own.flattened.is_empty()) };
         let (mut count, mut fits) = (0, true);
         while next == Next::More {
             let whole = self.nodes.len();
             match self.member(hint, &mut fields) {
                 Ok(member_fits) => fits &= member_fits,
-                Err(Stop::Cut) if self.partial => {
+                Err(Halt::Cut) if self.partial => {
                     self.nodes.truncate(whole);
                     next = Next::Ended;
                     break;
                 }
-                Err(stop) => return Err(stop),
+                Err(halt) => return Err(halt),
             }
             count += 1;
-            next = self.next(b'}')?;
+            next = self.next(CLOSER)?;
+        }
+        if let Some(at) = self.gap.take().filter(|_| all.is_empty() || count < all.len()) {
+            self.pos = at;
+            return Err(Halt::Elided);
         }
         let mut node = Node { open: next == Next::Ended, ..Node::new(Tag::Object, count, 0) };
         if node.open {
@@ -56,9 +57,9 @@ impl<'s> Parser<'s, '_, '_> {
     #[cold]
     fn doubled(&mut self, hint: Hint<'s>, opened: (usize, u8)) -> Fits {
         self.nodes.pop();
-        let fits = self.object(hint, 1)?;
+        let fits = self.object::<b'}'>(hint, 1)?;
         if self.first()? == Next::More {
-            return Err(Stop::Broken(&"`}`"));
+            return Err(Halt::Broken(&"`}`"));
         }
         self.repair(RepairKind::Bracket, "{{…}}", "{…}");
         let inner = self.nodes[opened.0];
@@ -102,7 +103,7 @@ impl<'s> Parser<'s, '_, '_> {
         true
     }
 
-    fn any_key(&mut self, object: Hint<'s>, fields: &mut Fields<'s>) -> Result<Hint<'s>, Stop> {
+    fn any_key(&mut self, object: Hint<'s>, fields: &mut Fields<'s>) -> Result<Hint<'s>, Halt> {
         let start = self.pos;
         let (key, repair) = self.key(object)?;
         let name = self.text.of(key);
@@ -112,13 +113,10 @@ impl<'s> Parser<'s, '_, '_> {
                 let place = names::field(fields.all, name)
                     .map_or(Place::Key(key), |at| Place::Field(&fields.all[at].name));
                 let hint = object.member(name);
-                if hint.is_none()
-                    && name.len() < 8
-                    && !name.contains(char::is_alphanumeric)
-                    && elision::AS_ITEM.is_in(name)
-                {
+                let is_symbol = name.len() < 8 && !name.contains(char::is_alphanumeric);
+                if hint.is_none() && is_symbol && elision::AS_ITEM.is_in(name) {
                     self.pos = start;
-                    return Err(Stop::Elided);
+                    return Err(Halt::Elided);
                 }
                 self.has_strays |= !matches!(object.shape.kind, Kind::Map { .. });
                 (place, hint)
@@ -137,23 +135,26 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn key(&mut self, object: Hint<'s>) -> Result<(Node, Option<RepairKind>), Stop> {
+    pub(super) fn key(&mut self, object: Hint<'s>) -> Result<Key, Halt> {
         let rest = self.rest();
-        if !self.peek().is_ascii_alphabetic()
-            && let Some(quotes) = Quotes::at(rest)
-        {
+        let lead = usize::from(self.peek() == b'"');
+        let (name, after) = rest[lead..].split_at(bare_key_len(&rest[lead..]));
+        // One of its two quotes is lost: `qty": 4` or `"qty: 4`.
+        let has_slipped = after.starts_with(if lead == 0 { "\":" } else { ": " })
+            && names::exact_field(object.shape, name).is_some()
+            && (lead == 0 || key_at(rest).is_none());
+        if !has_slipped && let Some(quotes) = Quotes::at(rest) {
             return self.quoted_key(quotes, object);
+        } else if name.is_empty() {
+            return Err(if rest.starts_with(['.', '…']) { Halt::Elided } else { Halt::Broken(&"a key") });
         }
-        let len = bare_key_len(rest);
-        if len == 0 {
-            return Err(if rest.starts_with(['.', '…']) { Stop::Elided } else { Stop::Broken(&"a key") });
-        }
-        self.pos += len;
-        Ok((Node::new(Tag::Key, self.pos - len, len), Some(RepairKind::Unquoted)))
+        let key = Node::new(Tag::Key, self.pos + lead, name.len());
+        self.pos += name.len() + usize::from(has_slipped);
+        Ok((key, Some(RepairKind::Unquoted)))
     }
 
     #[inline(always)]
-    fn colon(&mut self, key_start: usize, may_be_missing: bool) -> Result<(), Stop> {
+    fn colon(&mut self, key_start: usize, may_be_missing: bool) -> Result<(), Halt> {
         if self.peek() == b':' {
             self.pos += 1;
             return Ok(());
@@ -166,15 +167,12 @@ impl<'s> Parser<'s, '_, '_> {
                 self.repair(RepairKind::Punctuation, sign, ":");
                 self.pos += sign.len();
             }
-            None if self.at_end() => return Err(Stop::Cut),
-            None if may_be_missing
-                && self.pos > key_end
-                && matches!(next, b'"' | b'0'..=b'9' | b'[' | b'{') =>
-            {
+            None if self.at_end() => return Err(Halt::Cut),
+            None if may_be_missing && self.pos > key_end && b"\"0123456789[{".contains(&next) => {
                 self.repair(RepairKind::Punctuation, "", ":");
             }
-            None if elision::AS_ITEM.is_in(&self.src[key_start..key_end]) => return Err(Stop::Elided),
-            None => return Err(Stop::Broken(&"a colon after the key")),
+            None if elision::AS_ITEM.is_in(&self.src[key_start..key_end]) => return Err(Halt::Elided),
+            None => return Err(Halt::Broken(&"a colon after the key")),
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Styles of quotation, and which quotes inside a string are part of its text.
 
-use super::Stop;
+use super::Halt;
 
 #[derive(Clone, Copy)]
 pub struct Quotes {
@@ -46,14 +46,9 @@ impl Quotes {
     /// The start and end of the first closer in `text` from `from` on that is not escaped.
     pub fn find_closer(self, text: &str, from: usize) -> Option<(usize, usize)> {
         let (bytes, mut at) = (text.as_bytes(), from);
-        let lead = |closer: Option<&&str>| closer.map_or(0, |closer| closer.as_bytes()[0]);
+        let [first, last] = [self.closers.first()?, self.closers.last()?].map(|closer| closer.as_bytes()[0]);
         loop {
-            at += memchr::memchr3(
-                lead(self.closers.first()),
-                lead(self.closers.last()),
-                b'\\',
-                bytes.get(at..)?,
-            )?;
+            at += memchr::memchr3(first, last, b'\\', bytes.get(at..)?)?;
             if let Some(closer) =
                 self.closers.iter().find(|closer| bytes[at..].starts_with(closer.as_bytes()))
             {
@@ -82,10 +77,10 @@ pub struct Inner {
 }
 
 impl Inner {
-    pub const UNCLEAR: Stop = Stop::Ambiguous(&"one string, with each quote inside it escaped as \\\"");
+    pub const UNCLEAR: Halt = Halt::Ambiguous(&"one string, with each quote inside it escaped as \\\"");
 
     /// Takes in the string's text up to a quote.
-    pub fn advance(&mut self, content: &str) -> Result<(), Stop> {
+    pub fn advance(&mut self, content: &str) -> Result<(), Halt> {
         for (at, char) in content[self.seen..].char_indices() {
             match char {
                 '{' | '[' => self.brackets += 1,
@@ -111,17 +106,13 @@ impl Inner {
     }
 
     /// Takes the quote between `content` and `after` as text.
-    pub fn keep(&mut self, content: &str, quote: &str, after: &str) -> Result<(), Stop> {
+    pub fn keep(&mut self, content: &str, quote: &str, after: &str) -> Result<(), Halt> {
         self.quotes += 1;
         self.seen += quote.len();
         let (last, next) = (content.chars().next_back(), after.chars().next().unwrap_or(' '));
         let is_single = matches!(quote, "'" | "’");
-        if self.is_embedded()
-            || (is_single
-                && last.is_some_and(char::is_alphanumeric)
-                && next.is_alphanumeric()
-                && next.is_ascii())
-        {
+        let is_in_word = last.is_some_and(char::is_alphanumeric) && next.is_ascii_alphanumeric();
+        if self.is_embedded() || (is_single && is_in_word) {
             return Ok(());
         }
         let is_plain = match self.quotation.take() {
@@ -129,7 +120,15 @@ impl Inner {
                 let is_key = after.trim_start_matches(' ').starts_with([':', '：']);
                 let joins_two_strings =
                     matches!(&content[start.min(content.len())..], "" | "+" | "|" | "/" | "或" | "和" | "、");
-                !is_key && !joins_two_strings && !last.is_some_and(char::is_whitespace)
+                let ends_item = after.starts_with(",\n")
+                    || after.starts_with(",\"")
+                    || (start == 1 && next == ',' && !after.starts_with(", "));
+                let starts_item = last == Some(',') && next.is_alphanumeric();
+                !is_key
+                    && !ends_item
+                    && !starts_item
+                    && !joins_two_strings
+                    && !last.is_some_and(char::is_whitespace)
             }
             None if last.is_some_and(|last| last.is_ascii_digit()) => {
                 !after.trim_start_matches(' ').starts_with([':', '+', '|', '"', '\''])
@@ -137,10 +136,10 @@ impl Inner {
             None if is_single && last == Some('s') => next == ' ',
             None => {
                 self.quotation = Some(self.seen);
-                !next.is_whitespace()
-                    && last.is_none_or(|last| {
-                        last.is_whitespace() || !last.is_ascii() || "(=:/-<>,".contains(last)
-                    })
+                let may_lead =
+                    |last: char| last.is_whitespace() || !last.is_ascii() || "(=:/-<>".contains(last);
+                let starts_item = content.trim_end_matches(' ').ends_with(",\n");
+                !next.is_whitespace() && !starts_item && last.is_none_or(may_lead)
             }
         };
         if is_plain { Ok(()) } else { Err(Self::UNCLEAR) }

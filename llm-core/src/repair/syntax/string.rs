@@ -1,7 +1,7 @@
 use super::escape::{self, Backslashes};
 use super::lookahead::{Continues, bare_key_len, continues};
 use super::quotes::{Inner, Quotes};
-use super::{Context, Fits, Hint, Parser, Stop};
+use super::{Context, Fits, Halt, Hint, Key, Parser};
 use crate::repair::RepairKind;
 use crate::shape::Kind;
 use crate::tape::{Node, Tag};
@@ -74,18 +74,13 @@ impl<'s> Parser<'s, '_, '_> {
     #[inline(never)]
     fn any_string(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let (opening, start) = (self.pos, self.pos + quotes.opener.len());
-        let (end, has_inner) = match self.find_end(quotes, start, context) {
-            Err(Stop::Cut)
-                if self.partial
-                    && hint.is_text()
-                    && hint.shape.rules.as_ref().is_none_or(|r| r.validators.is_empty()) =>
-            {
-                return self.partial_string(start);
-            }
+        let is_free = hint.is_text() && hint.shape.rules.as_ref().is_none_or(|own| own.validators.is_empty());
+        let (end, has_inner) = match self.find_end(quotes, context) {
+            Err(Halt::Cut) if self.partial && is_free => return self.partial_string(start),
             found => found?,
         };
         let is_text = matches!(hint.shape.kind, Kind::String | Kind::Any);
-        let (node, mended) = self.decode(Tag::String, start..end, quotes, is_text)?;
+        let (node, mended) = self.decode(Node::new(Tag::String, start, end - start), quotes, is_text)?;
         let repairs = [
             (RepairKind::Quotes, &self.src[opening..start] != "\"" || &self.src[end..self.pos] != "\""),
             (RepairKind::InnerQuote, has_inner),
@@ -98,71 +93,54 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     /// Moves past the quote that ends the string. Gives where its text ends, and whether it holds quotes.
-    fn find_end(
-        &mut self,
-        quotes: Quotes,
-        start: usize,
-        context: Context<'_>,
-    ) -> Result<(usize, bool), Stop> {
-        let (src, mut inner) = (self.src, Inner::default());
+    fn find_end(&mut self, quotes: Quotes, context: Context<'_>) -> Result<(usize, bool), Halt> {
+        let (src, start, mut inner) = (self.src, self.pos + quotes.opener.len(), Inner::default());
         self.pos = start;
         while let Some((at, after)) = quotes.find_closer(src, self.pos) {
             let (content, rest, is_first) = (&src[start..at], &src[after..], inner.quotes == 0);
             self.pos = after;
             if rest.trim_start().is_empty() && !matches!(context, Context::Root) {
                 // With nothing after it, the quote may as well open a quotation.
-                let may_go_on =
-                    !is_first || content.is_empty() || content.ends_with([' ', ':', '：', '(', '=']);
-                return if may_go_on { Err(Stop::Cut) } else { Ok((at, false)) };
+                let may_open = content.is_empty() || content.ends_with([' ', ':', '：', '(', '=']);
+                // A grammar that took an inner quote for the end leaves the model only blanks to write.
+                let is_stuck = rest.len() > 16 || (inner.advance(content).is_ok() && inner.is_quoting());
+                return if !is_first || may_open || is_stuck { Err(Halt::Cut) } else { Ok((at, false)) };
             }
-            let continues = continues(rest, context);
+            let ends_call = self.closers[0] == b')' && rest.trim_start().starts_with(')');
+            let goes_on = if ends_call { Continues::Yes } else { continues(rest, context) };
             let closes_nested = || !quotes.opener.is_ascii() && content.contains(quotes.opener);
-            if is_first && continues > Continues::No && !closes_nested() {
+            if is_first && goes_on > Continues::No && !closes_nested() {
                 return Ok((at, false));
-            }
-            if is_first && let Some(end) = curly_end(content, &src[start..], context) {
-                self.pos = start + end + '”'.len_utf8();
+            } else if is_first && let Some((end, after)) = slipped_end(content, &src[start..], context) {
+                self.pos = start + after;
                 return Ok((start + end, false));
             }
             inner.advance(content)?;
-            if !inner.is_embedded()
-                && !inner.is_quoting()
-                && (continues == Continues::Yes || rest.trim_start().is_empty())
-            {
-                return Ok((at, !is_first));
-            }
-            if !inner.is_embedded() && !inner.is_quoting() && continues == Continues::Maybe {
-                return Err(Inner::UNCLEAR);
+            match if rest.trim_start().is_empty() { Continues::Yes } else { goes_on } {
+                _ if inner.is_embedded() || inner.is_quoting() => {}
+                Continues::Yes => return Ok((at, !is_first)),
+                Continues::Maybe => return Err(Inner::UNCLEAR),
+                Continues::No => {}
             }
             inner.keep(content, &src[at..after], rest)?;
         }
         self.pos = src.len();
-        Err(if inner.quotes > 0 && src.trim_end().ends_with(['}', ']', '`']) {
-            Inner::UNCLEAR
-        } else {
-            Stop::Cut
-        })
+        let is_whole = inner.quotes > 0 && src.trim_end().ends_with(['}', ']', '`']);
+        Err(if is_whole { Inner::UNCLEAR } else { Halt::Cut })
     }
 
     /// Text that is still being written.
     fn partial_string(&mut self, start: usize) -> Fits {
         // An escape may be half written, and a quote may turn out to be the end.
         let content = self.src[start..].trim_end_matches([' ', '"', '\'']);
-        let decoded = (0..13).find_map(|cut| {
-            escape::decode(content.get(..content.len().checked_sub(cut)?)?, true)
-                .ok()
-                .filter(|(_, kept)| *kept != Backslashes::SomeAreText)
-        });
-        let node = self.text.add(Tag::String, &decoded.ok_or(Stop::Cut)?.0);
+        let decode = |cut| escape::decode(content.get(..content.len().checked_sub(cut)?)?, true).ok();
+        let decoded = (0..13).filter_map(decode).find(|(_, kept)| *kept != Backslashes::SomeAreText);
+        let node = self.text.add(Tag::String, &decoded.ok_or(Halt::Cut)?.0);
         self.nodes.push(Node { open: true, ..node });
         Ok(false)
     }
 
-    pub(super) fn quoted_key(
-        &mut self,
-        quotes: Quotes,
-        object: Hint<'_>,
-    ) -> Result<(Node, Option<RepairKind>), Stop> {
+    pub(super) fn quoted_key(&mut self, quotes: Quotes, object: Hint<'_>) -> Result<Key, Halt> {
         let start = self.pos + quotes.opener.len();
         let mut found = quotes.find_closer(self.src, start);
         // `'it's'`
@@ -171,57 +149,40 @@ impl<'s> Parser<'s, '_, '_> {
         {
             found = quotes.find_closer(self.src, after);
         }
-        let Some((end, after)) = found else {
-            self.pos = self.src.len();
-            return Err(Stop::Cut);
-        };
-        self.pos = after;
-        let (node, mended) = self.decode(
-            Tag::Key,
-            start..end,
-            quotes,
-            matches!(object.shape.kind, Kind::Map { .. } | Kind::Any),
-        )?;
-        if mended && self.src[start..end].contains('\n') {
-            return Err(Stop::Broken(&"a key on one line"));
+        self.pos = found.map_or(self.src.len(), |(_, after)| after);
+        let (end, _) = found.ok_or(Halt::Cut)?;
+        let is_text = matches!(object.shape.kind, Kind::Map { .. } | Kind::Any);
+        let (node, mended) = self.decode(Node::new(Tag::Key, start, end - start), quotes, is_text)?;
+        match quotes.opener {
+            _ if mended && self.src[start..end].contains('\n') => Err(Halt::Broken(&"a key on one line")),
+            "\"" => Ok((node, mended.then_some(RepairKind::Escape))),
+            _ => Ok((node, Some(RepairKind::Quotes))),
         }
-        Ok((
-            node,
-            if quotes.opener == "\"" {
-                mended.then_some(RepairKind::Escape)
-            } else {
-                Some(RepairKind::Quotes)
-            },
-        ))
     }
 
     /// Also tells whether the text was not as JSON wants it.
-    fn decode(
-        &mut self,
-        tag: Tag,
-        span: std::ops::Range<usize>,
-        quotes: Quotes,
-        is_text: bool,
-    ) -> Result<(Node, bool), Stop> {
-        let content = &self.src[span.clone()];
+    fn decode(&mut self, raw: Node, quotes: Quotes, is_text: bool) -> Result<(Node, bool), Halt> {
+        let content = self.text.of(raw);
         let has_controls = content.bytes().any(|byte| byte < b' ');
         if !content.contains('\\') {
-            return Ok((Node::new(tag, span.start, span.len()), has_controls));
-        }
-        if quotes.opener == "\\\"" {
-            return Err(Stop::Ambiguous(&"JSON that is not escaped a second time"));
+            return Ok((raw, has_controls));
+        } else if quotes.opener == "\\\"" {
+            return Err(Halt::Ambiguous(&"JSON that is not escaped a second time"));
         }
         let (decoded, backslashes) = escape::decode(content, is_text)?;
         let mended = has_controls
             || backslashes == Backslashes::SomeAreText
             || (quotes.opener == "\"" && backslashes == Backslashes::Foreign);
-        Ok((self.text.rewrite(Node::new(tag, span.start, span.len()), tag, &decoded), mended))
+        Ok((self.text.rewrite(raw, raw.tag, &decoded), mended))
     }
 }
 
-/// Where a string that opened with `"` was closed by `”` instead, as in `"text”, "next": 1`.
-fn curly_end(content: &str, from_start: &str, context: Context<'_>) -> Option<usize> {
-    let end = content.trim_end().strip_suffix([',', '，'])?.strip_suffix('”')?.len();
-    (!content.contains('“') && continues(&from_start[end + '”'.len_utf8()..], context) == Continues::Yes)
-        .then_some(end)
+/// Where the text and the string end, if it was closed as in `"text”, "next": 1` or in `"blue?""]`.
+fn slipped_end(content: &str, from_start: &str, context: Context<'_>) -> Option<(usize, usize)> {
+    let curly = content.trim_end().strip_suffix([',', '，']).and_then(|text| text.strip_suffix('”'));
+    let ends_text = content.ends_with(|last: char| last.is_alphabetic() || ".?!。？！".contains(last));
+    let is_doubled = ends_text && from_start[content.len()..].starts_with("\"\"");
+    let (text, closer) = curly.map(|text| (text, "”")).or(is_doubled.then_some((content, "\"\"")))?;
+    let (end, is_quoting) = (text.len() + closer.len(), text.contains(['"', '“', '„', '「', '{', '[']));
+    (!is_quoting && continues(&from_start[end..], context) == Continues::Yes).then_some((text.len(), end))
 }

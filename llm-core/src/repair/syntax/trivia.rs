@@ -1,7 +1,7 @@
 //! What stands between values: blanks, comments, commas and closers.
 
-use super::{Parser, Stop};
-use crate::repair::names::{is_blank, narrow};
+use super::{Halt, Parser};
+use crate::notation::{is_blank, plain};
 use crate::repair::{RepairKind, elision};
 
 /// What follows an opener or a value inside a container.
@@ -30,7 +30,7 @@ pub fn comment_len(text: &str) -> Option<usize> {
 
 /// The JSON closer that a character stands for.
 pub fn closer(char: char) -> Option<u8> {
-    match narrow(char) {
+    match plain(char) {
         '}' => Some(b'}'),
         ']' | '】' => Some(b']'),
         ')' => Some(b')'),
@@ -51,7 +51,7 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Moves to the next token, and gives its first byte.
     #[inline(always)]
-    pub fn skip(&mut self) -> Result<u8, Stop> {
+    pub fn skip(&mut self) -> Result<u8, Halt> {
         const MAY_BE_TRIVIA: [bool; 256] = {
             let (mut table, mut byte) = ([true; 256], b'!');
             while byte < 0x7f {
@@ -70,41 +70,45 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     #[inline(never)]
-    fn skip_trivia(&mut self) -> Result<u8, Stop> {
+    fn skip_trivia(&mut self) -> Result<u8, Halt> {
         let (start, mut last_comment) = (self.pos, None);
         loop {
             self.skip_space();
             let rest = self.rest();
             let blanks = rest.len() - rest.trim_start_matches(is_blank).len();
             let (kind, len) = match comment_len(rest) {
-                Some(len) if elision::IN_COMMENT.is_in(&rest[..len]) => return Err(Stop::Elided),
+                Some(len) if elision::IN_COMMENT.is_in(&rest[..len]) => return Err(Halt::Elided),
                 Some(len) => {
                     last_comment = Some((self.pos, &rest[..len]));
                     (RepairKind::Comment, len)
                 }
                 None if blanks > 0 => (RepairKind::Invisible, blanks),
                 // A line break that was escaped once too often.
-                None if matches!(rest.as_bytes(), [b'\\', b'n' | b'r' | b't', ..]) => {
-                    (RepairKind::Invisible, 2)
-                }
+                None if let [b'\\', b'n' | b'r' | b't', ..] = rest.as_bytes() => (RepairKind::Invisible, 2),
                 None => break,
             };
             self.repair(kind, &rest[..len], "");
             self.pos += len;
         }
         if let Some((at, comment)) = last_comment {
-            let is_last = matches!(self.peek(), b']' | b'}');
+            let (is_list, is_last) = (self.closers[0] == b']', matches!(self.peek(), b']' | b'}'));
             let before = self.src[..start].trim_end();
-            let is_alone = is_last && before.ends_with(['[', '{']);
-            let in_place_of_data = self.closers[0] == b']'
-                || (is_last && (before.ends_with(',') || self.src[before.len()..at].contains('\n')));
-            if (is_alone || (in_place_of_data && elision::IN_PLACE_OF_DATA.is_in(comment)))
-                && !elision::SAYS_EMPTY.is_in(comment)
-            {
+            let is_first = before.ends_with(['[', '{']);
+            let has_own_line = self.src[before.len()..at].contains('\n');
+            // A comment that is not beside an item or above one stands for items, in whatever language.
+            let stands_for_data = match is_last {
+                true if (is_first || !is_list) && elision::SAYS_EMPTY.is_in(comment) => false,
+                true => is_first || has_own_line || (before.ends_with([',', '，']) && !self.is_annotated),
+                false => is_list && has_own_line && !is_first && !self.is_annotated,
+            };
+            if stands_for_data && !is_list {
+                self.gap = Some(at);
+            } else if stands_for_data || (is_list && !is_first && elision::IN_PLACE_OF_DATA.is_in(comment)) {
                 self.pos = at;
-                return Err(Stop::Elided);
+                return Err(Halt::Elided);
             }
         }
+        self.is_annotated |= last_comment.is_some();
         Ok(self.peek())
     }
 
@@ -115,7 +119,7 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Moves past an opener's blanks, or past the closer of an empty container.
     #[inline(always)]
-    pub fn first(&mut self) -> Result<Next, Stop> {
+    pub fn first(&mut self) -> Result<Next, Halt> {
         match self.skip()? {
             b'"' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
             _ => Ok(self.end_of_container().unwrap_or(Next::More)),
@@ -124,7 +128,7 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Moves past the comma or the closer after a value.
     #[inline(always)]
-    pub fn next(&mut self, closer: u8) -> Result<Next, Stop> {
+    pub fn next(&mut self, closer: u8) -> Result<Next, Halt> {
         match self.skip()? {
             b',' => {
                 self.pos += 1;
@@ -141,7 +145,7 @@ impl<'s> Parser<'s, '_, '_> {
         }
     }
 
-    fn after_comma(&mut self) -> Result<Next, Stop> {
+    fn after_comma(&mut self) -> Result<Next, Halt> {
         // In a list, a second comma marks a hole.
         while self.peek() == b',' && self.closers[0] == b'}' {
             self.repair(RepairKind::Comma, ",", "");
@@ -156,27 +160,30 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     #[inline(never)]
-    fn no_comma(&mut self) -> Result<Next, Stop> {
-        if let Some(next) = self.end_of_container() {
-            return Ok(next);
-        }
+    fn no_comma(&mut self) -> Result<Next, Halt> {
         let rest = self.rest();
-        if let Some(after) = rest.strip_prefix(['，', '、', ';', '；']) {
+        // Near the root, `}}, {` and `}}]` have no reading but that one brace is too many.
+        let is_in_list = self.closers[0] == b']' && self.max_depth - self.levels <= 2;
+        let after = rest.strip_prefix('}').filter(|_| is_in_list).unwrap_or_default().trim_start();
+        let goes_on =
+            after.strip_prefix(',').map_or(after.starts_with(']'), |item| item.trim_start().starts_with('{'));
+        if goes_on && self.src[..self.pos].trim_end().ends_with('}') {
+            self.repair(RepairKind::Bracket, "}", "");
+            self.pos += 1;
+            return self.next(b']');
+        } else if let Some(next) = self.end_of_container() {
+            return Ok(next);
+        } else if let Some(after) = rest.strip_prefix(['，', '、', ';', '；']) {
             self.repair(RepairKind::Punctuation, &rest[..rest.len() - after.len()], ",");
             self.pos = self.src.len() - after.len();
             self.skip()?;
             return self.after_comma();
+        } else if self.may_omit_comma() {
+            self.repair(RepairKind::Comma, "", ",");
+            return Ok(Next::More);
         }
-        if !self.may_omit_comma() {
-            let is_elision = elision::AS_ITEM.is_in(&rest[..rest.floor_char_boundary(16)]);
-            return Err(if is_elision {
-                Stop::Elided
-            } else {
-                Stop::Broken(&"a comma or a closing bracket")
-            });
-        }
-        self.repair(RepairKind::Comma, "", ",");
-        Ok(Next::More)
+        let is_elision = elision::AS_ITEM.is_in(&rest[..rest.floor_char_boundary(16)]);
+        Err(if is_elision { Halt::Elided } else { Halt::Broken(&"a comma or a closing bracket") })
     }
 
     /// Whether what follows is plainly the next member or item, and not a remark on the last.
@@ -185,13 +192,11 @@ impl<'s> Parser<'s, '_, '_> {
         if self.closers[0] == b'}' {
             return super::key_at(rest).is_some();
         }
-        let last = before.trim_end();
+        let (last, is_spaced) = (before.trim_end(), before.ends_with(char::is_whitespace));
         let is_number = |char: char| char.is_ascii_digit() || char == '-';
         (rest.starts_with(['{', '[']) && last.ends_with(['}', ']']))
-            || (super::starts_quoted(rest)
-                && last.len() < before.len()
-                && !last.ends_with(char::is_alphanumeric))
-            || (rest.starts_with(is_number) && last.len() < before.len() && last.ends_with(is_number))
+            || (super::starts_quoted(rest) && is_spaced && !last.ends_with(char::is_alphanumeric))
+            || (rest.starts_with(is_number) && is_spaced && last.ends_with(is_number))
     }
 
     #[inline]
@@ -203,11 +208,14 @@ impl<'s> Parser<'s, '_, '_> {
         let Some(char) = self.rest().chars().next().filter(|_| !self.at_end()) else {
             return Some(Next::Ended);
         };
-        let [own, parents] = self.closers;
-        let mut spelled = [0; 4];
+        let ([own, parents], mut spelled) = (self.closers, [0; 4]);
         let spelled = &*char::from(own).encode_utf8(&mut spelled);
+        // The last bracket of the reply closes the root, unless it only repeats the one before.
+        let (before, after) = (&self.src[..self.pos], &self.rest()[char.len_utf8()..]);
+        let is_last = || self.max_depth - self.levels == 1 && matches!(after.trim(), "" | "```");
+        let is_final = || is_last() && !before.trim_end().ends_with([char, ',', '[', '{']);
         match closer(char)? {
-            found if found == own => {
+            found if found == own || (found != b')' && is_final()) => {
                 self.repair(RepairKind::Punctuation, &self.rest()[..char.len_utf8()], spelled);
                 self.pos += char.len_utf8();
             }

@@ -1,11 +1,13 @@
 //! Numbers, literals and other unquoted values.
 
 use super::trivia::comment_len;
-use super::{Context, Fits, Hint, Parser, Stop, key_at, starts_quoted};
-use crate::repair::elision;
-use crate::repair::names::{self, is_blank};
+use super::{Context, Fits, Halt, Hint, Parser, call_at, key_at, starts_quoted};
+use crate::notation::is_blank;
+use crate::repair::{RepairKind, elision, names};
+
 use crate::shape::Kind;
 use crate::tape::{Node, Tag};
+use std::mem::take;
 
 /// The length of the JSON number that starts `bytes`, or 0.
 fn number_len(bytes: &[u8]) -> usize {
@@ -40,7 +42,7 @@ pub fn classify(word: &str) -> Tag {
 impl<'s> Parser<'s, '_, '_> {
     /// A value that starts like a number.
     #[inline(always)]
-    pub(super) fn number(&mut self, hint: Hint<'_>, context: Context<'_>) -> Fits {
+    pub(super) fn number(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let start = self.pos;
         let first = start + usize::from(self.peek() == b'-');
         let (mut end, mut whole) = (first, 0_u64);
@@ -79,67 +81,66 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(node.fits)
     }
 
+    /// A value that starts like `true`, `false` or `null`.
+    #[inline(always)]
+    pub(super) fn literal(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
+        let (tag, len) = match self.src.as_bytes()[self.pos..] {
+            [b't', b'r', b'u', b'e', b',' | b'}' | b']' | b'\n', ..] => (Tag::True, 4),
+            [b'f', b'a', b'l', b's', b'e', b',' | b'}' | b']' | b'\n', ..] => (Tag::False, 5),
+            [b'n', b'u', b'l', b'l', b',' | b'}' | b']' | b'\n', ..] => (Tag::Null, 4),
+            _ => return self.word(hint, context),
+        };
+        self.pos += len;
+        Ok(self.scalar(Node::new(tag, self.pos - len, len), hint))
+    }
+
     #[inline(never)]
-    pub(super) fn word(&mut self, hint: Hint<'_>, context: Context<'_>) -> Fits {
+    pub(super) fn word(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let (start, rest) = (self.pos, self.rest());
-        let literal = ["null", "true", "false"].into_iter().find(|literal| rest.starts_with(literal));
-        let len = match literal
-            .filter(|literal| matches!(self.byte(start + literal.len()), b',' | b'}' | b']' | b'\n'))
-        {
-            Some(literal) => literal.len(),
-            None => self.word_len(hint, context)?,
-        };
+        if let Some((head, _)) = call_at(rest).filter(|_| !hint.is_text()) {
+            self.repair(RepairKind::Call, &rest[..head], "{");
+            return self.object::<b')'>(hint, head);
+        }
+        let len = self.word_len(hint, context)?;
         let word = rest[..len].trim_end_matches(is_blank);
-        let tag = if word.is_empty() {
-            return Err(if self.at_end() { Stop::Cut } else { Stop::Broken(&"a value") });
-        } else {
-            classify(word)
-        };
-        if tag == Tag::Word && matches!(context, Context::Item) && elision::AS_ITEM.is_in(word) {
-            return Err(Stop::Elided);
+        if word.is_empty() {
+            return Err(if self.at_end() { Halt::Cut } else { Halt::Broken(&"a value") });
+        }
+        let tag = classify(word);
+        let is_bare_item = tag == Tag::Word && matches!(context, Context::Item);
+        // Among texts in quotes, a word without them is a remark, such as `usw.`
+        let follows_text = hint.is_text() && self.nodes.last().is_some_and(|last| last.tag == Tag::String);
+        if is_bare_item && ((follows_text && word != "None") || elision::AS_ITEM.is_in(word)) {
+            return Err(Halt::Elided);
         }
         self.pos += len;
         let is_whole_literal = matches!(tag, Tag::True | Tag::False) && matches!(hint.shape.kind, Kind::Bool);
-        if (matches!(self.rest(), "" | "`" | "``") || (self.rest() == "," && tag != Tag::Null))
-            && !is_whole_literal
-            && !matches!(context, Context::Root)
-        {
+        let is_last = matches!(self.rest(), "" | "`" | "``" | ",");
+        if is_last && !is_whole_literal && !matches!(context, Context::Root) {
             self.pos = self.src.len();
-            return Err(Stop::Cut);
+            return Err(Halt::Cut);
         }
-        if tag == Tag::Word
-            && hint.is_number()
-            && matches!(context, Context::Item)
-            && word.contains(' ')
-            && word.starts_with(|char: char| char.is_ascii_digit())
-            && word.ends_with(|char: char| char.is_ascii_digit())
-        {
-            return Err(Stop::Ambiguous(&"numbers with commas between them and no spaces inside them"));
+        let is_spaced = word.contains(' ') && word.starts_with(is_digit) && word.ends_with(is_digit);
+        if is_bare_item && hint.is_number() && is_spaced {
+            return Err(Halt::Ambiguous(&"numbers with commas between them and no spaces inside them"));
         }
         Ok(self.scalar(Node::new(tag, start, word.len()), hint))
     }
 
     /// Where an unquoted value ends.
-    fn word_len(&mut self, hint: Hint<'_>, context: Context<'_>) -> Result<usize, Stop> {
+    fn word_len(&mut self, hint: Hint<'_>, context: Context<'_>) -> Result<usize, Halt> {
         let rest = self.rest();
         let in_object = matches!(context, Context::Member(_));
         let mut is_first_gap = true;
         for (at, char) in rest.char_indices() {
             let (word, after) = (&rest[..at], &rest[at + char.len_utf8()..]);
-            let is_digit = |char: char| char.is_ascii_digit();
-            let stop = match char {
+            let is_in_number = word.ends_with(is_digit) && after.starts_with(is_digit);
+            let halt = match char {
                 // `48,000` in an object, where a number cannot be a key.
-                ',' | '，'
-                    if in_object
-                        && word.ends_with(is_digit)
-                        && after.starts_with(is_digit)
-                        && key_at(after).is_none() =>
-                {
-                    continue;
-                }
+                ',' | '，' if in_object && is_in_number && key_at(after).is_none() => continue,
                 '，' | '、' | ';' | '；' if in_object && !ends_member(after) => continue,
                 '，' | '、' | ';' | '；' if !in_object && hint.is_text() => {
-                    Stop::Ambiguous(&"each item in quotes")
+                    Halt::Ambiguous(&"each item in quotes")
                 }
                 ',' | '，' | '、' | ';' | '；' | '}' | ']' | '｝' | '］' | '\n' | '\r' => return Ok(at),
                 '\\' if after.starts_with('n') && classify(word) != Tag::Word && at > 0 && at < 64 => {
@@ -148,20 +149,14 @@ impl<'s> Parser<'s, '_, '_> {
                 ')' if self.closers[0] == b')' => return Ok(at),
                 '】' if !word.contains('【') => return Ok(at),
                 '/' | '#' if at > 0 && comment_len(&rest[at..rest.floor_char_boundary(at + 4)]).is_some() => {
-                    let may_be_text =
-                        word.ends_with(':') || (hint.is_text() && classify(word.trim_end()) == Tag::Word);
-                    if !may_be_text {
-                        return Ok(at);
-                    } else if word.ends_with(' ') {
-                        Stop::Ambiguous(&"text in quotes")
-                    } else {
-                        continue;
+                    let is_text = hint.is_text() && classify(word.trim_end()) == Tag::Word;
+                    match word.chars().next_back() {
+                        Some(' ') if is_text => Halt::Ambiguous(&"text in quotes"),
+                        last if is_text || last == Some(':') => continue,
+                        _ => return Ok(at),
                     }
                 }
-                ' ' | '\t'
-                    if std::mem::take(&mut is_first_gap)
-                        && starts_next(word, after.trim_start_matches([' ', '\t']), hint, context) =>
-                {
+                ' ' | '\t' if take(&mut is_first_gap) && starts_next(word, after, hint, context) => {
                     return Ok(at);
                 }
                 // A key inside the text means a missing comma, or a colon that is text.
@@ -169,16 +164,20 @@ impl<'s> Parser<'s, '_, '_> {
                     if !word.ends_with(is_digit)
                         && (char == '：' || after.starts_with(' ') || names_a_field(word, context)) =>
                 {
-                    Stop::Ambiguous(&"text in quotes, and commas between members")
+                    Halt::Ambiguous(&"text in quotes, and commas between members")
                 }
-                '"' | '{' | '[' | '`' => Stop::Broken(&"a value"),
+                '"' | '{' | '[' | '`' => Halt::Broken(&"a value"),
                 _ => continue,
             };
             self.pos += at;
-            return Err(stop);
+            return Err(halt);
         }
         Ok(rest.len())
     }
+}
+
+fn is_digit(char: char) -> bool {
+    char.is_ascii_digit()
 }
 
 fn ends_member(after: &str) -> bool {
@@ -188,10 +187,9 @@ fn ends_member(after: &str) -> bool {
 
 /// Whether a literal is followed by the next member or item with no comma between.
 fn starts_next(word: &str, next: &str, hint: Hint<'_>, context: Context<'_>) -> bool {
-    if word.is_empty() || classify(word) == Tag::Word {
-        return false;
-    }
+    let next = next.trim_start_matches([' ', '\t']);
     match context {
+        _ if word.is_empty() || classify(word) == Tag::Word => false,
         // In `5 kg note: …` the key is not `kg note`.
         Context::Member(object) => key_at(next).is_some_and(|(key, _)| {
             starts_quoted(next) || names::under_key(names::record_of(object), key).is_some()

@@ -34,8 +34,8 @@ pub fn order(rows: u32) -> Order {
     }
 }
 
-/// The same order clean, fenced, and with bare keys, single quotes and trailing commas.
-pub fn replies(order: &Order) -> [(&'static str, String); 4] {
+/// The same order clean, fenced, introduced, and with bare keys, single quotes and trailing commas.
+pub fn replies(order: &Order) -> [(&'static str, String); 5] {
     let pretty = serde_json::to_string_pretty(order).unwrap();
     let keys = ["customer", "rows", "note", "name", "qty", "price", "in_stock"];
     let bare = keys.iter().fold(pretty.clone(), |text, key| text.replace(&format!("\"{key}\""), key));
@@ -47,6 +47,10 @@ pub fn replies(order: &Order) -> [(&'static str, String); 4] {
     [
         ("clean, compact", serde_json::to_string(order).unwrap()),
         ("fenced", format!("```json\n{pretty}\n```")),
+        (
+            "fenced, after a sentence",
+            format!("Here is the order that you asked for:\n\n```json\n{pretty}\n```"),
+        ),
         ("loose", loose),
         ("clean, indented", pretty),
     ]

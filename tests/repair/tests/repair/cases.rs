@@ -73,3 +73,13 @@ fn kinds_of_fault() {
 fn their_siblings() {
     run(include_str!("../../cases/siblings.jsonl"));
 }
+
+#[test]
+fn more_kinds_of_fault() {
+    run(include_str!("../../cases/more-kinds.jsonl"));
+}
+
+#[test]
+fn their_siblings_in_other_languages_and_shapes() {
+    run(include_str!("../../cases/more-siblings.jsonl"));
+}

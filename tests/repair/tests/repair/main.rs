@@ -1,4 +1,6 @@
 mod cases;
 mod limits;
+mod promise;
 mod properties;
 mod records;
+mod types;

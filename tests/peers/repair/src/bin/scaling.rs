@@ -37,7 +37,7 @@ fn run<T: LlmOutput>(head: &str, unit: &str, tail: &str) {
 
 fn main() {
     println!("| Reply | 200 KB | 2 MB | Ratio | Peak memory / reply |\n|---|---|---|---|---|");
-    for style in 0..3 {
+    for style in 0..4 {
         measure::<Order>(replies(&order(1))[style].0, |size| {
             replies(&order(size as u32 / 90))[style].1.clone()
         });

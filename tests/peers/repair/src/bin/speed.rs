@@ -23,7 +23,7 @@ fn main() {
         CONTENDERS.map(|(name, _)| name).join(" | "),
         "---|".repeat(CONTENDERS.len())
     );
-    for rows in [10, 1_000] {
+    for rows in [5, 10, 1_000] {
         let order = order(rows);
         for (style, reply) in replies(&order) {
             // The best of many short turns, taken in rotation, is steady on a busy machine.

@@ -1,0 +1,71 @@
+//! Rewrites a text that is one date or time, and nothing else, in ISO 8601.
+
+use super::date::{self, Date};
+use super::token::{self, Cursor};
+use super::{Unreadable, time};
+use crate::shape::Temporal;
+
+/// No date and time is longer.
+const MAX_BYTES: usize = 128;
+
+/// Nothing is made up or dropped: not a century, a time of day or a zone.
+pub fn to_iso(text: &str, wanted: Temporal) -> Result<String, Unreadable> {
+    let tokens = token::split(Some(text).filter(|text| text.len() <= MAX_BYTES).ok_or(Unreadable::Other)?);
+    let (mut place, mut iso) = (Cursor::new(text, &tokens, 0), String::new());
+    if wanted != Temporal::Time {
+        place = write_date(place, &mut iso)?;
+    }
+    if matches!(wanted, Temporal::DateTime | Temporal::Instant) {
+        iso.push('T');
+        place = place.skip_mark(",").skip_word(&["t", "at", "um"]);
+    }
+    if wanted != Temporal::Date {
+        place = write_time(place, wanted == Temporal::Instant, &mut iso)?;
+    }
+    place.skip_mark(".。").kind().is_none().then_some(iso).ok_or(Unreadable::Other)
+}
+
+fn write_date<'t>(start: Cursor<'t>, iso: &mut String) -> Result<Cursor<'t>, Unreadable> {
+    const DAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
+    let named = DAYS.iter().position(|day| start.word(&[day, &day[..3]]).is_some());
+    let start = if named.is_some() { start.next().skip_mark(",.") } else { start };
+    let dates = date::read(start.skip_word(&["the"])).filter(|dates| dates.has_full_year);
+    let dates = dates.ok_or(Unreadable::Other)?;
+    let mut readings = dates.readings.into_iter().flatten();
+    match (readings.next(), readings.next()) {
+        (_, Some(_)) => Err(Unreadable::EitherWay),
+        (Some(Date { year: Some(year), month, day }), _)
+            if named.is_none_or(|named| named == weekday(year, month, day)) =>
+        {
+            iso.push_str(&format!("{year:04}-{month:02}-{day:02}"));
+            Ok(dates.end)
+        }
+        _ => Err(Unreadable::Other),
+    }
+}
+
+/// From Sunday, by Sakamoto's method. The calendar repeats every 400 years.
+fn weekday(year: u16, month: u8, day: u8) -> usize {
+    const SHIFTS: [usize; 12] = [0, 3, 2, 5, 0, 3, 5, 1, 4, 6, 2, 4];
+    let year = usize::from(year) + 400 - usize::from(month < 3);
+    (year + year / 4 - year / 100 + year / 400 + SHIFTS[usize::from(month) - 1] + usize::from(day)) % 7
+}
+
+fn write_time<'t>(start: Cursor<'t>, has_zone: bool, iso: &mut String) -> Result<Cursor<'t>, Unreadable> {
+    let times = time::read(start).filter(|times| times.literal.offset_minutes.is_some() == has_zone);
+    let time::Times { literal: time, other_half, end } = times.ok_or(Unreadable::Other)?;
+    // `10:00` is how a clock of 24 hours is written, but `3:30` and `ten o'clock` are not.
+    if other_half.is_some() && !(start.width() == 2 && start.next().linked(":").is_some()) {
+        return Err(Unreadable::EitherWay);
+    }
+    iso.push_str(&format!("{:02}:{:02}:{:02}", time.hour, time.minute, time.second));
+    let seconds = start.next().linked(":").and_then(|minutes| minutes.next().linked(":"));
+    if let Some(fraction) = seconds.and_then(|seconds| seconds.next().linked(".")) {
+        iso.extend([".", fraction.text()]);
+    }
+    if let Some(offset) = time.offset_minutes {
+        let sign = if offset < 0 { '-' } else { '+' };
+        iso.push_str(&format!("{sign}{:02}:{:02}", offset.abs() / 60, offset.abs() % 60));
+    }
+    Ok(end)
+}

@@ -1,0 +1,175 @@
+//! Data that is not where the answer has it: beside the answer, or swallowed by one of its strings.
+//! It is known by its form and by the type, so the language of the reply does not matter.
+
+use super::Search;
+use crate::notation::{Mention, Quantity, is_blank, mentions};
+use crate::repair::syntax::{Hint, classify, key_at, parameter_at, starts_quoted};
+use crate::repair::{ParseError, ParseErrorKind, Reading, RepairKind, RepairLevel, error};
+use crate::shape::{Kind, Shape};
+use crate::tape::{Node, Tag};
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::ops::Range;
+
+/// A longer paragraph after the answer explains it, with numbers of its own.
+const MAX_REMARK: usize = 160;
+
+impl<'a> Search<'_, 'a> {
+    /// Whether text has a key of the shape in it, however broken the rest is.
+    pub(super) fn mentions_key(&self, text: &str) -> bool {
+        let has_fields = self.parts().iter().any(|part| matches!(part.kind, Kind::Struct(_) | Kind::Enum(_)));
+        let is_key = |part| {
+            key_at(part).is_some_and(|(key, _)| self.is_field(key) || !has_fields && starts_quoted(part))
+        };
+        text.split(['{', ',', '\n', '，', '｛']).map(str::trim_start).any(is_key) || self.quotes_field(text)
+    }
+
+    fn quotes_field(&self, text: &str) -> bool {
+        text.split('"').skip(1).any(|key| self.is_field(key.split(':').next().unwrap_or(key)))
+    }
+
+    /// Gives the prose before `span`, and notes what it claims of fields.
+    pub(super) fn pass_over(&mut self, span: Range<usize>) -> &'a str {
+        let start = std::mem::replace(&mut self.found.prose_start, span.end);
+        let prose = self.reply.get(start..span.start).unwrap_or_default();
+        if prose.is_empty() {
+            return prose;
+        }
+        const IS_SIGN: [bool; 256] = super::byte_set(b":=>}\xef");
+        for (at, byte) in prose.bytes().enumerate().filter(|(_, byte)| IS_SIGN[usize::from(*byte)]) {
+            let (before, rest) = prose.split_at(at);
+            let before = &before[before.ceil_char_boundary(at.saturating_sub(200))..];
+            let claim = match byte {
+                // What is left of an object whose start is broken.
+                b'}' => Some(before).filter(|object| self.quotes_field(object)),
+                _ => self.claim(before, &rest[..rest.floor_char_boundary(200)]),
+            };
+            self.found.claims.extend(claim);
+        }
+        // A key in quotes that leads up to the span makes it a piece of a broken object.
+        let last = prose
+            .trim_end()
+            .strip_suffix([':', '"'])
+            .and_then(|lead| lead.rsplit([',', '\n', '}', ']']).next());
+        self.found
+            .claims
+            .extend(last.filter(|key| key.trim_start().starts_with('"') && self.quotes_field(key)));
+        // So does a line of items that has lost its bracket.
+        if Hint::guess(self.shape).is_list() && !self.holds_structs() {
+            self.found.claims.extend(prose.lines().filter(|line| has_only_items(line)));
+        }
+        prose
+    }
+
+    /// The value that prose gives to a field, as in `"qty": 4`, `name='bolt'` or `<name>bolt</name>`.
+    fn claim(&self, before: &'a str, signed: &'a str) -> Option<&'a str> {
+        let rest = signed.strip_prefix([':', '：', '=', '>'])?.trim_start_matches([' ', '*']);
+        let rest = Some(rest).filter(|rest| !rest.starts_with('\n'))?;
+        let (bare, after) = rest.split_at(rest.find([',', '，', '}', ')', '<', '\n']).unwrap_or(rest.len()));
+        let value = match bare.trim_end() {
+            _ if rest.starts_with(['"', '\'']) => rest[1..].split(&rest[..1]).next()?,
+            _ if before.ends_with('"') && rest.starts_with(['{', '[']) => rest,
+            "" | "null" => return None,
+            bare if after.starts_with("</") || classify(bare) != Tag::Word => bare,
+            bare => {
+                Some(bare).filter(|bare| Hint::guess(self.shape).is_list() && !bare.contains([' ', '。']))?
+            }
+        };
+        let mut words = before
+            .trim_end_matches([' ', '*', '"', '\''])
+            .rsplit(|char: char| !char.is_alphanumeric() && !"_-".contains(char));
+        let is_attribute = signed.starts_with('=') && before.rsplit('>').next()?.contains('<');
+        // With the brace that ends its record, it is no mere repetition of the answer.
+        (!is_attribute && self.is_field(words.next()?)).then_some(if after.starts_with('}') {
+            rest
+        } else {
+            value
+        })
+    }
+
+    /// Text that has a value which the answer lacks: a claim, or a short remark after the answer.
+    pub(super) fn rival(&self, Reading { nodes, repairs }: &Reading, after: &'a str) -> Option<&'a str> {
+        let leaf = |node: &Node| match node.tag {
+            Tag::True => "true",
+            Tag::False => "false",
+            _ => without_zeros(self.text.of(*node)),
+        };
+        let leaves = LazyCell::new(|| nodes.iter().map(leaf).collect::<HashSet<_>>());
+        let is_said = |value: &str| leaves.contains(without_zeros(value));
+        // A brace that closes a map too early turns its other entries into extra keys.
+        let has_repair = |kind| repairs.iter().any(|repair| repair.kind == kind);
+        let spills = repairs.level() == RepairLevel::Everything
+            && self.parts().iter().any(|part| matches!(part.kind, Kind::Map { .. }))
+            && has_repair(RepairKind::ExtraKey)
+            && ([RepairKind::Comma, RepairKind::Bracket].into_iter().any(has_repair) || after.contains('}'));
+        let claim = self.found.claims.iter().copied().find(|claim| !is_said(claim));
+        let remark = after.trim_start_matches(|char| is_blank(char) || char == '`');
+        if claim.is_some() || spills || remark.is_empty() {
+            return claim.or(spills.then_some("entries of a map"));
+        }
+        let remark =
+            remark.split("\n\n").next()?.split('<').next().filter(|remark| remark.len() <= MAX_REMARK)?;
+        let has = |tags: [Tag; 2]| nodes.iter().any(|node| tags.contains(&node.tag));
+        let is_length =
+            |number: &str| nodes.iter().any(|node| node.tag == Tag::List && number.parse() == Ok(node.head));
+        let is_new = |mention: &Mention| {
+            count_in(remark, mention).is_some_and(|count| !is_said(&count) && !is_length(&count))
+        };
+        let found = if has([Tag::Number, Tag::List]) { mentions(remark) } else { Vec::new() };
+        let has_number =
+            found.chunk_by(|left, right| left.span == right.span).any(|readings| readings.iter().all(is_new));
+        let labels = self.parts().iter().flat_map(|part| labels(part));
+        let mut choices =
+            labels.chain(["true", "false"].into_iter().filter(|_| has([Tag::True, Tag::False])));
+        let is_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
+        let names = |choice| {
+            remark.contains(choice) && remark.split(|char| !is_word(char)).any(|word| word == choice)
+        };
+        (has_number || choices.any(|choice| names(choice) && !is_said(choice))).then_some(remark)
+    }
+
+    /// Refuses a text that has run on into the markup of a call, or into a token of the model.
+    pub(super) fn check_markup(&self, span: &Range<usize>, nodes: &[Node]) -> Result<(), ParseError> {
+        let leak = |node: &Node| {
+            let string = Some(self.text.of(*node)).filter(|_| node.tag == Tag::String)?;
+            let (before, markup) = string.split_at(string.find('<')?);
+            let (tag, after) = markup.split_once('>')?;
+            let is_token =
+                tag.starts_with("<|") && tag.ends_with('|') && (after.is_empty() || before.is_empty());
+            let is_slot = |name| matches!(name, "parameter" | "arg_value") || self.is_field(name);
+            let ends_text = after.trim_start().chars().next().is_none_or(|next| next == '<');
+            let slot =
+                tag.strip_prefix("</").filter(|_| ends_text).or(parameter_at(markup).map(|(key, ..)| key));
+            (is_token || slot.is_some_and(is_slot)).then(|| error::quote(markup))
+        };
+        let may_leak =
+            memchr::memchr(b'<', self.reply[span.clone()].as_bytes()).is_some() && !self.shape.is_open();
+        let markup = may_leak.then(|| nodes.iter().find_map(leak)).flatten();
+        markup.map_or(Ok(()), |markup| Err(ParseError::new(ParseErrorKind::Ambiguous, "only text", markup)))
+    }
+}
+
+fn has_only_items(line: &str) -> bool {
+    let items = line.trim_matches(|char: char| char.is_whitespace() || "[]{},:".contains(char));
+    let is_number = |item: &str| !item.is_empty() && classify(item.trim()) == Tag::Number;
+    (items.len() > 2 && items.starts_with('"') && items.ends_with('"')) || items.split(',').all(is_number)
+}
+
+/// The number, unless it is a citation, the number of a bullet, or a "one" that is only an article.
+fn count_in(text: &str, Mention { span, quantity }: &Mention) -> Option<String> {
+    let Quantity::Number(number) = quantity else { return None };
+    let (before, rest) = text.split_at(span.start);
+    let is_bullet = (before.is_empty() || before.ends_with('\n')) && text[span.end..].starts_with(". ");
+    let is_idiom = ["one", "One", "first", "一", "十分"].iter().any(|word| rest.starts_with(word));
+    number.plain().filter(|_| !(is_bullet || is_idiom || before.ends_with('[')))
+}
+
+fn labels(shape: &Shape) -> impl Iterator<Item = &str> {
+    let choice = if let Kind::Enum(choice) = &shape.kind { Some(choice) } else { None };
+    choice.into_iter().flat_map(|own| own.tagged()).filter(|label| !label.other).map(|label| &*label.name)
+}
+
+/// `4.50` as `4.5`.
+fn without_zeros(number: &str) -> &str {
+    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
+}
