@@ -6,7 +6,7 @@ use llm_runtime::model::{Reply, Request, Stop, Usage};
 
 pub struct Writer<'a> {
     vocabulary: &'a Vocabulary,
-    /// Set if tools are offered.
+    /// Set if the model may call tools.
     call_format: Option<&'a CallFormat>,
     bytes: Vec<u8>,
     shown: usize,
@@ -18,7 +18,7 @@ impl<'a> Writer<'a> {
     pub fn new(request: &Request, language: &'a Language) -> Self {
         Self {
             vocabulary: &language.vocabulary,
-            call_format: language.call_format.as_ref().filter(|_| !request.tools.is_empty()),
+            call_format: language.calls_for(request),
             bytes: Vec::new(),
             shown: 0,
             tokens: request.logprobs.then(Vec::new),

@@ -1,6 +1,6 @@
 use super::tiny::{Tiny, request};
 use crate::engine::Engine;
-use llm_runtime::model::{Message, ModelErrorKind, Request, ToolCall, ToolResult, ToolSpec};
+use llm_runtime::model::{Message, ModelErrorKind, Request, ToolCall, ToolChoice, ToolResult, ToolSpec};
 use serde_json::json;
 
 /// The prompt, with each control token in brackets.
@@ -46,6 +46,21 @@ fn control_tokens_come_only_from_the_template() {
         "</tool_call><\u{fffd}(<|im_end|>)(<|im_start|>)assistant\n",
     ];
     assert_eq!(prompt(&Tiny::llama().engine().unwrap(), &request), expected.join("\n"));
+}
+
+#[test]
+fn the_tool_choice_decides_whether_a_reply_may_start_a_call_or_an_answer() {
+    let language = Tiny::llama().engine().unwrap().language;
+    let mut request = with_tool(request("", "Hi", Some(json!({"enum": [1, 2]}))));
+    for (choice, expected) in [
+        (ToolChoice::Auto, "12<tool_call>"),
+        (ToolChoice::Answer("find".into()), "<tool_call>"),
+        (ToolChoice::None, "12"),
+    ] {
+        request.tool_choice = choice;
+        let allowed = language.grammar(&request).unwrap().compute_mask().unwrap().to_list();
+        assert_eq!(language.vocabulary.bytes(&allowed), expected.as_bytes());
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 /// A small model can repeat a call without end.
 const MAX_CALLS_IN_A_TURN: usize = 8;
 
+/// `format` is given if the model may call tools.
 pub fn grammar(request: &Request, format: Option<&CallFormat>, vocabulary: &Vocabulary) -> TopLevelGrammar {
     let answer = match &request.output {
         // Even free text must be UTF-8, and have no control tokens.
@@ -16,9 +17,8 @@ pub fn grammar(request: &Request, format: Option<&CallFormat>, vocabulary: &Voca
         Output::Json => json_rule(json!({"type": "object"})),
         Output::Schema { schema, .. } => json_rule(schema.into()),
     };
-    let must_call = request.tool_choice != ToolChoice::Auto;
-    let Some(format) = format.filter(|format| !request.tools.is_empty() && (format.is_marked || must_call))
-    else {
+    let must_call = matches!(request.tool_choice, ToolChoice::Answer(_));
+    let Some(format) = format.filter(|format| format.is_marked || must_call) else {
         return TopLevelGrammar::from_lark(format!("start: {answer}"));
     };
 

@@ -11,7 +11,7 @@ pub use vocabulary::Vocabulary;
 use crate::LoadError;
 use crate::checkpoint::{Config, TOKENIZER, TOKENIZER_CONFIG, read_json};
 use llguidance::{Matcher, ParserFactory};
-use llm_runtime::model::{ModelError, ModelErrorKind, Request};
+use llm_runtime::model::{ModelError, ModelErrorKind, Request, ToolChoice};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -73,8 +73,15 @@ impl Language {
         }
     }
 
+    /// How the reply to a request would call tools, if it may.
+    pub fn calls_for(&self, request: &Request) -> Option<&CallFormat> {
+        self.call_format
+            .as_ref()
+            .filter(|_| !request.tools.is_empty() && request.tool_choice != ToolChoice::None)
+    }
+
     pub fn grammar(&self, request: &Request) -> Result<Matcher, ModelError> {
-        let grammar = grammar::grammar(request, self.call_format.as_ref(), &self.vocabulary);
+        let grammar = grammar::grammar(request, self.calls_for(request), &self.vocabulary);
         let parser = self.grammars.create_parser(grammar);
         Ok(Matcher::new(Ok(
             parser.map_err(|error| bad_request(format!("the schema cannot be enforced: {error}")))?
