@@ -50,7 +50,8 @@ fn is_known_exception(kind: ParseErrorKind, reply: &str) -> bool {
     kind == ParseErrorKind::Ambiguous || written.matches(':').count() < reply.matches(':').count()
 }
 
-/// Streamed items are those of the whole reply. Only text outside the list can take them back.
+/// Streamed items are those of the whole reply. They are taken back only if the first bracket was not the
+/// answer, but stood in reasoning, in prose, under an extra key or in the text of a bullet.
 fn streams_as_whole<I: LlmOutput + Serialize + Send>(reply: &str, step: usize) {
     let (ty, options) = (DynamicType::of::<Vec<I>>(), ParseOptions::default());
     let (mut items, mut preview, mut streamed) = (Items::<I>::default(), Preview::default(), Vec::new());
@@ -64,8 +65,12 @@ fn streams_as_whole<I: LlmOutput + Serialize + Send>(reply: &str, step: usize) {
         assert_eq!(Preview::default().advance(ty, reply, &options), [expected.clone()]);
     }
     if !expected.as_array().unwrap().starts_with(json!(streamed).as_array().unwrap()) {
-        let is_outside =
-            |kind| matches!(kind, RepairKind::Reasoning | RepairKind::Prose | RepairKind::ExtraKey);
+        let is_outside = |kind| {
+            matches!(
+                kind,
+                RepairKind::Reasoning | RepairKind::Prose | RepairKind::ExtraKey | RepairKind::Lines
+            )
+        };
         assert!(whole.repairs.iter().any(|repair| is_outside(repair.kind)));
     }
 }
