@@ -1,12 +1,12 @@
 //! How far to trust each value, from the model's own probabilities and from signs in the answer.
 
 use super::{Reason, Status, Support, Token};
-use crate::answer::{Data, Part};
+use crate::answer::{Data, Need, Part};
 
 /// A model that is this sure of two values means both, though they are the same words.
 const SURE: f32 = 0.9;
-/// With less confidence than this, no field keeps words that several claim.
-const MIN_CONTESTED: f32 = 0.25;
+/// Words that were found, and have less confidence than this, are mostly in the wrong field.
+const DOUBTFUL: f32 = 0.25;
 /// How many later values each is compared with, which keeps the work linear.
 const MAX_RIVALS: usize = 32;
 
@@ -33,8 +33,7 @@ pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
 /// shared with each other value that claims any of its words, and the likeliest keeps them.
 pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
     let claim = |(at, leaf): (usize, &&mut Part)| {
-        let is_found = matches!(leaf.finding.status, Status::Supported(Support::Quoted | Support::Converted));
-        Some((leaf.finding.place.clone().filter(|_| is_found)?, leaf.finding.probability?, at))
+        Some((leaf.finding.place.clone().filter(|_| is_found(leaf))?, leaf.finding.probability?, at))
     };
     let mut claims: Vec<_> = leaves.iter().enumerate().filter_map(claim).collect();
     claims.sort_by_key(|(place, ..)| place.start);
@@ -57,10 +56,17 @@ pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
         };
         let confidence = probability / f32::from(1 + rivals);
         leaf.finding.probability = Some(confidence);
-        if is_beaten || (rivals > 0 && confidence < MIN_CONTESTED) {
+        // Unless the caller says otherwise, a doubtful value is kept only where the record would fail without it.
+        let is_dispensable = is_found(leaf) && leaf.role.need != Need::Required;
+        let minimum = min_confidence.unwrap_or(if is_dispensable { DOUBTFUL } else { 0.0 });
+        if is_beaten || (rivals > 0 && confidence < DOUBTFUL) {
             leaf.finding.status = Status::Withheld(Reason::Contested);
-        } else if min_confidence.is_some_and(|minimum| confidence < minimum) {
+        } else if confidence < minimum {
             leaf.finding.status = Status::Withheld(Reason::LowConfidence);
         }
     }
+}
+
+fn is_found(leaf: &Part) -> bool {
+    matches!(leaf.finding.status, Status::Supported(Support::Quoted | Support::Converted))
 }

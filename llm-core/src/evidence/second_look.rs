@@ -20,7 +20,7 @@ pub struct SecondLook {
     pub questions: Vec<Question>,
     /// The form of the reply: a quotation under each question's key.
     pub form: DynamicType,
-    /// A quotation may take a value's place, and then needs a confidence of its own.
+    /// A quotation may take a text's place, and then needs a confidence of its own.
     pub may_replace: bool,
 }
 
@@ -70,8 +70,7 @@ impl Answer {
                 ),
                 None => Shape::new(Kind::String),
             };
-            may_replace |=
-                value.is_none() || leaf.role.is_verbatim || matches!(leaf.role.nature, Nature::Temporal(_));
+            may_replace |= leaf.role.nature == Nature::Text && (value.is_none() || leaf.role.is_verbatim);
             fields.push(Field::new(key.clone(), shape));
             questions.push(Question { key, description, value });
         }
@@ -116,6 +115,8 @@ impl Answer {
                         } else {
                             Data::Text(text)
                         };
+                        // What the model thought of its first value, or of words that it had to choose from, says nothing of this one.
+                        let quotation = quotation.filter(|_| leaf.role.nature == Nature::Text);
                         (leaf.finding.probability, is_edited) =
                             (quotation.and_then(|part| part.finding.probability), true);
                         (Status::Supported(support), Some(place))

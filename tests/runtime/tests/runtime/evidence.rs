@@ -298,6 +298,11 @@ async fn confidence_comes_from_the_model_and_from_fields_that_claim_the_same_wor
         done.evidence.iter().map(|evidence| (evidence.confidence.unwrap() * 100.0).round()).collect();
     assert_eq!(percent, [40.0, 60.0]);
     assert_eq!(withheld(&ask(0.99, 0.98, 0.7).await), [("age".into(), Reason::LowConfidence)]);
+
+    // By default a doubtful value is withheld, unless it is required.
+    let model = Scripted::new([rated(r#"{"name": "Tom", "age": 30}"#, &[("Tom", 0.1), ("30", 0.1)])]);
+    let done = Client::new(model).extract::<Profile>("Tom, 30").await.unwrap();
+    assert_eq!(withheld(&done), [("age".into(), Reason::LowConfidence)]);
 }
 
 #[tokio::test]
