@@ -83,7 +83,7 @@ impl Model for LocalModel {
         loop {
             match received.recv().await.ok_or_else(failed)? {
                 Event::Text(text) => sink.iter_mut().for_each(|sink| sink(&text)),
-                Event::Done(result) => return result,
+                Event::Done(result) => return *result,
             }
         }
     }

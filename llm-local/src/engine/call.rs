@@ -38,7 +38,7 @@ impl<'a> Call<'a> {
             rayon::join(|| language.prompt(&request, engine.context), || language.grammar(&request));
         let (tokens, grammar) = tokens
             .and_then(|tokens| Ok((tokens, grammar?)))
-            .map_err(|error| events.send(Event::Done(Err(error))))
+            .map_err(|error| events.send(Event::Done(Box::new(Err(error)))))
             .ok()?;
         let mut call = Self {
             engine,
@@ -154,7 +154,7 @@ impl<'a> Call<'a> {
             let mut usage =
                 Usage::new(self.read.prompt_len as u64, (self.tokens.len() - self.read.prompt_len) as u64);
             usage.cached_tokens = self.cached_len as u64;
-            let _ = self.events.send(Event::Done(stop.map(|stop| self.writer.reply(stop, usage))));
+            let _ = self.events.send(Event::Done(Box::new(stop.map(|stop| self.writer.reply(stop, usage)))));
             self.is_done = true;
         }
     }

@@ -52,7 +52,7 @@ pub struct Job {
 
 pub enum Event {
     Text(String),
-    Done(Result<Reply, ModelError>),
+    Done(Box<Result<Reply, ModelError>>),
 }
 
 /// What never changes once a model is loaded.
