@@ -24,7 +24,7 @@ const MAX_PASS_TOKENS: usize = 192;
 /// What each running call may put in a pass, however long the others' prompts are.
 const FAIR_SHARE: usize = MAX_PASS_TOKENS / MAX_RUNNING_CALLS;
 /// A small pass mostly waits for the weights to come from memory, so guesses fill it up to this size.
-const CHEAP_PASS_TOKENS: usize = 24;
+const CHEAP_PASS_TOKENS: usize = 12;
 
 /// The ways to save work. They can be turned off only to test and measure them.
 #[doc(hidden)]
