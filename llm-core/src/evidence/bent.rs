@@ -1,7 +1,7 @@
 //! Values that a grammar may have bent while the model was copying them, as `03/14/2025` into `0314-05-25`.
 
 use super::input::Input;
-use super::quantities::Wanted;
+use super::quantities::Stated;
 use super::ruling::is_possible;
 use super::trace::on_one_line;
 use crate::answer::{Nature, Part};
@@ -53,9 +53,9 @@ impl<'i> Originals<'i> {
 
     /// If a value may be bent, the input's words that it may be bent from. There are none to offer for text.
     pub fn of(&self, leaf: &Part) -> Option<Vec<String>> {
-        let remnants = match (leaf.role.nature, Wanted::of(leaf)) {
-            (Nature::Number { .. }, Some(Wanted::Number(number))) => vec![Remnant::Number(number)],
-            (Nature::Temporal(Temporal::Date), Some(Wanted::Date(date)))
+        let remnants = match (leaf.role.nature, Stated::of(leaf)) {
+            (Nature::Number { .. }, Some(Stated::Number(number))) => vec![Remnant::Number(number)],
+            (Nature::Temporal(Temporal::Date), Some(Stated::Date(date)))
                 if !is_possible(leaf, date, &self.years) =>
             {
                 two_parts(date).into_iter().chain(date.year.map(Remnant::Year)).collect()

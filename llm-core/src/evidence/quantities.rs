@@ -13,14 +13,14 @@ const MAX_APART: usize = 64;
 
 /// What a leaf says, if it is a quantity. A date-time says two things.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Wanted {
+pub enum Stated {
     Number(Digits),
     Date(Date),
     Time(Time),
     DateTime(Date, Time),
 }
 
-impl Wanted {
+impl Stated {
     pub fn of(leaf: &Part) -> Option<Self> {
         let text = leaf.text();
         let temporal = match leaf.role.nature {
@@ -67,7 +67,7 @@ pub struct Quantities<'i> {
     /// A time is listed without its offset.
     spans: HashMap<Quantity, Vec<Range<usize>>>,
     years: BTreeSet<u16>,
-    known: HashMap<Wanted, Places>,
+    known: HashMap<Stated, Places>,
 }
 
 impl<'i> Quantities<'i> {
@@ -83,15 +83,15 @@ impl<'i> Quantities<'i> {
         Self { input, spans, years: input.years(), known: HashMap::new() }
     }
 
-    pub fn find(&mut self, wanted: &Wanted) -> Places {
+    pub fn find(&mut self, wanted: &Stated) -> Places {
         if let Some(places) = self.known.get(wanted) {
             return places.clone();
         }
         let places: Places = match wanted {
-            Wanted::Number(number) => self.of(Quantity::Number(number.clone())).into(),
-            Wanted::Date(date) => self.dates(*date).into(),
-            Wanted::Time(time) => self.times(*time).into(),
-            Wanted::DateTime(date, time) => {
+            Stated::Number(number) => self.of(Quantity::Number(number.clone())).into(),
+            Stated::Date(date) => self.dates(*date).into(),
+            Stated::Time(time) => self.times(*time).into(),
+            Stated::DateTime(date, time) => {
                 let times = self.times(*time);
                 let with_time = |date: &Range<usize>| {
                     let time = times.get(times.partition_point(|time| time.end + MAX_APART < date.start))?;

@@ -1,7 +1,7 @@
 //! What a quotation from the input shows of the value that it is given for.
 
 use super::input::Input;
-use super::quantities::Wanted;
+use super::quantities::Stated;
 use super::second_look::Question;
 use super::trace::on_one_line;
 use super::words::{WordKind, Words};
@@ -31,8 +31,8 @@ pub fn judge(
     years: &BTreeSet<u16>,
 ) -> Ruling {
     let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
-    let ruling = match (leaf.role.nature, Wanted::of(leaf)) {
-        (Nature::Number { .. }, Some(Wanted::Number(own))) => number(leaf, &own, is_bent, input, place),
+    let ruling = match (leaf.role.nature, Stated::of(leaf)) {
+        (Nature::Number { .. }, Some(Stated::Number(own))) => number(leaf, &own, is_bent, input, place),
         (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
             date(leaf, own, input, place, years)
         }

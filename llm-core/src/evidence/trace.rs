@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::paraphrase::Passages;
-use super::quantities::{self, Quantities, Wanted};
+use super::quantities::{self, Quantities, Stated};
 use super::quotes::{self, Places};
 use super::{Finding, Reason, Status, Support, place};
 use crate::answer::{Answer, Data, Nature, Need, Part};
@@ -16,14 +16,14 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
     let mut leaves = answer.root.leaves();
     let is_text = |leaf: &Part| {
         leaf.role.nature != Nature::Judgement
-            && (leaf.role.nature == Nature::Text || Wanted::of(leaf).is_none())
+            && (leaf.role.nature == Nature::Text || Stated::of(leaf).is_none())
     };
     let texts: Vec<&str> = leaves.iter().map(|leaf| if is_text(leaf) { leaf.text() } else { "" }).collect();
     let mut quantities = LazyCell::new(|| Quantities::new(input));
     let mut candidates = quotes::find(input, &texts);
     for (leaf, places) in leaves.iter().zip(&mut candidates) {
         if let Some(wanted) =
-            (places.is_empty() && leaf.role.nature != Nature::Judgement).then(|| Wanted::of(leaf)).flatten()
+            (places.is_empty() && leaf.role.nature != Nature::Judgement).then(|| Stated::of(leaf)).flatten()
         {
             *places = quantities.find(&wanted);
         }
@@ -51,10 +51,10 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
 
 fn support(leaf: &Part, input: &Input, place: &Range<usize>) -> Support {
     let stated = &input.text[place.clone()];
-    match Wanted::of(leaf) {
+    match Stated::of(leaf) {
         _ if stated == leaf.text() => Support::Quoted,
         // The zone is the model's own idea.
-        Some(Wanted::Time(time) | Wanted::DateTime(_, time))
+        Some(Stated::Time(time) | Stated::DateTime(_, time))
             if time.offset_minutes.is_some() && quantities::offset(input, place).is_none() =>
         {
             Support::Inferred

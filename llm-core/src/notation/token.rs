@@ -15,13 +15,13 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub struct Token {
+pub struct Lexeme {
     pub kind: Kind,
     pub start: usize,
     pub end: usize,
 }
 
-impl Token {
+impl Lexeme {
     pub fn may_start_mention(&self) -> bool {
         match self.kind {
             Kind::Figures => true,
@@ -58,7 +58,7 @@ fn is_letter(char: char) -> bool {
     }
 }
 
-pub fn split(text: &str) -> Vec<Token> {
+pub fn split(text: &str) -> Vec<Lexeme> {
     let (mut tokens, mut start) = (Vec::new(), 0);
     while let Some(char) = text[start..].chars().next() {
         let rest = &text[start..];
@@ -73,7 +73,7 @@ pub fn split(text: &str) -> Vec<Token> {
         } else {
             (Kind::Mark(plain(char)), char.len_utf8())
         };
-        tokens.push(Token { kind, start, end: start + length });
+        tokens.push(Lexeme { kind, start, end: start + length });
         start += length;
     }
     tokens
@@ -83,12 +83,12 @@ pub fn split(text: &str) -> Vec<Token> {
 #[derive(Clone, Copy)]
 pub struct Cursor<'t> {
     source: &'t str,
-    tokens: &'t [Token],
+    tokens: &'t [Lexeme],
     pub at: usize,
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(source: &'t str, tokens: &'t [Token], at: usize) -> Self {
+    pub fn new(source: &'t str, tokens: &'t [Lexeme], at: usize) -> Self {
         Self { source, tokens, at }
     }
 

@@ -42,7 +42,7 @@ pub struct Repairs {
 
 /// One step of a path.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Leg<'a> {
     Index(u32),
     /// A name from the type.
     Field(&'a str),
@@ -91,14 +91,14 @@ impl Repairs {
     }
 
     #[inline]
-    pub(super) fn step(&mut self, step: Step<'_>) {
+    pub(super) fn step(&mut self, step: Leg<'_>) {
         match step {
-            Step::Index(index) => {
+            Leg::Index(index) => {
                 let [a, b, c, d] = index.to_le_bytes();
                 self.packed.extend_from_slice(&[INDEX, a, b, c, d]);
             }
-            Step::Field(name) | Step::Key(name) => {
-                self.packed.push(if matches!(step, Step::Field(_)) { FIELD } else { KEY });
+            Leg::Field(name) | Leg::Key(name) => {
+                self.packed.push(if matches!(step, Leg::Field(_)) { FIELD } else { KEY });
                 self.text(name, false);
             }
         }
@@ -138,9 +138,9 @@ impl Repairs {
         self.begin(kind, 0);
         for segment in path.segments() {
             self.step(match segment {
-                Segment::Field(name) => Step::Field(name),
-                Segment::Key(key) => Step::Key(key),
-                Segment::Index(index) => Step::Index(*index as u32),
+                Segment::Field(name) => Leg::Field(name),
+                Segment::Key(key) => Leg::Key(key),
+                Segment::Index(index) => Leg::Index(*index as u32),
             });
         }
         self.finish(before, after, false);
@@ -187,9 +187,9 @@ impl Repairs {
             steps.truncate(usize::from(*bytes.split_off_first()?));
             loop {
                 steps.push(match *bytes.split_off_first()? {
-                    INDEX => Step::Index(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?)),
-                    FIELD => Step::Field(text(&mut bytes)?.0),
-                    KEY => text(&mut bytes).map(|(key, _)| Step::Key(if redact { "*" } else { key }))?,
+                    INDEX => Leg::Index(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?)),
+                    FIELD => Leg::Field(text(&mut bytes)?.0),
+                    KEY => text(&mut bytes).map(|(key, _)| Leg::Key(if redact { "*" } else { key }))?,
                     _ => break,
                 });
             }
@@ -206,11 +206,11 @@ impl Repairs {
     }
 }
 
-pub(super) fn path<'a>(steps: impl Iterator<Item = Step<'a>>) -> Path {
+pub(super) fn path<'a>(steps: impl Iterator<Item = Leg<'a>>) -> Path {
     let segment = |step| match step {
-        Step::Index(index) => Segment::Index(index as usize),
-        Step::Field(name) => Segment::Field(name.into()),
-        Step::Key(key) => Segment::Key(super::clip(key, MAX_TEXT).into()),
+        Leg::Index(index) => Segment::Index(index as usize),
+        Leg::Field(name) => Segment::Field(name.into()),
+        Leg::Key(key) => Segment::Key(super::clip(key, MAX_TEXT).into()),
     };
     steps.map(segment).collect()
 }

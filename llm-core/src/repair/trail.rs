@@ -1,10 +1,10 @@
 //! Where in the value the work is, and what has been repaired so far.
 
-use super::repairs::{self, Mark, Step};
+use super::repairs::{self, Leg, Mark};
 use super::{RepairKind, Repairs};
 use crate::tape::{Node, Text};
 
-/// A [`Step`] that borrows nothing from the text, which is still growing.
+/// A [`Leg`] that borrows nothing from the text, which is still growing.
 #[derive(Clone, Copy)]
 pub enum Place<'s> {
     Index(usize),
@@ -83,10 +83,10 @@ impl<'s> Trail<'s> {
 }
 
 #[inline]
-fn step<'a>(place: Place<'a>, text: &'a Text<'_>) -> Step<'a> {
+fn step<'a>(place: Place<'a>, text: &'a Text<'_>) -> Leg<'a> {
     match place {
-        Place::Index(index) => Step::Index(index as u32),
-        Place::Field(name) => Step::Field(name),
-        Place::Key(key) => Step::Key(text.of(key)),
+        Place::Index(index) => Leg::Index(index as u32),
+        Place::Field(name) => Leg::Field(name),
+        Place::Key(key) => Leg::Key(text.of(key)),
     }
 }

@@ -43,6 +43,7 @@ impl Shape {
         self.rules.as_ref()?.limits.temporal
     }
 
+    #[cfg(any(feature = "chrono", feature = "jiff"))]
     pub(crate) fn dated(self, temporal: Temporal) -> Self {
         self.constrain(|rules| rules.limits.temporal = Some(temporal))
     }

@@ -115,8 +115,17 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         }
     }
 
+    /// The key of a map may be a number or a boolean on the tape, and is text to a `serde_json::Value`.
+    #[inline]
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.value.node.tag {
+            Tag::Number | Tag::True | Tag::False => visitor.visit_borrowed_str(self.text()),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 char str string bytes byte_buf unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 u32 u64 char string bytes byte_buf unit unit_struct
         seq tuple tuple_struct map struct ignored_any
     }
 }

@@ -12,7 +12,7 @@ const JOB: &str =
 const MAX_QUOTED_REPLY: usize = 8 << 10;
 
 /// How the model learns the form of the answer.
-pub enum Told<'a> {
+pub enum FormSource<'a> {
     /// The server shows it the schema.
     Schema,
     /// It must call this tool.
@@ -21,14 +21,14 @@ pub enum Told<'a> {
     Listing(&'a str),
 }
 
-pub fn system(task: &Task, told: Told<'_>) -> String {
+pub fn system(task: &Task, told: FormSource<'_>) -> String {
     let job = if task.instructions.is_empty() { JOB } else { &task.instructions };
     let hint = if task.hint.is_empty() { String::new() } else { format!("\n{}", task.hint) };
     let tools = if task.tools.is_empty() { "" } else { "Call tools as needed. " };
     let form = match told {
-        Told::Schema => "Reply with JSON.".into(),
-        Told::Tool(tool) => format!("Give the answer by calling `{tool}`."),
-        Told::Listing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
+        FormSource::Schema => "Reply with JSON.".into(),
+        FormSource::Tool(tool) => format!("Give the answer by calling `{tool}`."),
+        FormSource::Listing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
     };
     format!("{job}{hint}\n{tools}{form}")
 }

@@ -1,6 +1,6 @@
 //! Renders a step as a request for one model.
 
-use super::prompt::{self, Told};
+use super::prompt::{self, FormSource};
 use super::settings::Settings;
 use super::step::{Position, Step};
 use super::task::Task;
@@ -49,9 +49,9 @@ impl Frame {
         };
         let is_enforced = task.tools.is_empty() || info.tools_with_schema;
         let told = match (&tool_choice, settings.mode) {
-            (ToolChoice::Answer(tool), _) => Told::Tool(tool),
-            (_, Mode::Schema) if is_enforced && info.shows_schema => Told::Schema,
-            _ => Told::Listing(&asking.listing),
+            (ToolChoice::Answer(tool), _) => FormSource::Tool(tool),
+            (_, Mode::Schema) if is_enforced && info.shows_schema => FormSource::Schema,
+            _ => FormSource::Listing(&asking.listing),
         };
         let examples = task.examples.iter().flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]

@@ -41,7 +41,7 @@ const MAX_LISTED: usize = 1_000;
 type Member<'v> = (Node, Value<'v>);
 
 /// What was expected, and what was found.
-type Words = (String, String);
+type Wording = (String, String);
 
 pub struct Conformer<'s, 'c, 'a> {
     text: &'c mut Text<'a>,
@@ -240,11 +240,11 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         }
     }
 
-    fn fault(&mut self, kind: ParseErrorKind, describe: impl FnOnce(&Text<'_>) -> Words) {
+    fn fault(&mut self, kind: ParseErrorKind, describe: impl FnOnce(&Text<'_>) -> Wording) {
         self.fault_of(kind, FaultKind::Mismatch, describe);
     }
 
-    fn fault_of(&mut self, kind: ParseErrorKind, fault: FaultKind, say: impl FnOnce(&Text<'_>) -> Words) {
+    fn fault_of(&mut self, kind: ParseErrorKind, fault: FaultKind, say: impl FnOnce(&Text<'_>) -> Wording) {
         self.faults.count += 1;
         if self.pass != Pass::Report {
             return;

@@ -5,13 +5,13 @@ use super::{Class, Facts, Number};
 use crate::shape::Dialect;
 use std::ops::Bound::{self, Excluded, Included};
 
-type Verdict = Option<Message>;
+type Complaint = Option<Message>;
 
-const fn unless(holds: bool, message: &str) -> Verdict {
+const fn unless(holds: bool, message: &str) -> Complaint {
     if holds { None } else { Some(Message::new(message)) }
 }
 
-pub const fn takes_range(class: Class) -> Verdict {
+pub const fn takes_range(class: Class) -> Complaint {
     let fits = matches!(class, Class::Unknown | Class::Integer(..) | Class::Float(_));
     unless(
         fits,
@@ -19,24 +19,24 @@ pub const fn takes_range(class: Class) -> Verdict {
     )
 }
 
-pub const fn takes_length(class: Class) -> Verdict {
+pub const fn takes_length(class: Class) -> Complaint {
     let fits = matches!(class, Class::Unknown | Class::Text | Class::List | Class::Map);
     unless(fits, "`length` needs text, a list or a map: use `range` for a number")
 }
 
-pub const fn takes_pattern(class: Class) -> Verdict {
+pub const fn takes_pattern(class: Class) -> Complaint {
     let fits = matches!(class, Class::Unknown | Class::Text);
     unless(fits, "`pattern` needs text: use `items(pattern = ..)` for a list's items")
 }
 
-pub const fn takes_items(class: Class) -> Verdict {
+pub const fn takes_items(class: Class) -> Complaint {
     unless(
         matches!(class, Class::Unknown | Class::List),
         "`items` needs a list: put the constraint on the field itself",
     )
 }
 
-pub const fn takes_verbatim(class: Class, item: Class) -> Verdict {
+pub const fn takes_verbatim(class: Class, item: Class) -> Complaint {
     unless(
         !matches!(
             (class, item),
@@ -46,7 +46,7 @@ pub const fn takes_verbatim(class: Class, item: Class) -> Verdict {
     )
 }
 
-pub const fn holds(class: Class, bound: Number) -> Verdict {
+pub const fn holds(class: Class, bound: Number) -> Complaint {
     match (class, bound) {
         (Class::Integer(min, max), Number::Integer(whole))
             if whole < min || (whole > 0 && whole as u128 > max) =>
@@ -69,7 +69,7 @@ pub const fn holds(class: Class, bound: Number) -> Verdict {
     }
 }
 
-pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Verdict {
+pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Complaint {
     let (Included(min) | Excluded(min), Included(max) | Excluded(max)) = bounds else { return None };
     let (below, equal) = match (min, max) {
         (Number::Integer(min), Number::Integer(max)) => (min < max, min == max),
@@ -85,7 +85,7 @@ pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Verdict {
 }
 
 /// Whether the keys of `part` can stand beside those of `others`.
-pub const fn merges(part: Class, others: Class) -> Verdict {
+pub const fn merges(part: Class, others: Class) -> Complaint {
     if let Some(key) = part.shared_key(others) {
         return Some(
             Message::new("the name `")
@@ -101,18 +101,18 @@ pub const fn merges(part: Class, others: Class) -> Verdict {
     )
 }
 
-const fn visible(facts: Facts) -> Verdict {
+const fn visible(facts: Facts) -> Complaint {
     let Some(at) = facts.opaque else { return None };
     let advice = "` holds a type that implements `LlmOutput` by hand, which cannot be checked here: describe it with `#[llm(as = Type)]`";
     Some(Message::new("`").and(at).and(advice))
 }
 
-const fn finite(facts: Facts, consequence: &str) -> Verdict {
+const fn finite(facts: Facts, consequence: &str) -> Complaint {
     let Some(at) = facts.recursive else { return visible(facts) };
     Some(Message::new("`").and(at).and("` is recursive (or over 16 types deep), ").and(consequence))
 }
 
-const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Verdict {
+const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Complaint {
     if count <= max {
         return None;
     }
@@ -120,7 +120,7 @@ const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Verdict 
     Some(message.and(", and the limit is ").number(max as u128).and(": ").and(advice))
 }
 
-const fn first(mut verdicts: &[Verdict]) -> Verdict {
+const fn first(mut verdicts: &[Complaint]) -> Complaint {
     while let [None, rest @ ..] = verdicts {
         verdicts = rest;
     }
@@ -129,14 +129,14 @@ const fn first(mut verdicts: &[Verdict]) -> Verdict {
 
 const SPLIT: &str = "split it into several calls";
 
-pub const fn max_depth(facts: Facts, max: usize) -> Verdict {
+pub const fn max_depth(facts: Facts, max: usize) -> Complaint {
     first(&[
         finite(facts, "so it has no greatest depth: remove the recursion or `max_depth`"),
         at_most(facts.depth, max, " levels of objects", "flatten a nested type, or raise `max_depth`"),
     ])
 }
 
-pub const fn max_size(facts: Facts, max: usize) -> Verdict {
+pub const fn max_size(facts: Facts, max: usize) -> Complaint {
     let with_header = facts.size.saturating_add(96);
     first(&[
         finite(facts, "so its size cannot be bounded: remove the recursion or `max_size`"),
@@ -149,12 +149,12 @@ pub const fn max_size(facts: Facts, max: usize) -> Verdict {
     ])
 }
 
-pub const fn require_docs(facts: Facts) -> Verdict {
+pub const fn require_docs(facts: Facts) -> Complaint {
     let Some(at) = facts.undocumented else { return None };
     Some(Message::new("`").and(at).and("` has no description: add a doc comment"))
 }
 
-pub const fn openai(facts: Facts) -> Verdict {
+pub const fn openai(facts: Facts) -> Complaint {
     if facts.recursive.is_some() {
         // OpenAI counts a recursive type once, and these totals do not.
         return visible(facts);
@@ -172,7 +172,7 @@ pub const fn openai(facts: Facts) -> Verdict {
     ])
 }
 
-pub const fn anthropic(facts: Facts) -> Verdict {
+pub const fn anthropic(facts: Facts) -> Complaint {
     let (either, max) = (
         facts.optional.saturating_add(facts.unions),
         Dialect::ANTHROPIC_OPTIONAL + Dialect::ANTHROPIC_UNIONS,
@@ -184,7 +184,7 @@ pub const fn anthropic(facts: Facts) -> Verdict {
     ])
 }
 
-pub const fn gemini(facts: Facts) -> Verdict {
+pub const fn gemini(facts: Facts) -> Complaint {
     match facts.without_field {
         Some(Facts::CYCLE..) => {
             finite(facts, "which Gemini can express only through a named field: put the inner value in one")
@@ -194,6 +194,6 @@ pub const fn gemini(facts: Facts) -> Verdict {
 }
 
 /// Grammars express every shape.
-pub const fn local(facts: Facts) -> Verdict {
+pub const fn local(facts: Facts) -> Complaint {
     visible(facts)
 }

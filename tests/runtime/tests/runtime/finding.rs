@@ -268,3 +268,10 @@ fn a_planted_value_is_found_in_each_spelling_and_part_of_it_never_is() {
         assert_eq!(find::<u32>(20, input).or(find::<u32>(5, input)), None);
     }
 }
+
+#[test]
+fn a_map_with_numbers_for_keys_is_read_as_json_too() {
+    let ty = llm_runtime::DynamicType::of::<std::collections::BTreeMap<u8, String>>();
+    let done = evidence::read_as(ty, r#"{"1": "tea", "2": "milk"}"#, "tea").unwrap();
+    assert_eq!((done.value, done.withheld[0].path.pattern()), (json!({"1": "tea"}), "*".into()));
+}

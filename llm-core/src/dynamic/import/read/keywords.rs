@@ -1,6 +1,6 @@
 //! Each keyword that constrains a value, in the spellings of drafts 4 to 2020-12.
 
-use super::{Order, Reader, Spot};
+use super::{Order, SchemaParser, Spot};
 use crate::dynamic::import::ImportErrorKind::Unsupported;
 use crate::dynamic::import::graph::{End, Members, Rule, Types, Values};
 use crate::dynamic::import::pattern::Pattern;
@@ -31,7 +31,7 @@ pub fn is_annotation(key: &str) -> bool {
     key.starts_with('$') || key.starts_with("x-") || is_among(key, ANNOTATIONS)
 }
 
-impl<'j> Reader<'j> {
+impl<'j> SchemaParser<'j> {
     pub(super) fn rules(&mut self, schema: &Spot<'j>) -> Result<Vec<Rule>> {
         let mut rules = Vec::new();
         for (key, spot) in schema.members()? {

@@ -30,7 +30,7 @@ struct Spot<'j> {
     base: (&'j Json, usize),
 }
 
-struct Reader<'j> {
+struct SchemaParser<'j> {
     root: Spot<'j>,
     order: Order,
     nodes: Vec<Node>,
@@ -42,7 +42,7 @@ struct Reader<'j> {
 pub fn graph(root: &Root<'_>, order: Order) -> Result<Graph> {
     let spot = Spot { json: root.schema, place: root.place.clone(), base: (root.schema, root.place.len()) };
     let (nodes, known, patterns) = Default::default();
-    let mut reader = Reader { root: spot.clone(), order, nodes, known, patterns, depth: 0 };
+    let mut reader = SchemaParser { root: spot.clone(), order, nodes, known, patterns, depth: 0 };
     let at = reader.schema(&spot)?;
     let description = &mut reader.nodes[at].description;
     *description = description.take().or(root.description.map(String::from));
@@ -85,7 +85,7 @@ impl<'j> Spot<'j> {
     }
 }
 
-impl<'j> Reader<'j> {
+impl<'j> SchemaParser<'j> {
     fn schema(&mut self, spot: &Spot<'j>) -> Result<At> {
         if let Some(at) = self.known.get(&std::ptr::from_ref(spot.json)) {
             return Ok(*at);

@@ -1,11 +1,11 @@
 //! Follows `$ref` inside the document. Nothing is ever fetched.
 
-use super::{Reader, Spot};
+use super::{SchemaParser, Spot};
 use crate::dynamic::import::ImportErrorKind::{Invalid, Unsupported};
 use crate::dynamic::import::graph::{At, Node, Rule};
 use crate::dynamic::import::{ImportError, MAX_DEPTH, Result};
 
-impl<'j> Reader<'j> {
+impl<'j> SchemaParser<'j> {
     pub(super) fn reference(&mut self, spot: &Spot<'j>) -> Result<At> {
         let written = spot.text()?;
         let shown = crate::repair::clip(written, 200);
