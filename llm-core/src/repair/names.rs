@@ -100,16 +100,18 @@ pub fn is_one_of(key: &str, words: &str) -> bool {
 
 /// The shape and all that it holds, at any depth.
 pub fn parts(shape: &Shape) -> Vec<&Shape> {
-    let (mut parts, mut waiting) = (Vec::<&Shape>::new(), vec![shape]);
-    while let Some(part) = waiting.pop().map(Shape::core) {
+    let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![shape], std::collections::HashSet::new());
+    while let Some(part) = waiting.pop() {
         match &part.kind {
-            _ if parts.iter().any(|seen| std::ptr::eq(*seen, part)) => continue,
+            // By name, since a recursive type that is made at run time has a new definition at each level.
+            Kind::Named(named) => waiting.extend(seen.insert(named.id).then(|| named.definition())),
+            Kind::Option(inner) => waiting.push(inner),
             Kind::List { item: inner, .. } | Kind::Map { value: inner, .. } => waiting.push(inner),
             Kind::Struct(own) => waiting.extend(own.fields.iter().map(|f| &f.shape).chain(&own.flattened)),
             Kind::Enum(own) => waiting.extend(own.variants.iter().filter_map(|v| v.payload.as_ref())),
             _ => continue,
         }
-        parts.push(part);
+        parts.extend((!matches!(part.kind, Kind::Named(_) | Kind::Option(_))).then_some(part));
     }
     parts
 }
