@@ -84,7 +84,7 @@ pub enum EvidenceError {
     Parse(#[from] ParseError),
     /// The input does not state a required field.
     #[error(transparent)]
-    NotStated(#[from] NotStated),
+    NotStated(#[from] Box<NotStated>),
 }
 
 /// Reads a reply that you already have, and keeps what `input` supports. There is no model to take a

@@ -17,7 +17,7 @@ pub struct Settled {
 
 impl Answer {
     /// Withholds what is not supported. It is an error if the type cannot do without that.
-    pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, NotStated> {
+    pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, Box<NotStated>> {
         confidence::weigh(&mut self.root.leaves(), min_confidence);
         let mut pruning = Pruning { input, withheld: Vec::new(), has_changed: false };
         let (_, lacking) = pruning.part(&mut self.root);
@@ -37,7 +37,7 @@ impl Answer {
         }
         let mut fields = Vec::new();
         list_lacking(&self.root, &mut fields);
-        Err(NotStated { fields, rest: self.root.to_json(), evidence, withheld })
+        Err(Box::new(NotStated { fields, rest: self.root.to_json(), evidence, withheld }))
     }
 }
 

@@ -23,7 +23,7 @@ pub enum Verdict {
     Invalid { reply: String, error: ParseError },
     CutOff { tokens: u64 },
     Looped,
-    NotStated(NotStated),
+    NotStated(Box<NotStated>),
     Refused(String),
 }
 
@@ -44,7 +44,7 @@ impl Verdict {
             Self::Invalid { error, .. } => Some(error.clone().into()),
             Self::CutOff { tokens } => Some(Cause::CutOff(*tokens)),
             Self::Looped => Some(Cause::Looped),
-            Self::NotStated(lack) => Some(Cause::NotStated(Box::new(lack.clone()))),
+            Self::NotStated(lack) => Some(Cause::NotStated(lack.clone())),
             Self::Refused(reason) => Some(Cause::Refused(reason.clone())),
         }
     }

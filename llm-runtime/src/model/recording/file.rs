@@ -28,6 +28,7 @@ struct Line {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "nearly all are replies")]
 pub enum Outcome {
     Reply(Reply),
     Error(ModelError),
