@@ -62,7 +62,7 @@ fn streams_as_whole<I: LlmOutput + Serialize + Send>(reply: &str, step: usize) {
     let Ok(whole) = Vec::<I>::parse_repair(reply) else { return };
     let expected = json!(whole.value);
     if whole.repairs.is_empty() {
-        assert_eq!(Preview::default().advance(ty, reply, &options), [expected.clone()]);
+        assert_eq!(Preview::default().advance(ty, reply, &options), std::slice::from_ref(&expected));
     }
     if !expected.as_array().unwrap().starts_with(json!(streamed).as_array().unwrap()) {
         let is_outside = |kind| {

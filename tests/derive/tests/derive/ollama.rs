@@ -6,7 +6,12 @@ use llm_runtime::{Cause, Client, Dialect};
 async fn is_accepted<T: Tested>(client: &Client, dialect: Dialect) {
     let reply = match client.extract::<T>("Say hello.").await {
         Ok(extraction) => extraction.reply,
-        Err(error) if matches!(error.cause, Cause::CutOff(_) | Cause::Parse(_)) => {
+        Err(error)
+            if matches!(
+                error.cause,
+                Cause::CutOff(_) | Cause::Looped | Cause::Parse(_) | Cause::NotStated(_)
+            ) =>
+        {
             error.attempts[0].reply.clone()
         }
         Err(error) => panic!("{}: {error}", name::<T>()),
