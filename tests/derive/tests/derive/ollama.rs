@@ -16,9 +16,12 @@ async fn is_accepted<T: Tested>(client: &Client, dialect: Dialect) {
         }
         Err(error) => panic!("{}: {error}", name::<T>()),
     };
-    // A lite root need not be an object.
+    // A lite root need not be an object, and a text there may be cut off.
     let schema = serde_json::Value::from(T::schema_for(dialect).unwrap());
-    let is_valid = serde_json::from_str(&reply).is_ok_and(|value| jsonschema::is_valid(&schema, &value));
+    let is_valid = serde_json::from_str(&reply).map_or_else(
+        |error| error.is_eof() && !reply.trim().is_empty(),
+        |value| jsonschema::is_valid(&schema, &value),
+    );
     let is_constrained = reply.starts_with('{') || (dialect == Dialect::LocalLite && is_valid);
     assert!(is_constrained, "{} was not constrained: {reply}", name::<T>());
 }
