@@ -102,7 +102,7 @@ fn matched<T>([left, right]: [&[T]; 2], key: impl Fn(&T) -> String) -> Vec<Both<
 }
 
 /// A text that two parts share only if they say the same.
-fn meaning(part: &Part) -> String {
+pub fn meaning(part: &Part) -> String {
     let is_number = part.role.is_decimal || matches!(part.data, Data::Number(_));
     match &part.data {
         _ if is_number && let Some(number) = Digits::of(part.text()) => format!("{:?}", number.value()),

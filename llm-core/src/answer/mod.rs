@@ -8,7 +8,8 @@ mod role;
 
 pub use compare::{Pair, pairs};
 pub(crate) use part::{Data, Part};
-pub(crate) use role::{Nature, Need};
+pub(crate) use role::{Nature, Need, assign};
+pub(crate) use compare::meaning;
 
 use crate::repair::{self, Failure};
 use crate::shape::Shape;

@@ -19,6 +19,8 @@ pub struct Role {
     pub is_field_name: bool,
     /// That of the field that it is, or is in.
     pub description: Option<Name>,
+    /// The variants of enums that an object is, with those of its flattened parts.
+    pub variants: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -83,11 +85,13 @@ fn enter<'s>(mut shape: &'s Shape, inherited: &mut Inherited<'s>) -> (&'s Shape,
 
 fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inherited<'s>) {
     let (mut core, is_nullable) = enter(shape, &mut inherited);
+    let mut variants = Vec::new();
     for _ in 0..MAX_VARIANT_DEPTH {
         let Kind::Enum(choice) = &core.kind else { break };
-        let Some(Variant { untagged: true, payload: Some(payload), .. }) = variant(choice, part, 0) else {
+        let Some(Variant { name, untagged: true, payload: Some(payload), .. }) = variant(choice, part, 0) else {
             break;
         };
+        variants.push(name.clone());
         core = enter(payload, &mut inherited).0;
     }
     let nature = match (&core.kind, &part.data) {
@@ -114,6 +118,8 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
         ..Role::default()
     };
     let holder = if let Data::Object(_) = part.data { holders(core, part, inherited, 0) } else { Vec::new() };
+    variants.extend(holder.iter().filter_map(|one| if let Holder::Variant(name) = *one { Some(name.clone()) } else { None }));
+    part.role.variants = variants;
     match (&mut part.data, &core.kind) {
         (Data::List(items), Kind::Tuple(shapes)) => items
             .iter_mut()
@@ -145,6 +151,8 @@ fn takes_null(core: &Shape) -> bool {
 enum Holder<'s> {
     Field(&'s str, &'s Shape, Need, Option<Basis>),
     Tag(&'s str),
+    /// It takes none, and only says whose the others are.
+    Variant(&'s Name),
     Map([&'s Shape; 2], Option<Basis>),
 }
 
@@ -158,7 +166,7 @@ fn member<'s>([key, part]: &mut [Part; 2], holders: &[Holder<'s>], inherited: In
         Holder::Field(_, shape, need, basis) => {
             value(part, shape, need, Inherited { basis, description: None })
         }
-        Holder::Tag(_) => part.role.nature = Nature::Judgement,
+        Holder::Tag(_) | Holder::Variant(_) => part.role.nature = Nature::Judgement,
         Holder::Map([keys, values], basis) => {
             value(key, keys, Need::Item, Inherited::default());
             value(part, values, Need::Item, Inherited { basis, ..inherited });
@@ -193,7 +201,7 @@ fn holders<'s>(
             let under = |key| {
                 payload.clone().map(move |shape| Holder::Field(key, shape, Need::Required, inherited.basis))
             };
-            match choice.tagging() {
+            let mut all: Vec<_> = match choice.tagging() {
                 Tagging::External if !variant.untagged => under(&variant.name).collect(),
                 Tagging::Adjacent(tag, content) if !variant.untagged => {
                     under(content).chain([Holder::Tag(tag)]).collect()
@@ -202,7 +210,9 @@ fn holders<'s>(
                     payload.flat_map(inside).chain([Holder::Tag(tag)]).collect()
                 }
                 _ => payload.flat_map(inside).collect(),
-            }
+            };
+            all.push(Holder::Variant(&variant.name));
+            all
         }
         _ => Vec::new(),
     }

@@ -121,9 +121,19 @@ fn read_typed<T: DeserializeOwned>(
 pub(crate) struct Finding {
     status: Status,
     /// Where the input supports it.
-    place: Option<Range<usize>>,
+    pub place: Option<Range<usize>>,
     /// How likely the model thought it.
-    probability: Option<f32>,
+    pub probability: Option<f32>,
+}
+
+impl Finding {
+    pub fn is_supported(&self) -> bool {
+        matches!(self.status, Status::Supported(_))
+    }
+
+    pub fn withhold(&mut self, reason: Reason) {
+        self.status = Status::Withheld(reason);
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

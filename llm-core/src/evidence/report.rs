@@ -91,6 +91,8 @@ pub enum Reason {
     LowConfidence,
     /// The optional object or the item that it is in lacks a required field.
     Incomplete,
+    /// Pieces of a long text gave different values, and the model did not choose this one.
+    Overruled,
 }
 
 /// The input does not state something that the type requires.
@@ -117,6 +119,7 @@ impl Reason {
             Self::Contested => "contested",
             Self::LowConfidence => "low_confidence",
             Self::Incomplete => "incomplete",
+            Self::Overruled => "overruled",
         }
     }
 }
@@ -130,6 +133,7 @@ impl fmt::Display for Reason {
             Self::Contested => "another field claims the same words",
             Self::LowConfidence => "the confidence is too low",
             Self::Incomplete => "its object lacks a required field",
+            Self::Overruled => "the model did not choose it among competing values",
         })
     }
 }

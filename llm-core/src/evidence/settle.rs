@@ -19,6 +19,16 @@ impl Answer {
     /// Withholds what is not supported. It is an error if the type cannot do without that.
     pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, Box<NotStated>> {
         confidence::weigh(&mut self.root.leaves(), min_confidence);
+        self.prune(input)
+    }
+
+    /// For one piece of a text: nothing is taken out or missed until the pieces are merged.
+    pub fn settle_piece(mut self, min_confidence: Option<f32>) -> Settled {
+        confidence::weigh(&mut self.root.leaves(), min_confidence);
+        Settled { answer: self, evidence: Vec::new(), withheld: Vec::new() }
+    }
+
+    pub(crate) fn prune(mut self, input: &Input) -> Result<Settled, Box<NotStated>> {
         let mut pruning = Pruning { input, withheld: Vec::new(), has_changed: false };
         let (_, lacking) = pruning.part(&mut self.root);
         let Pruning { withheld, has_changed, .. } = pruning;

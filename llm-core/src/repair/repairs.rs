@@ -156,6 +156,14 @@ impl Repairs {
         }
     }
 
+    /// Adds those of a later reply.
+    #[doc(hidden)]
+    pub fn append(&mut self, later: &Self) {
+        self.packed.extend_from_slice(&later.packed);
+        self.count += later.count;
+        self.level = self.level.max(later.level);
+    }
+
     pub(super) fn mark(&self) -> Mark {
         Mark(self.packed.len(), self.count, self.level)
     }

@@ -200,7 +200,10 @@ impl<'c> Conversation<'c> {
     }
 
     fn settle(&mut self, answer: Answer, reply: String, build: Build<'_>) -> Result<Accepted, Verdict> {
-        let settled = answer.settle(&self.input, self.min_confidence()).map_err(Verdict::NotStated)?;
+        let settled = match self.task.is_piece {
+            true => answer.settle_piece(self.min_confidence()),
+            false => answer.settle(&self.input, self.min_confidence()).map_err(Verdict::NotStated)?,
+        };
         if let Err(error) = build(&settled) {
             return Err(self.refuse(settled.answer, reply, error));
         }

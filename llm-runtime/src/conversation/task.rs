@@ -4,6 +4,7 @@ use crate::evidence::{Input, Source};
 use crate::model::{Media, Message};
 
 /// What is asked, whichever model answers.
+#[derive(Clone)]
 pub struct Task {
     pub ty: DynamicType,
     /// Names the type in spans and metrics.
@@ -19,6 +20,8 @@ pub struct Task {
     pub examples: Vec<(String, serde_json::Value)>,
     pub tools: Vec<Tool>,
     pub min_confidence: Option<f32>,
+    /// The text is one piece of a longer one, so it need not state what the type requires.
+    pub is_piece: bool,
 }
 
 impl Task {
@@ -34,6 +37,7 @@ impl Task {
             examples: Vec::new(),
             tools: Vec::new(),
             min_confidence: None,
+            is_piece: false,
         }
     }
 
