@@ -14,6 +14,7 @@ mod markdown;
 mod notation;
 mod parse;
 mod path;
+mod pieces;
 mod repair;
 mod repetition;
 pub mod schema;
@@ -22,6 +23,7 @@ mod tape;
 
 pub use dynamic::*;
 pub use path::{Path, Segment};
+pub use pieces::Rest;
 pub use repair::{
     Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, Parsed, Repair, RepairKind, RepairLevel,
     Repairs,
@@ -44,4 +46,8 @@ pub mod internal {
     pub use crate::repair::stream::{Items, Parts, Preview};
     pub use crate::repetition::Repetition;
     pub use crate::schema::{Asking, asking};
+
+    pub mod pieces {
+        pub use crate::pieces::{Answers, Dispute, Piece, for_pieces, piece_tokens, split, tokens};
+    }
 }

@@ -1,6 +1,6 @@
 use crate::conversation::{Task, Tool, View};
 use crate::evidence::Settled;
-use crate::layers::{self, Job, Tier};
+use crate::layers::{self, Job, PieceSize, Tier};
 use crate::model::{Media, Message, ModelError, ModelErrorKind};
 use crate::{DynamicType, Error, Extraction, LlmOutput, ParseError};
 use futures_util::future::BoxFuture;
@@ -19,12 +19,8 @@ type Validator<T> = Box<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
 
 impl<T: LlmOutput + Send> Extract<T> {
     pub(crate) fn new(tiers: Arc<Vec<Tier>>, ty: DynamicType, type_name: &'static str, text: String) -> Self {
-        let job = Job {
-            task: Task::new(ty, type_name, text),
-            mistake: None,
-            #[cfg(feature = "cache")]
-            cache_scope: None,
-        };
+        let job =
+            Job { task: Task::new(ty, type_name, text), mistake: None, piece_size: None, cache_scope: None };
         Self { tiers, job, validators: Vec::new() }
     }
 
@@ -93,6 +89,21 @@ impl<T: LlmOutput + Send> Extract<T> {
     /// [`Client::min_confidence`](crate::Client::min_confidence) for this call alone.
     pub fn min_confidence(mut self, minimum: f32) -> Self {
         self.job.task.min_confidence = Some(minimum);
+        self
+    }
+
+    /// Reads a long text in overlapping pieces, and merges what they state. Spans refer to the whole text.
+    /// If a piece fails, so does the call, and [`Error::rest`] has what the others gave.
+    ///
+    /// A text that fits one piece is a plain call. A longer one cannot have media or tools, and streams only when it is done.
+    pub fn in_pieces(mut self) -> Self {
+        self.job.piece_size.get_or_insert(PieceSize::ForTheModel);
+        self
+    }
+
+    /// [`in_pieces`](Self::in_pieces) of about this many tokens. The default is 1,500, or less for a model with a small context.
+    pub fn in_pieces_of(mut self, tokens: usize) -> Self {
+        self.job.piece_size = Some(PieceSize::Tokens(tokens));
         self
     }
 

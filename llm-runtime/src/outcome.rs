@@ -3,7 +3,7 @@
 use crate::evidence::{Evidence, NotStated, Withheld};
 use crate::model::{Info, ModelError, ToolResult, Usage};
 use crate::schema::SchemaError;
-use crate::{ParseError, Repairs};
+use crate::{ParseError, Repairs, Rest};
 use serde::{Serialize, Serializer};
 use std::fmt;
 use std::time::Duration;
@@ -18,7 +18,7 @@ pub struct Extraction<T> {
     pub evidence: Vec<Evidence>,
     /// What the model said besides, each with the reason why it is left out.
     pub withheld: Vec<Withheld>,
-    /// The reply that it was read from.
+    /// The reply that it was read from, or those for all its pieces.
     pub reply: String,
     /// What was repaired in that reply.
     pub repairs: Repairs,
@@ -44,6 +44,9 @@ pub struct Error {
     pub attempts: Vec<Attempt>,
     /// The tokens of all attempts.
     pub usage: Usage,
+    /// What an extraction [in pieces](crate::Extract::in_pieces) had found, if any piece was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Box<Rest>>,
 }
 
 /// One request to a model.
@@ -152,6 +155,12 @@ impl Serialize for Cause {
 }
 
 impl<T> Extraction<T> {
+    /// One that has asked nothing yet.
+    pub(crate) fn of(value: T) -> Self {
+        let (evidence, withheld, reply, repairs, attempts, usage, tool_results, cache) = Default::default();
+        Self { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache }
+    }
+
     /// The same extraction with another value, and the value that it had.
     pub(crate) fn with_value<New>(self, new: New) -> (Extraction<New>, T) {
         let Self { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache } = self;
@@ -202,15 +211,16 @@ impl From<ModelError> for Error {
 
 impl Error {
     pub(crate) fn of(cause: Cause) -> Self {
-        Self { cause, attempts: Vec::new(), usage: Usage::default() }
+        Self { cause, attempts: Vec::new(), usage: Usage::default(), rest: None }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.attempts.len() {
-            0 | 1 => self.cause.fmt(f),
-            count => write!(f, "after {count} attempts, {}", self.cause),
+        match (&self.rest, self.attempts.len()) {
+            (Some(rest), _) => write!(f, "{rest}: {}", self.cause),
+            (_, 0 | 1) => self.cause.fmt(f),
+            (_, count) => write!(f, "after {count} attempts, {}", self.cause),
         }
     }
 }
@@ -220,11 +230,12 @@ impl fmt::Debug for Error {
         if !f.alternate() {
             return fmt::Display::fmt(self, f);
         }
-        let Self { cause, attempts, usage } = self;
+        let Self { cause, attempts, usage, rest } = self;
         f.debug_struct("Error")
             .field("cause", cause)
             .field("attempts", attempts)
             .field("usage", usage)
+            .field("rest", rest)
             .finish()
     }
 }

@@ -6,10 +6,10 @@ mod compare;
 mod part;
 mod role;
 
+pub(crate) use compare::meaning;
 pub use compare::{Pair, pairs};
 pub(crate) use part::{Data, Part};
 pub(crate) use role::{Nature, Need, assign};
-pub(crate) use compare::meaning;
 
 use crate::repair::{self, Failure};
 use crate::shape::Shape;

@@ -88,7 +88,8 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
     let mut variants = Vec::new();
     for _ in 0..MAX_VARIANT_DEPTH {
         let Kind::Enum(choice) = &core.kind else { break };
-        let Some(Variant { name, untagged: true, payload: Some(payload), .. }) = variant(choice, part, 0) else {
+        let Some(Variant { name, untagged: true, payload: Some(payload), .. }) = variant(choice, part, 0)
+        else {
             break;
         };
         variants.push(name.clone());
@@ -118,7 +119,11 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
         ..Role::default()
     };
     let holder = if let Data::Object(_) = part.data { holders(core, part, inherited, 0) } else { Vec::new() };
-    variants.extend(holder.iter().filter_map(|one| if let Holder::Variant(name) = *one { Some(name.clone()) } else { None }));
+    variants.extend(
+        holder
+            .iter()
+            .filter_map(|one| if let Holder::Variant(name) = *one { Some(name.clone()) } else { None }),
+    );
     part.role.variants = variants;
     match (&mut part.data, &core.kind) {
         (Data::List(items), Kind::Tuple(shapes)) => items

@@ -22,9 +22,16 @@ pub struct Job {
     pub task: Task,
     /// What was wrong with the call as it was put together.
     pub mistake: Option<Cause>,
+    /// `None` if the text is to be read whole.
+    pub piece_size: Option<super::PieceSize>,
     /// Calls that name the same scope may share what their tools returned.
-    #[cfg(feature = "cache")]
     pub cache_scope: Option<String>,
+}
+
+impl Job {
+    pub fn with_task(&self, task: Task) -> Self {
+        Self { task, mistake: None, piece_size: None, cache_scope: self.cache_scope.clone() }
+    }
 }
 
 /// The value is left with `build`, so the extraction holds the answer that it was built from.
@@ -60,13 +67,13 @@ pub async fn extract<'r>(
             let repairs = std::mem::take(&mut value.repairs);
             Ok(Extraction { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache })
         }
-        Err(cause) => Err(Error { cause, attempts, usage }),
+        Err(cause) => Err(Error { cause, attempts, usage, rest: None }),
     };
     telemetry::extraction_ended(&span, job.task.type_name, &result, started.elapsed());
     result
 }
 
-fn panicked(payload: &(dyn Any + Send)) -> Cause {
+pub fn panicked(payload: &(dyn Any + Send)) -> Cause {
     let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
     Cause::Panicked(message.unwrap_or("it gave no message").into())
 }

@@ -5,11 +5,13 @@ mod batch;
 mod cache;
 mod cross_check;
 mod fallback;
+mod pieces;
 mod stream;
 
 pub use batch::batch;
 #[cfg(feature = "cache")]
 pub use cache::Cache;
 pub use cross_check::{CrossCheck, cross_check};
-pub(crate) use fallback::{Job, Tier, extract};
+pub(crate) use fallback::{Job, Tier};
+pub(crate) use pieces::{PieceSize, extract};
 pub use stream::Event;

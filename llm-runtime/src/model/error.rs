@@ -3,7 +3,7 @@ use std::time::Duration;
 
 /// Why a model gave no reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[error("{}{}: {message}", kind.as_str().replace('_', " "), status.map(|status| format!(" (HTTP {status})")).unwrap_or_default())]
+#[error("{}{}: {message}{}", kind.as_str().replace('_', " "), status.map(|status| format!(" (HTTP {status})")).unwrap_or_default(), kind.advice())]
 #[non_exhaustive]
 pub struct ModelError {
     /// The kind of failure, which decides whether it is retried.
@@ -63,6 +63,14 @@ impl ModelErrorKind {
     /// Whether the same request may succeed later.
     pub fn is_transient(self) -> bool {
         matches!(self, Self::Unavailable | Self::RateLimited)
+    }
+
+    fn advice(self) -> &'static str {
+        if self == Self::InputTooLong {
+            "; read it with `in_pieces()`, or `in_pieces_of` fewer tokens"
+        } else {
+            ""
+        }
     }
 
     /// The kind in snake case, for logs and metrics.

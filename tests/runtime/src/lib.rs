@@ -1,5 +1,6 @@
 //! A loopback server for each protocol, which rejects what the real one rejects.
 
+pub mod ledger;
 mod limit;
 mod replies;
 mod rules;
@@ -181,6 +182,7 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     include_str!("../../../docs/attributes.md"),
     include_str!("../../../docs/client.md"),
     include_str!("../../../docs/evidence.md"),
+    include_str!("../../../docs/long-documents.md"),
     include_str!("../../../docs/production.md"),
     include_str!("../../../docs/providers.md"),
     include_str!("../../../docs/repairs.md"),

@@ -11,6 +11,7 @@ mod load;
 mod logprobs;
 mod loops;
 mod ollama;
+mod pieces;
 mod providers;
 mod recording;
 mod services;

@@ -1,0 +1,175 @@
+//! Tells which items of the pieces' lists are one item that was seen twice.
+//!
+//! An item is known by where its values are in the text, so equal rows in different places stay apart.
+
+use super::claim::{Claim, Sources};
+use super::names;
+use crate::answer::Data;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// One item of the merged list.
+pub struct Item<'a> {
+    /// What each piece that saw it says.
+    pub sightings: Vec<Claim<'a>>,
+    /// Where it is in the text.
+    pub position: usize,
+}
+
+/// The sightings of each item of several lists, in the order of the text.
+pub fn of<'a>(lists: &[Claim<'a>], sources: Sources<'a>) -> Vec<Vec<Claim<'a>>> {
+    let mut gathering = Gathering { sources, items: Vec::new(), edges: HashMap::new(), last: Vec::new() };
+    lists.iter().for_each(|list| gathering.add(*list));
+    let mut items = gathering.items;
+    items.sort_by_key(|item| item.position);
+    names::join_repeats(items, lists[0], sources)
+}
+
+struct Gathering<'a> {
+    sources: Sources<'a>,
+    items: Vec<Item<'a>>,
+    /// The item that has a value of its own start or end at a byte. A cut may have taken off one end of a value.
+    edges: HashMap<Edge, usize>,
+    /// The items of the last list.
+    last: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Edge {
+    Start(usize),
+    End(usize),
+}
+
+fn edges(place: &Range<usize>) -> [Edge; 2] {
+    [Edge::Start(place.start), Edge::End(place.end)]
+}
+
+impl<'a> Gathering<'a> {
+    fn add(&mut self, list: Claim<'a>) {
+        let sightings: Vec<_> = list.part.parts().iter().map(|item| list.to(item)).collect();
+        let own_places = own_places(&sightings);
+        let mut known: Vec<Option<usize>> = vec![None; sightings.len()];
+        let mut is_taken = std::collections::HashSet::new();
+
+        let mut pairs: Vec<_> = (0..sightings.len())
+            .flat_map(|at| {
+                self.by_place(sightings[at], &own_places[at])
+                    .map(move |(likeness, item)| (Reverse(likeness), at, item))
+            })
+            .collect();
+        pairs.sort_unstable();
+        pairs.extend(self.by_value(&sightings).map(|(at, item)| (Reverse(0), at, item)));
+        for (_, at, item) in pairs {
+            if known[at].is_none() && is_taken.insert(item) {
+                known[at] = Some(item);
+            }
+        }
+
+        let body = &self.sources.pieces[list.piece].body;
+        let mut position = body.start;
+        self.last.clear();
+        for ((sighting, places), known) in sightings.into_iter().zip(own_places).zip(known) {
+            // The middle one, since a value may have been found in a heading. With no place, it follows the item before.
+            let mut starts: Vec<_> =
+                places.iter().map(|place| place.start).filter(|at| body.contains(at)).collect();
+            starts.sort_unstable();
+            position = starts.get(starts.len() / 2).copied().unwrap_or(position);
+            let item = known.unwrap_or_else(|| {
+                self.items.push(Item { sightings: Vec::new(), position });
+                self.items.len() - 1
+            });
+            self.items[item].sightings.push(sighting);
+            self.edges.extend(places.into_iter().flat_map(edges).map(|edge| (edge, item)));
+            self.last.push(item);
+        }
+    }
+
+    /// Earlier items that rest on the same words, each with how alike the two are.
+    fn by_place(
+        &self,
+        sighting: Claim<'a>,
+        places: &[&Range<usize>],
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let body = &self.sources.pieces[sighting.piece].body;
+        let mut shared = HashMap::<usize, usize>::new();
+        for place in places {
+            if let Some(item) = edges(place).iter().find_map(|edge| self.edges.get(edge)) {
+                *shared.entry(*item).or_default() += usize::from(body.contains(&place.start));
+            }
+        }
+        shared.into_iter().filter_map(move |(item, in_overlap)| {
+            let mut unlike = Unlike::default();
+            unlike.count(sighting, *self.items[item].sightings.last()?);
+            match in_overlap {
+                // They share only a heading, a header or a turn of the history, as different items may too.
+                0 => (unlike.values + unlike.places == 0).then_some((0, item)),
+                _ => Some((in_overlap.checked_sub(unlike.values)?, item)),
+            }
+        })
+    }
+
+    /// Where the text has the same words more than once, two pieces may have found one item in different places.
+    /// If the last piece was shown this very item and listed an equal one, they are the same.
+    fn by_value(&self, sightings: &[Claim<'a>]) -> impl Iterator<Item = (usize, usize)> {
+        let last =
+            self.last.iter().rev().filter_map(|item| Some((*item, *self.items[*item].sightings.last()?)));
+        let (mut equals, mut piece) = (HashMap::<String, Vec<usize>>::new(), None);
+        for (item, earlier) in last {
+            equals.entry(earlier.meaning()).or_default().push(item);
+            piece = Some(&self.sources.pieces[earlier.piece]);
+        }
+        let was_shown = move |place: &Range<usize>| {
+            place.start >= self.sources.text_len() || piece.is_some_and(|piece| piece.shows(place))
+        };
+        let seen_before = sightings.iter().enumerate().filter(move |(_, sighting)| {
+            sighting.places().next().is_some() && sighting.places().all(was_shown)
+        });
+        seen_before.flat_map(move |(at, sighting)| {
+            equals.get(&sighting.meaning()).cloned().into_iter().flatten().map(move |item| (at, item))
+        })
+    }
+}
+
+/// For each item of one list, the places that no other item of it rests on.
+fn own_places<'a>(items: &[Claim<'a>]) -> Vec<Vec<&'a Range<usize>>> {
+    let mut owners = HashMap::new();
+    for (at, item) in items.iter().enumerate() {
+        for place in item.places() {
+            owners.entry(place).or_insert(Some(at)).take_if(|owner| *owner != at);
+        }
+    }
+    items.iter().map(|item| item.places().filter(|place| owners[place].is_some()).collect()).collect()
+}
+
+/// In how many fields two items differ. Their own lists do not count, since each piece may have a part of those.
+#[derive(Default)]
+struct Unlike {
+    values: usize,
+    /// The value is the same, and stands elsewhere.
+    places: usize,
+}
+
+impl Unlike {
+    fn count(&mut self, one: Claim<'_>, other: Claim<'_>) {
+        match (&one.part.data, &one.part.finding.place, &other.part.finding.place) {
+            _ if one.is_list() || !one.states_something() || !other.states_something() => {}
+            (Data::Object(members), ..) => {
+                for [key, value] in members {
+                    if let Some(others) = other.part.member(key.text()) {
+                        self.count(one.to(value), other.to(others));
+                    }
+                }
+            }
+            (Data::List(items), ..) => items
+                .iter()
+                .zip(other.part.parts())
+                .for_each(|(own, others)| self.count(one.to(own), other.to(others))),
+            (_, Some(own), Some(others)) if own.start < others.end && others.start < own.end => {}
+            (_, Some(_), Some(_)) if one.meaning() == other.meaning() => self.places += 1,
+            (_, Some(_), Some(_)) => self.values += 1,
+            // Two pieces may judge one item differently.
+            _ => self.places += usize::from(one.meaning() != other.meaning()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Makes one value of what all the pieces say.
+
+use super::claim::{Claim, Sources, grouped, surest};
+use super::items;
+use crate::answer::{Data, Need, Part};
+use crate::{Path, Segment};
+
+/// Different values for one field.
+pub struct Conflict<'a> {
+    pub path: Path,
+    /// The claims for each value.
+    pub sides: Vec<Vec<Claim<'a>>>,
+    /// The innermost item of a list that the field is in.
+    pub item: Option<Claim<'a>>,
+}
+
+pub struct Merge<'a> {
+    pub sources: Sources<'a>,
+    /// Each is `null` in the value.
+    pub conflicts: Vec<Conflict<'a>>,
+    /// Leaves that are not supported, and that the value has no room for.
+    pub left_out: Vec<Part>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn value(&mut self, claims: Vec<Claim<'a>>, path: &Path, item: Option<Claim<'a>>) -> Part {
+        if let [only] = claims[..] {
+            return only.part.clone();
+        }
+        let (stating, mut silent): (Vec<_>, Vec<_>) =
+            self.without_fragments(claims).into_iter().partition(|claim| claim.states_something());
+        let mut sides = grouped(stating, |claim| claim.sort());
+        let value = match sides.len() {
+            0 => stand_in(&silent).map_or_else(Part::default, |at| silent.remove(at).part.clone()),
+            1 => self.agreed(sides.remove(0), path, item),
+            _ => {
+                self.conflicts.push(Conflict { path: path.clone(), sides, item });
+                Part::default()
+            }
+        };
+        for claim in silent {
+            let mut part = claim.part.clone();
+            part.move_to(path.clone());
+            let is_news = |leaf: &&mut Part| {
+                !leaf.finding.is_supported()
+                    && (!value.is_leaf() || claim.to(leaf).meaning() != claim.to(&value).meaning())
+            };
+            self.left_out.extend(part.leaves().into_iter().filter(is_news).map(std::mem::take));
+        }
+        value
+    }
+
+    /// Merges claims of one sort.
+    fn agreed(&mut self, claims: Vec<Claim<'a>>, path: &Path, item: Option<Claim<'a>>) -> Part {
+        let first = claims[0];
+        let data = match &first.part.data {
+            Data::List(_) if first.is_list() => {
+                let each = items::of(&claims, self.sources).into_iter().enumerate().map(|(at, sightings)| {
+                    let item = sightings.first().copied();
+                    self.value(sightings, &path.child(Segment::Index(at)), item)
+                });
+                Data::List(each.collect())
+            }
+            Data::List(items) => {
+                let each = (0..items.len()).map(|at| {
+                    let claims = claims.iter().map(|claim| claim.to(&claim.part.parts()[at])).collect();
+                    self.value(claims, &path.child(Segment::Index(at)), item)
+                });
+                Data::List(each.collect())
+            }
+            Data::Object(_) => Data::Object(self.members(&claims, path, item)),
+            // The first place is where a name is introduced, and another piece may have been surer of it.
+            _ => {
+                let mut leaf = first.part.clone();
+                leaf.finding.probability = surest(&claims).and_then(|claim| claim.part.finding.probability);
+                return leaf;
+            }
+        };
+        Part { data, ..Part::default() }
+    }
+
+    fn members(&mut self, claims: &[Claim<'a>], path: &Path, item: Option<Claim<'a>>) -> Vec<[Part; 2]> {
+        let members = claims.iter().flat_map(|claim| {
+            claim.part.parts().chunks_exact(2).map(|member| (&member[0], claim.to(&member[1])))
+        });
+        let merge = |members: Vec<(&Part, Claim<'a>)>| {
+            let key = members.iter().map(|(key, _)| *key).find(|key| key.finding.is_supported());
+            let key = key.unwrap_or(members[0].0);
+            let segment = if key.role.is_field_name { Segment::Field } else { Segment::Key };
+            let claims = members.iter().map(|(_, claim)| *claim).collect();
+            [key.clone(), self.value(claims, &path.child(segment(key.text().into())), item)]
+        };
+        grouped(members, |(key, _)| key.text().into()).into_iter().map(merge).collect()
+    }
+
+    /// A cut may leave one piece with half of a text that its neighbour has whole.
+    fn without_fragments(&self, claims: Vec<Claim<'a>>) -> Vec<Claim<'a>> {
+        let place = |claim: &Claim<'a>| claim.part.finding.place.as_ref();
+        let is_fragment = |at: usize| {
+            let Some(own) = place(&claims[at]) else { return false };
+            let mut neighbours = claims[at.saturating_sub(1)..].iter().take(3).filter_map(place);
+            neighbours.any(|other| {
+                other.start <= own.start
+                    && own.end <= other.end
+                    && !self.sources.pieces[claims[at].piece].shows(other)
+            }) && self.sources.is_at_cut(claims[at], own)
+        };
+        (0..claims.len()).filter(|at| !is_fragment(*at)).map(|at| claims[at]).collect()
+    }
+}
+
+/// Which claim stands for a value that no piece states. An empty list or a default is better than a value that is
+/// then withheld, and `null` is best where the type takes it.
+fn stand_in(silent: &[Claim<'_>]) -> Option<usize> {
+    let rank = |part: &Part| match &part.data {
+        Data::Null if part.role.need == Need::Required => 3,
+        Data::Null => 0,
+        _ if part.is_leaf() && !part.finding.is_supported() => 2,
+        _ => 1,
+    };
+    (0..silent.len()).min_by_key(|at| rank(silent[*at].part))
+}

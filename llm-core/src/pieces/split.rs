@@ -1,0 +1,121 @@
+//! Cuts a text at its own structure, into pieces that overlap.
+
+use super::layout::{Layout, heading};
+use super::size::{MIN_TOKENS, PER_TOKEN, weight};
+use std::ops::Range;
+
+/// What a model is shown of a text at one time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    /// Whole lines from earlier in the text, which are shown first.
+    pub context: Vec<Range<usize>>,
+    /// Its own bytes. It shares the first with the piece before it, and the last with the next.
+    pub body: Range<usize>,
+}
+
+/// What a cut parts, from the worst place for one to the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Seam {
+    Letters,
+    Marks,
+    Words,
+    Sentences,
+    Lines,
+    /// Lines that were not just wrapped.
+    WholeLines,
+    Paragraphs,
+    Sections,
+}
+
+impl Piece {
+    /// What the model reads.
+    pub fn text(&self, whole: &str) -> String {
+        self.stretches().map(|bytes| &whole[bytes.clone()]).collect()
+    }
+
+    pub(super) fn stretches(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.context.iter().chain([&self.body])
+    }
+
+    /// Whether some bytes of the whole text are in it.
+    pub(super) fn shows(&self, bytes: &Range<usize>) -> bool {
+        self.stretches().any(|own| own.start <= bytes.start && bytes.end <= own.end)
+    }
+}
+
+/// Pieces of at most about `tokens` each. There is always one.
+pub fn split(text: &str, tokens: usize) -> Vec<Piece> {
+    let size = tokens.max(MIN_TOKENS).saturating_mul(PER_TOKEN);
+    let (mut layout, mut pieces, mut start) = (Layout::new(text), Vec::new(), 0);
+    loop {
+        // The nearest lines matter most, and all together get no more than half of the piece.
+        let (mut context, mut room) = (layout.context(start), size);
+        context.reverse();
+        context.retain(|line| {
+            let own = text[line.clone()].chars().take(size).map(weight).sum();
+            room.checked_sub(own).filter(|left| *left >= size / 2).map(|left| room = left).is_some()
+        });
+        context.reverse();
+        let limit = after(text, start, room);
+        if limit == text.len() {
+            pieces.push(Piece { context, body: start..limit });
+            return pieces;
+        }
+        let end = best_cut(text, after(text, start, room * 2 / 3)..limit, Seam::Sections);
+        pieces.push(Piece { context, body: start..end });
+        // The overlap is a tenth or so, and more where that keeps a line or a sentence whole.
+        start = best_cut(text, before(text, end, room / 4)..before(text, end, room / 12), Seam::WholeLines);
+    }
+}
+
+/// The position that lies a weight after another.
+fn after(text: &str, from: usize, mut room: usize) -> usize {
+    let is_over =
+        |(_, char): &(usize, char)| room.checked_sub(weight(*char)).map(|left| room = left).is_none();
+    text[from..].char_indices().find(is_over).map_or(text.len(), |(at, _)| from + at)
+}
+
+fn before(text: &str, to: usize, mut room: usize) -> usize {
+    let is_over =
+        |(_, char): &(usize, char)| room.checked_sub(weight(*char)).map(|left| room = left).is_none();
+    text[..to].char_indices().rfind(is_over).map_or(0, |(at, _)| at)
+}
+
+/// The last of the best places among some bytes or at their end. No seam counts as better than `enough`.
+fn best_cut(text: &str, among: Range<usize>, enough: Seam) -> usize {
+    let places = (among.start..=among.end).filter(|at| text.is_char_boundary(*at));
+    places.max_by_key(|at| seam(&text[..*at], &text[*at..]).min(enough)).unwrap_or(among.end)
+}
+
+fn seam(before: &str, after: &str) -> Seam {
+    let (Some(last), Some(next)) = (before.chars().next_back(), after.chars().next()) else {
+        return Seam::Letters;
+    };
+    let ends_sentence = |text: &str| {
+        let unquoted = text.strip_suffix(['"', '”', '’', ')', '）', '」']).unwrap_or(text);
+        unquoted.ends_with(['.', '!', '?', '。', '！', '？', '；', '।', '؟'])
+    };
+    if let Some(line) = before.strip_suffix('\n') {
+        let line = line.strip_suffix('\r').unwrap_or(line);
+        return match next {
+            _ if heading(after).is_some() => Seam::Sections,
+            '\n' | '\r' => Seam::Lines,
+            _ if line.ends_with('\n') || next == '\u{c}' => Seam::Paragraphs,
+            _ if ends_sentence(line) || !next.is_lowercase() && !line.ends_with(char::is_alphabetic) => {
+                Seam::WholeLines
+            }
+            _ => Seam::Lines,
+        };
+    }
+    match last {
+        '\u{c}' | '\u{2029}' => Seam::Paragraphs,
+        '\r' if next == '\n' => Seam::Letters,
+        '\r' | '\u{2028}' => Seam::Lines,
+        ' ' if ends_sentence(&before[..before.len() - 1]) && !next.is_lowercase() => Seam::Sentences,
+        _ if last.is_whitespace() || "，、：".contains(last) => Seam::Words,
+        // Only scripts that put no space after a sentence have wide full stops.
+        _ if !last.is_ascii() && ends_sentence(before) && next.is_alphanumeric() => Seam::Sentences,
+        _ if !last.is_alphanumeric() && !next.is_numeric() => Seam::Marks,
+        _ => Seam::Letters,
+    }
+}
