@@ -1,0 +1,43 @@
+//! Text files as people save them.
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::{self, BufRead, BufReader, Read};
+
+/// Drops a byte order mark, and turns UTF-16 that has one into UTF-8. Other bytes pass as they are.
+pub fn decode(reader: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader))
+}
+
+pub struct Line {
+    /// Counted from 1, with blank lines.
+    pub number: u64,
+    /// The text without the space around it, or why it cannot be read.
+    pub text: Result<String, String>,
+    /// Whether it ends with a line break.
+    pub is_whole: bool,
+}
+
+/// Each line that is not blank. No more than `limit` bytes of one are ever held.
+pub fn read(reader: impl Read, limit: usize) -> impl Iterator<Item = io::Result<Line>> {
+    let (mut reader, mut number) = (decode(reader), 0);
+    let mut next = move || loop {
+        let mut bytes = Vec::new();
+        if (&mut reader).take(limit as u64).read_until(b'\n', &mut bytes)? == 0 {
+            return Ok(None);
+        }
+        number += 1;
+        let is_whole = bytes.ends_with(b"\n");
+        let text = if bytes.len() == limit && !is_whole {
+            reader.skip_until(b'\n')?;
+            Err(format!("the line reaches the limit of {} MiB", limit >> 20))
+        } else {
+            // Files that were joined have a byte order mark in the middle.
+            let text = str::from_utf8(&bytes).map(|text| text.trim_start_matches('\u{feff}').trim().into());
+            text.map_err(|_| "the line is not UTF-8".into())
+        };
+        if !text.as_ref().is_ok_and(String::is_empty) {
+            return Ok(Some(Line { number, text, is_whole }));
+        }
+    };
+    std::iter::from_fn(move || next().transpose())
+}

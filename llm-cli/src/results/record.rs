@@ -1,0 +1,107 @@
+//! The outcome of one document or row, as it is stored.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::ops::Range;
+
+/// It has either `value` or `error`. Each record stands alone, so a file may be filtered or joined with another.
+///
+/// Format 1 has only `id`, `line`, `input`, `value` and `error`.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Record {
+    pub format: u32,
+    /// A row's id exactly as it was written, or else the input's place, such as `scans/a.pdf` or `rows.csv:7`.
+    pub id: Option<Box<RawValue>>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Failure>,
+    /// Of `value`, or of the error's `rest`.
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
+    #[serde(default)]
+    pub withheld: Vec<Withheld>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Tokens>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// A row's line in its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
+    /// The first 16 hexadecimal digits of the SHA-256 of the text.
+    pub input: String,
+    /// What the model read. An input that could not be read has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The JSON Schema, as the user wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Failure {
+    pub kind: String,
+    pub message: String,
+    /// What was found all the same, with `null` for what was not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<Value>,
+    /// The raw reply of each attempt.
+    #[serde(default)]
+    pub replies: Vec<String>,
+}
+
+/// What supports one leaf of the value.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Evidence {
+    /// Such as `rows[1].qty`.
+    pub path: String,
+    /// `quoted`, `converted`, `paraphrased` or `inferred`.
+    pub support: String,
+    #[serde(flatten)]
+    pub trace: Trace,
+}
+
+/// A value that the model gave and that was left out.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Withheld {
+    pub path: String,
+    pub value: Value,
+    /// Such as `not_in_input`.
+    pub reason: String,
+    #[serde(flatten)]
+    pub trace: Trace,
+}
+
+/// Where the text has a value, and how sure the model was of it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Trace {
+    /// The words at `span`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    /// Bytes of the record's `text` in UTF-8, as `{"start": …, "end": …}`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Range<usize>>,
+    /// The page on which the span starts, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+impl Record {
+    pub const FORMAT: u32 = 2;
+}
+
+/// Keeps a `null` that is there apart from a key that is not.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
