@@ -15,11 +15,13 @@ mod notation;
 mod parse;
 mod path;
 mod pieces;
+pub mod regression;
 mod repair;
 mod repetition;
 pub mod schema;
 pub mod shape;
 mod tape;
+mod usage;
 
 pub use dynamic::*;
 pub use path::{Path, Segment};
@@ -41,11 +43,11 @@ pub mod __private {
 pub mod internal {
     pub use crate::answer::{Answer, Pair, pairs};
     pub use crate::json::{Json, Object};
-    pub use crate::markdown::cell;
     pub use crate::object;
     pub use crate::repair::stream::{Items, Parts, Preview};
     pub use crate::repetition::Repetition;
     pub use crate::schema::{Asking, asking};
+    pub use crate::usage::Usage;
 
     pub mod pieces {
         pub use crate::pieces::{Answers, Dispute, Piece, for_pieces, piece_tokens, split, tokens};

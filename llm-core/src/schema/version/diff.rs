@@ -68,7 +68,8 @@ impl Diff {
         }
     }
 
-    pub(super) fn is_bump_enough(&self) -> bool {
+    /// Whether the version rose as much as the changes need.
+    pub fn is_bump_enough(&self) -> bool {
         let release = |version: &Version| (version.major, version.minor, version.patch);
         // A pre-release promises nothing to what follows it.
         let leaves_pre_release = !self.from.pre.is_empty() && self.to > self.from;

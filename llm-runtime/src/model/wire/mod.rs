@@ -196,9 +196,10 @@ pub(super) fn list(value: &Value) -> &[Value] {
 /// Reads input, output, cached and reasoning tokens. Each is the sum at some paths, such as `a.b+c`.
 fn usage(counts: &Value, paths: [&str; 4]) -> Usage {
     let count = |path: &str| path.split('.').fold(counts, |value, key| &value[key]).as_u64();
-    let [input_tokens, output_tokens, cached_tokens, reasoning_tokens] =
+    let mut usage = Usage::default();
+    [usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.reasoning_tokens] =
         paths.map(|paths| paths.split('+').filter_map(count).fold(0, u64::saturating_add));
-    Usage { input_tokens, output_tokens, cached_tokens, reasoning_tokens }
+    usage
 }
 
 /// Takes the value at a JSON pointer.

@@ -1,32 +1,19 @@
-//! Runs a type over sample inputs and reports how it fares.
-//!
-//! ```
-//! use llm_runtime::regression::{self, Sample};
-//! use llm_runtime::{Client, model::Scripted};
-//!
-//! # tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
-//! let client = Client::new(Scripted::new(["[1, 2]"]));
-//! let samples = [Sample { input: "one and two".into(), expected: Some(serde_json::json!([1, 2])) }];
-//! let report = regression::run(samples, 4, |input| client.extract::<Vec<u8>>(input)).await;
-//! println!("{report}");
-//! report.check(None).unwrap();
-//! # });
-//! ```
+//! How an extractor fares on samples.
 
 mod fields;
+mod labels;
 mod table;
 
 pub use fields::FieldScore;
+pub use labels::{Label, Score};
 
-use crate::model::Usage;
-use crate::{Cause, DynamicType, Error, Extract, Extraction, LlmOutput, Path, RepairKind};
-use futures_util::{StreamExt, stream};
-use llm_core::internal::pairs;
+use crate::answer::pairs;
+use crate::usage::Usage;
+use crate::{DynamicType, RepairKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::time::Duration;
-use tokio::time::Instant;
 
 /// An input, and what should come of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,7 +26,7 @@ pub struct Sample {
     pub expected: Option<Value>,
 }
 
-/// How one sample went. [`run`] makes these; make your own to score another extractor alike.
+/// How one sample went. Make your own to score another extractor alike.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Outcome {
     /// The value as JSON, or `None` for a failure.
@@ -94,54 +81,13 @@ pub struct Report {
 #[error("{0}")]
 pub struct TooManyFailures(String);
 
-/// Makes the call that `extract` gives for each sample's input, at most `concurrency` at once.
-pub async fn run<T: LlmOutput + Serialize + Send>(
-    samples: impl IntoIterator<Item = Sample>,
-    concurrency: usize,
-    extract: impl Fn(String) -> Extract<T>,
-) -> Report {
-    let calls = stream::iter(samples).map(|Sample { input, expected }| {
-        let call = extract(input);
-        ((call.job.task.ty.clone(), expected, Instant::now()), call)
-    });
-    let (mut results, mut report) = (std::pin::pin!(crate::batch(calls, concurrency)), Report::default());
-    while let Some(((ty, expected, started), result)) = results.next().await {
-        report.ty = Some(ty);
-        report.add(expected.as_ref(), &Outcome::new(&result, started.elapsed()));
-    }
-    report
-}
-
 impl Outcome {
-    /// The outcome of one of our own extractions.
-    pub fn new<T: Serialize>(result: &Result<Extraction<T>, Error>, latency: Duration) -> Self {
-        let (attempts, usage) = result
-            .as_ref()
-            .map_or_else(|error| (&error.attempts, error.usage), |done| (&done.attempts, done.usage));
-        let mut causes: Vec<&Cause> = attempts.iter().filter_map(|attempt| attempt.error.as_ref()).collect();
-        causes.extend(
-            result.as_ref().err().map(|error| &error.cause).filter(|cause| causes.last() != Some(cause)),
-        );
-        let faults = causes.iter().flat_map(|cause| match cause {
-            Cause::Parse(error) => error.faults.iter().map(|fault| fault.location()).collect(),
-            Cause::NotStated(lack) => lack.fields.iter().collect(),
-            _ => Vec::new(),
-        });
-        // Through text, an `f32` equals the same digits in a file of samples.
-        let as_json = |done: &Extraction<T>| {
-            serde_json::to_string(&done.value)
-                .and_then(|json| serde_json::from_str(&json))
-                .unwrap_or_default()
-        };
-        Self {
-            value: result.as_ref().ok().map(as_json),
-            calls: attempts.len(),
-            errors: causes.iter().map(|cause| cause.kind()).collect(),
-            faults: faults.map(Path::pattern).collect(),
-            repairs: result.iter().flat_map(|done| done.repairs.iter()).map(|repair| repair.kind).collect(),
-            usage,
-            latency,
-        }
+    /// The outcome of one of the client's extractions.
+    pub fn new<T, E>(result: &Result<T, E>, latency: Duration) -> Self
+    where
+        Self: for<'r> From<&'r T> + for<'r> From<&'r E>,
+    {
+        Self { latency, ..result.as_ref().map_or_else(Self::from, Self::from) }
     }
 }
 

@@ -1,4 +1,4 @@
-use llm_core::internal::Pair;
+use crate::answer::Pair;
 
 /// How one field fared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -22,8 +22,22 @@ impl FieldScore {
     /// The share that was as expected, from 0 to 1, if any was scored.
     pub fn accuracy(&self) -> Option<f64> {
         let good = self.right + self.rightly_absent;
-        let all = good + self.wrong + self.missing + self.invented;
-        (all > 0).then(|| good as f64 / all as f64)
+        share(good, good + self.wrong + self.missing + self.invented)
+    }
+
+    /// The share of the values that came which are right, if any came.
+    pub fn precision(&self) -> Option<f64> {
+        share(self.right, self.right + self.wrong + self.invented)
+    }
+
+    /// The share of the expected values that came, if any was expected.
+    pub fn recall(&self) -> Option<f64> {
+        share(self.right, self.right + self.wrong + self.missing)
+    }
+
+    /// The harmonic mean of precision and recall, if any value came or was expected.
+    pub fn f1(&self) -> Option<f64> {
+        share(2 * self.right, 2 * (self.right + self.wrong) + self.missing + self.invented)
     }
 
     /// Counts in an expected value and the one that came.
@@ -36,4 +50,8 @@ impl FieldScore {
             [true, true] => &mut self.wrong,
         } += 1;
     }
+}
+
+fn share(part: usize, all: usize) -> Option<f64> {
+    (all > 0).then(|| part as f64 / all as f64)
 }

@@ -1,5 +1,5 @@
-use super::Report;
-use llm_core::internal::cell;
+use super::{Report, Score};
+use crate::markdown::cell;
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Report {
@@ -45,8 +45,7 @@ impl Display for Report {
             )?;
         }
         for (path, field) in &self.fields {
-            let accuracy =
-                field.accuracy().map_or("-".into(), |accuracy| format!("{:.1}%", 100.0 * accuracy));
+            let accuracy = percent(field.accuracy());
             writeln!(
                 f,
                 "| {} | {} | {accuracy} | {} | {} | {} | {} |",
@@ -60,6 +59,25 @@ impl Display for Report {
         }
         Ok(())
     }
+}
+
+impl Display for Score {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "| Field | Precision | Recall | F1 | Right | Wrong | Missing | Invented |")?;
+        writeln!(f, "|---|---|---|---|---|---|---|---|")?;
+        let fields = self.fields.iter().map(|(path, field)| (path.as_str(), field));
+        for (path, field) in fields.chain([("(all)", &self.all)]) {
+            let name = cell(if path.is_empty() { "(root)" } else { path });
+            let shares = [field.precision(), field.recall(), field.f1()].map(percent);
+            let counts = [field.right, field.wrong, field.missing, field.invented].map(|n| n.to_string());
+            writeln!(f, "| {name} | {} | {} |", shares.join(" | "), counts.join(" | "))?;
+        }
+        Ok(())
+    }
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
 }
 
 fn counts<'a>(counts: impl Iterator<Item = (&'a str, &'a usize)>) -> String {
