@@ -13,8 +13,8 @@ pub struct Line {
     pub number: u64,
     /// The text without the space around it, or why it cannot be read.
     pub text: Result<String, String>,
-    /// Whether it ends with a line break.
-    pub is_whole: bool,
+    /// Its bytes, if it does not end with a line break.
+    pub unended: Option<Vec<u8>>,
 }
 
 /// Each line that is not blank. No more than `limit` bytes of one are ever held.
@@ -36,7 +36,7 @@ pub fn read(reader: impl Read, limit: usize) -> impl Iterator<Item = io::Result<
             text.map_err(|_| "the line is not UTF-8".into())
         };
         if !text.as_ref().is_ok_and(String::is_empty) {
-            return Ok(Some(Line { number, text, is_whole }));
+            return Ok(Some(Line { number, text, unended: (!is_whole).then_some(bytes) }));
         }
     };
     std::iter::from_fn(move || next().transpose())

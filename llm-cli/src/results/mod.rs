@@ -1,11 +1,14 @@
 //! Files of results: one [`Record`] a line.
 
+mod fill;
 mod record;
 
-pub use record::Record;
+pub use record::*;
 
 use crate::lines;
 use anyhow::{Context, Result, bail};
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 use std::fs::File;
 use std::path::Path;
 
@@ -15,10 +18,24 @@ const MAX_LINE_BYTES: usize = 512 << 20;
 /// Each record of a file, of any format so far. An error names the file and the line.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Record>> + use<>> {
     let name = path.display().to_string();
-    let lines = lines::read(File::open(path).context(name.clone())?, MAX_LINE_BYTES);
-    Ok(lines.filter_map(move |line| {
+    Ok(read_open(File::open(path).context(name.clone())?, name))
+}
+
+/// [`read`] from where an open file stands.
+pub fn read_open(file: File, name: String) -> impl Iterator<Item = Result<Record>> {
+    lines::read(file, MAX_LINE_BYTES).filter_map(move |line| {
         line.map_err(anyhow::Error::from).and_then(|line| parse(&line)).context(name.clone()).transpose()
-    }))
+    })
+}
+
+/// The first 16 hexadecimal digits of the SHA-256.
+pub fn fingerprint(text: &str) -> String {
+    Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// An id without its type, so that `7` in a workbook and `"7"` in a CSV file name the same row.
+pub fn id_text(id: &RawValue) -> String {
+    serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().into())
 }
 
 /// `None` for a last line that a kill cut short, or that is still being written.
@@ -27,7 +44,9 @@ fn parse(line: &lines::Line) -> Result<Option<Record>> {
     struct Header {
         format: u32,
     }
-    const START: &str = r#"{"format":"#;
+    const START: &[u8] = br#"{"format":"#;
+    let is_cut =
+        line.unended.as_ref().is_some_and(|bytes| bytes.starts_with(START) || START.starts_with(bytes));
     let (number, text) = (line.number, line.text.as_deref().unwrap_or_default());
     match serde_json::from_str::<Record>(text) {
         Ok(record) if record.format <= Record::FORMAT => Ok(Some(record)),
@@ -35,7 +54,7 @@ fn parse(line: &lines::Line) -> Result<Option<Record>> {
             Ok(Header { format }) if format > Record::FORMAT => {
                 bail!("line {number} is in format {format}, from a later release")
             }
-            Err(_) if !line.is_whole && (text.starts_with(START) || START.starts_with(text)) => Ok(None),
+            Err(_) if is_cut => Ok(None),
             _ => bail!("line {number} is not a result of llm-extract"),
         },
     }

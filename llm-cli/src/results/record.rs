@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use std::ops::Range;
 
 /// It has either `value` or `error`. Each record stands alone, so a file may be filtered or joined with another.
@@ -33,6 +33,9 @@ pub struct Record {
     pub line: Option<u64>,
     /// The first 16 hexadecimal digits of the SHA-256 of the text.
     pub input: String,
+    /// The same of the schema and the settings, such as a hint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
     /// What the model read. An input that could not be read has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -48,6 +51,9 @@ pub struct Failure {
     /// What was found all the same, with `null` for what was not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rest: Option<Value>,
+    /// The bytes of each piece of a long text that gave no answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<Range<usize>>,
     /// The raw reply of each attempt.
     #[serde(default)]
     pub replies: Vec<String>,
@@ -99,6 +105,23 @@ pub struct Tokens {
 
 impl Record {
     pub const FORMAT: u32 = 2;
+
+    /// The id of an input that has none of its own.
+    pub fn id_by_place(file: &str, line: Option<u64>) -> Option<Box<RawValue>> {
+        to_raw_value(&line.map_or_else(|| file.into(), |line| format!("{file}:{line}"))).ok()
+    }
+
+    /// The id, unless it only names the input's place.
+    pub fn own_id(&self) -> Option<&RawValue> {
+        let place = self.file.as_ref().and_then(|file| Self::id_by_place(file, self.line));
+        self.id.as_deref().filter(|id| place.is_none_or(|place| place.get() != id.get()))
+    }
+}
+
+impl Failure {
+    pub fn new(kind: &str, message: impl ToString) -> Self {
+        Self { kind: kind.into(), message: message.to_string(), ..Self::default() }
+    }
 }
 
 /// Keeps a `null` that is there apart from a key that is not.

@@ -1,0 +1,127 @@
+//! CSV as spreadsheets save it.
+
+use super::table::{Cells, Columns, Header, TOP_ROWS, no_header};
+use super::{MAX_ROW_BYTES, Row};
+use crate::lines;
+use anyhow::{Result, ensure};
+use csv_core::ReadFieldResult::{End, Field, InputEmpty, OutputFull};
+use std::fs::File;
+use std::io::BufRead;
+use std::path::Path;
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// No UTF-8 has this byte. In a table of one column, a comma is part of the text.
+const NO_DELIMITER: u8 = 0xff;
+
+pub fn read(path: &Path, columns: &Columns, visit: &mut dyn FnMut(Row)) -> Result<()> {
+    let (header, delimiter) = header(path, columns)?;
+    let mut reader = Reader::open(path, if header.names.len() > 1 { delimiter } else { NO_DELIMITER })?;
+    while let Some(mut cells) = reader.next()? {
+        if cells.texts.iter().skip(header.names.len()).any(|text| !text.is_empty()) {
+            let fault = format!(
+                "it has more cells than the header: put text with a {:?} in quotes",
+                delimiter as char
+            );
+            cells.faults.push((None, fault));
+        }
+        header.row(cells).into_iter().for_each(&mut *visit);
+    }
+    Ok(())
+}
+
+/// The delimiter is the one under which the top of the file has the likeliest header.
+fn header(path: &Path, columns: &Columns) -> Result<(Header, u8)> {
+    let (mut headers, mut tops, mut error) = (Vec::new(), Vec::new(), None);
+    for delimiter in DELIMITERS {
+        let (mut reader, mut top) = (Reader::open(path, delimiter)?, Vec::new());
+        // Under a wrong delimiter, quotes pair wrongly and a row may seem endless.
+        while top.len() < TOP_ROWS
+            && let Ok(Some(cells)) = reader.next().map_err(|cause| error = Some(cause))
+        {
+            top.push(cells);
+        }
+        match Header::find(&top, columns) {
+            Ok(header) => headers.extend(header.map(|header| (header, delimiter))),
+            Err(cause) => error = Some(cause),
+        }
+        tops.extend(top.into_iter().take(5));
+    }
+    let best = headers.into_iter().min_by_key(|(header, _)| header.rank());
+    best.ok_or_else(|| error.unwrap_or_else(|| no_header(tops.iter(), columns)))
+}
+
+/// `csv_core` shows the bytes of each cell. The `csv` crate does not, and so could neither limit a row
+/// nor see that a stray quote has swallowed the rows after it.
+struct Reader {
+    source: Box<dyn BufRead>,
+    parser: csv_core::Reader,
+    line: u64,
+    last_byte: u8,
+}
+
+impl Reader {
+    fn open(path: &Path, delimiter: u8) -> Result<Self> {
+        let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Ok(Self { source: Box::new(lines::decode(File::open(path)?)), parser, line: 1, last_byte: 0 })
+    }
+
+    /// The next row that is not empty.
+    fn next(&mut self) -> Result<Option<Cells>> {
+        let (mut cells, mut size) = (Cells::default(), 0);
+        let (mut written, mut cell, mut buffer) = (Vec::new(), Vec::new(), [0; 1024]);
+        loop {
+            let input = self.source.fill_buf()?;
+            let (result, read, length) = self.parser.read_field(input, &mut buffer);
+            for &byte in &input[..read] {
+                if cells.line > 0 || !b"\r\n".contains(&byte) {
+                    cells.line = if cells.line == 0 { self.line } else { cells.line };
+                    written.push(byte);
+                    size += 1;
+                }
+                self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.last_byte != b'\r'));
+                self.last_byte = byte;
+            }
+            self.source.consume(read);
+            cell.extend(&buffer[..length]);
+            ensure!(
+                size < MAX_ROW_BYTES,
+                "the row at line {} reaches the limit of {} MiB, so the rest is not read: is a quote left open?",
+                cells.line,
+                MAX_ROW_BYTES >> 20
+            );
+            match result {
+                InputEmpty | OutputFull => continue,
+                End => return Ok(None),
+                Field { record_end } => {
+                    add_cell(&mut cells, &written, &cell, self.line);
+                    (written, cell) = Default::default();
+                    if record_end && !cells.is_empty() {
+                        return Ok(Some(cells));
+                    } else if record_end {
+                        (cells, size) = Default::default();
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `written` is the cell as the file has it, with the delimiter after it.
+fn add_cell(cells: &mut Cells, written: &[u8], cell: &[u8], line: u64) {
+    let quotes = |bytes: &[u8]| bytes.iter().filter(|byte| **byte == b'"').count();
+    let is_closed = || {
+        let end = 1 + cell.trim_ascii_end().len() + quotes(cell);
+        quotes(written) == 2 + 2 * quotes(cell)
+            && written.get(end..).is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\""))
+    };
+    if written.starts_with(b"\"") && !is_closed() {
+        let fault = format!("a quote is left open or is not doubled, in a cell that runs up to line {line}");
+        cells.faults.push((None, fault));
+    }
+    if str::from_utf8(cell).is_err() {
+        cells
+            .faults
+            .push((Some(cells.texts.len()), "it is not UTF-8: save the file as \"CSV UTF-8\"".into()));
+    }
+    cells.texts.push(String::from_utf8_lossy(cell).trim().into());
+}

@@ -1,0 +1,83 @@
+//! From an input, and from what the library made of it, to a record.
+
+use super::record::{Evidence, Failure, Record, Tokens, Trace, Withheld};
+use crate::input::Input;
+use llm_runtime::evidence::{self, Span};
+use llm_runtime::{Cause, Error, Extraction};
+use serde_json::Value;
+
+impl Record {
+    /// It has no value yet, and an error only if the input could not be read.
+    pub fn of(input: &Input) -> Self {
+        Self {
+            format: Self::FORMAT,
+            id: input.id.clone().or_else(|| Self::id_by_place(&input.file, input.line)),
+            error: input.text.as_ref().err().cloned(),
+            file: Some(input.file.clone()).filter(|file| !file.is_empty()),
+            line: input.line,
+            input: super::fingerprint(input.text.as_deref().unwrap_or_default()),
+            text: input.text.as_ref().ok().cloned(),
+            ..Self::default()
+        }
+    }
+
+    pub fn fill(&mut self, result: &Result<Extraction<Value>, Error>, page_starts: &[usize]) {
+        let usage = result.as_ref().map_or_else(|error| error.usage, |done| done.usage);
+        self.tokens = Some(Tokens { input: usage.input_tokens, output: usage.output_tokens });
+        match result {
+            Ok(done) => {
+                self.value = Some(done.value.clone());
+                self.support(&done.evidence, &done.withheld, page_starts);
+            }
+            Err(error) => {
+                let replies = error.attempts.iter().map(|attempt| attempt.reply.clone());
+                let mut failure = Failure::new(error.cause.kind(), error);
+                failure.replies = replies.filter(|reply| !reply.is_empty()).collect();
+                if let Cause::NotStated(lack) = &error.cause {
+                    failure.message = not_stated(lack);
+                    failure.rest = Some(lack.rest.clone());
+                    self.support(&lack.evidence, &lack.withheld, page_starts);
+                }
+                if let Some(rest) = &error.rest {
+                    (failure.rest, failure.unread) = (Some(rest.value.clone()), rest.unread.clone());
+                    self.support(&rest.evidence, &rest.withheld, page_starts);
+                }
+                self.error = Some(failure);
+            }
+        }
+    }
+
+    fn support(&mut self, evidence: &[evidence::Evidence], withheld: &[evidence::Withheld], pages: &[usize]) {
+        let text = self.text.as_deref().unwrap_or_default();
+        let trace = |span: &Option<Span>, confidence| {
+            let span = span.as_ref().map(|span| span.bytes.clone());
+            let page = span.as_ref().map(|span| pages.partition_point(|start| *start <= span.start));
+            let quote = span.clone().and_then(|span| text.get(span)).map(String::from);
+            Trace { quote, span, page: page.filter(|page| *page > 0), confidence }
+        };
+        let evidence = evidence.iter().map(|one| Evidence {
+            path: one.path.to_string(),
+            support: serde_json::json!(one.support).as_str().unwrap_or_default().into(),
+            trace: trace(&one.span, one.confidence),
+        });
+        let withheld = withheld.iter().map(|one| Withheld {
+            path: one.path.to_string(),
+            value: one.value.clone(),
+            reason: one.reason.as_str().into(),
+            trace: trace(&one.span, one.confidence),
+        });
+        (self.evidence, self.withheld) = (evidence.collect(), withheld.collect());
+    }
+}
+
+/// The library's own advice is about Rust types.
+fn not_stated(lack: &evidence::NotStated) -> String {
+    let mut fields: Vec<_> = lack.fields.iter().map(|path| format!("`{}`", path.pattern())).collect();
+    fields.sort();
+    fields.dedup();
+    format!(
+        "found no support in the text for {}: leave what may be absent out of `required`, \
+         or mark a judgement `\"x-inferred\": true`",
+        fields.join(", ").replace("``", "the value")
+    )
+}

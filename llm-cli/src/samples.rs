@@ -1,0 +1,41 @@
+//! Labelled samples: one `{"id": …, "text": "…", "value": …}` a line, as the review page saves them.
+
+use crate::lines;
+use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::fs::File;
+use std::path::Path;
+
+/// A line holds a whole document.
+const MAX_LINE_BYTES: usize = 256 << 20;
+
+#[derive(Deserialize)]
+pub struct Sample {
+    /// Its line in the file.
+    #[serde(skip)]
+    pub line: u64,
+    pub id: Option<Box<RawValue>>,
+    /// Scoring can do without it.
+    pub text: Option<String>,
+    /// The right value.
+    pub value: Value,
+}
+
+/// An error names the file and the line.
+pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Sample>> + use<>> {
+    let name = path.display().to_string();
+    let lines = lines::read(File::open(path).context(name.clone())?, MAX_LINE_BYTES);
+    Ok(lines.map(move |line| {
+        let line = line.with_context(|| name.clone())?;
+        let sample = line.text.and_then(|text| match serde_json::from_str(&text) {
+            _ if !text.starts_with('{') => {
+                Err(r#"expected {"id": …, "text": "…", "value": …} on one line"#.into())
+            }
+            Ok(sample) => Ok(Sample { line: line.number, ..sample }),
+            Err(error) => Err(error.to_string().replace("line 1 column", "column")),
+        });
+        sample.map_err(|reason| anyhow!("{name}, line {}: {reason}", line.number))
+    }))
+}

@@ -1,0 +1,105 @@
+//! What to extract: all that shapes a call besides its text and its model.
+
+mod fields;
+
+use crate::{lines, results};
+use anyhow::{Context, Result, ensure};
+use llm_runtime::{Client, DynamicType, Extract};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+/// Above the library's limit for a schema, since a snapshot holds two.
+const MAX_SCHEMA_BYTES: u64 = 8 << 20;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "What to extract")]
+pub struct Arguments {
+    /// A JSON Schema of the value.
+    #[arg(long, value_name = "FILE", group = "type")]
+    schema: Option<PathBuf>,
+    /// In place of a schema, such as "vendor, total: number, date: date". Each field is optional.
+    #[arg(long, value_name = "LIST", group = "type")]
+    fields: Option<String>,
+    /// Something that helps the model, such as "Dates are day-first."
+    #[arg(long, value_name = "TEXT", requires = "type")]
+    hint: Option<String>,
+    /// Withholds each value with a lower confidence, from 0 to 1.
+    #[arg(long, value_name = "NUMBER", requires = "type")]
+    min_confidence: Option<f32>,
+}
+
+pub struct Task {
+    pub settings: Settings,
+    pub ty: DynamicType,
+    /// Tells its records from those of another task.
+    pub fingerprint: String,
+}
+
+/// A task as a queue stores it. Leave a new setting out while it is not set, so that fingerprints stay the same.
+#[derive(Deserialize, Serialize)]
+pub struct Settings {
+    format: u32,
+    pub schema: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    min_confidence: Option<f32>,
+}
+
+impl Arguments {
+    pub fn is_given(&self) -> bool {
+        self.schema.is_some() || self.fields.is_some()
+    }
+
+    pub fn read(self) -> Result<Task> {
+        let Self { schema, fields, hint, min_confidence } = self;
+        ensure!(
+            min_confidence.is_none_or(|minimum| (0.0..=1.0).contains(&minimum)),
+            "--min-confidence runs from 0 to 1"
+        );
+        let (schema, origin) = match schema {
+            Some(path) => (read_json(&path)?, path.display().to_string()),
+            None => {
+                let list = fields.context("say what to extract, with --schema FILE or --fields LIST")?;
+                (fields::schema(&list).context("--fields")?, "--fields".into())
+            }
+        };
+        Task::new(Settings { format: Task::FORMAT, schema, hint, min_confidence }).context(origin)
+    }
+}
+
+impl Task {
+    const FORMAT: u32 = 1;
+
+    pub fn new(settings: Settings) -> Result<Self> {
+        ensure!(settings.format == Self::FORMAT, "it is in format {}, from a later release", settings.format);
+        let fingerprint = results::fingerprint(&serde_json::to_string(&settings)?);
+        Ok(Self { ty: settings.schema.to_string().parse()?, settings, fingerprint })
+    }
+
+    /// The one place where a call is built.
+    pub fn call(&self, client: &Client, text: &str) -> Extract<Value> {
+        let mut call = client.extract_as(&self.ty, text).in_pieces();
+        if let Some(hint) = &self.settings.hint {
+            call = call.hint(hint);
+        }
+        if let Some(minimum) = self.settings.min_confidence {
+            call = call.min_confidence(minimum);
+        }
+        call
+    }
+}
+
+/// Reads a schema, or a snapshot of one.
+pub fn read_json(path: &Path) -> Result<Value> {
+    use std::io::Read;
+    let read = || {
+        let mut bytes = Vec::new();
+        lines::decode(std::fs::File::open(path)?).take(MAX_SCHEMA_BYTES).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() < MAX_SCHEMA_BYTES as usize, "it is too large for a schema");
+        serde_json::from_slice(&bytes).context("it is not JSON")
+    };
+    read().with_context(|| path.display().to_string())
+}

@@ -1,0 +1,9 @@
+//! The command as a user runs it, against a mock model on loopback.
+
+mod desk;
+mod inputs;
+mod queue;
+mod reports;
+mod resume;
+mod run;
+mod tables;

@@ -1,0 +1,123 @@
+//! CSV and XLSX, as people save them.
+
+use crate::desk::{Desk, Ended, RUN, outcomes, records};
+use serde_json::{Value, json};
+use std::io::{Cursor, Write};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+fn run(name: &str, content: impl AsRef<[u8]>, more: &[&str]) -> Ended {
+    let desk = Desk::new();
+    desk.write(name, content);
+    desk.call(&[RUN, &[name], more])
+}
+
+#[test]
+fn a_table_gives_the_same_rows_however_it_was_saved() {
+    let plain = "id,text\n007,\"Hello, \"\"you\"\"; bye\"\n8,\"两行\nof text\"\n";
+    let semicolons = "id;text\n007;\"Hello, \"\"you\"\"; bye\"\n8;\"两行\nof text\"";
+    let tabs = "\u{feff}id\ttext\r\n007\tHello, \"you\"; bye\r\n8\t\"两行\r\nof text\"\r\n";
+    let variants: [Vec<u8>; 10] = [
+        plain.into(),
+        semicolons.into(),
+        format!("\u{feff}{}", plain.replace('\n', "\r\n")).into(),
+        tabs.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        tabs.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("\n,\n{}\n,\n\n", plain.replace("\n8", "\n\n , \n8")).into(),
+        format!("Tickets, March;\nText;\n;\n{semicolons}").into(),
+        format!("sep=;\n{semicolons}").into(),
+        plain.replace("id,text", " ID , Text ,").into(),
+        plain.replace("\n8", "\nid,text\n8").into(),
+    ];
+    for variant in variants {
+        let rows = outcomes(&run("in.csv", &variant, &[]).says(0, "").out);
+        let shown = String::from_utf8_lossy(&variant);
+        assert_eq!(rows, json!([["007", "Hello, \"you\"; bye"], ["8", "两行\nof text"]]), "{shown}");
+    }
+}
+
+#[test]
+fn in_a_table_of_one_column_a_comma_is_text_and_rows_are_named_by_line() {
+    let ended = run(
+        "in.csv",
+        "Comment\r\n\"two\r\nlines\"\r\n\r\nlate, and broken\r\n",
+        &["--text-column", "comment"],
+    );
+    assert_eq!(outcomes(&ended.out), json!([["in.csv:2", "two\nlines"], ["in.csv:5", "late, and broken"]]));
+}
+
+#[test]
+fn a_row_that_would_be_misread_fails_and_says_why() {
+    for (row, words) in [
+        (&b"2,late, and broken\n"[..], "line 3: it has more cells than the header"),
+        (b"2,\"open\n3,\"next\"\n", "line 3: a quote is left open"),
+        (b"2,\"cut o", "line 3: a quote is left open"),
+        (b"2,caf\xe9\n", "line 3: it is not UTF-8"),
+        (b"2,\n", "line 3: `text` is empty"),
+    ] {
+        let ended = run("in.csv", [b"id,text\n1,fine\n", row].concat(), &[]).says(2, words);
+        assert_eq!(outcomes(&ended.out), json!([["1", "fine"], ["2", "malformed_row"]]));
+    }
+    run("in.csv", "text,text\na,b\n", &[]).says(1, "`text` twice");
+    run("in.csv", "id,text\na,b\n", &["--id-column", "key"]).says(1, "it has no `key`");
+}
+
+/// Each sheet is a list of rows, in which `"#N/A"` is an error.
+fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |name: &str, xml: String| {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    };
+    let link = |id: &str, kind: &str, target: &str| {
+        let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+        format!(r#"<Relationship Id="{id}" Type="{kinds}/{kind}" Target="{target}"/>"#)
+    };
+    let cell = |value: &Value| match value {
+        Value::String(text) if text == "#N/A" => r#"<c t="e"><v>#N/A</v></c>"#.into(),
+        Value::String(text) => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
+        number => format!("<c><v>{number}</v></c>"),
+    };
+    let (mut list, mut links) = (String::new(), String::new());
+    for (name, rows) in sheets {
+        list += &format!(r#"<sheet name="{name}" r:id="{name}"/>"#);
+        links += &link(name, "worksheet", &format!("worksheets/{name}.xml"));
+        let row = |row: &Value| {
+            format!("<row>{}</row>", row.as_array().unwrap().iter().map(cell).collect::<String>())
+        };
+        let rows: String = rows.as_array().unwrap().iter().map(row).collect();
+        add(
+            &format!("xl/worksheets/{name}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        );
+    }
+    add("xl/workbook.xml", format!("<workbook><sheets>{list}</sheets></workbook>"));
+    add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
+    add(
+        "_rels/.rels",
+        format!("<Relationships>{}</Relationships>", link("a", "officeDocument", "xl/workbook.xml")),
+    );
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn the_sheet_with_the_text_is_read_and_ids_keep_their_type() {
+    let tickets = json!([["Tickets"], [], ["ID", "Text"], [7, "one"], [], ["007", "两"], [9, "#N/A"]]);
+    let ended = run("in.xlsx", workbook(&[("Cover", json!([["Hello"]])), ("March", tickets.clone())]), &[]);
+    let ended = ended.says(2, "in.xlsx, line 7: a cell holds the error #N/A");
+    assert_eq!(outcomes(&ended.out), json!([[7, "one"], ["007", "两"], [9, "malformed_row"]]));
+    assert_eq!(records(&ended.out)[0]["line"], 4);
+
+    let two = workbook(&[("March", tickets), ("April", json!([["text"], ["two"]]))]);
+    run("in.xlsx", &two, &[]).says(1, "name one with --sheet");
+    run("in.xlsx", &two, &["--sheet", "May"]).says(1, "no sheet `May`");
+    assert_eq!(outcomes(&run("in.xlsx", &two, &["--sheet", "april"]).out), json!([["in.xlsx:2", "two"]]));
+}
+
+#[test]
+fn a_workbook_that_unpacks_past_the_limit_is_refused() {
+    let mut bytes = workbook(&[("March", json!([["text"], ["one"]]))]);
+    // The unpacked size of the first file, in the archive's directory.
+    let entry = bytes.windows(4).position(|sign| sign == b"PK\x01\x02").unwrap();
+    bytes[entry + 24..entry + 28].copy_from_slice(&(600_u32 << 20).to_le_bytes());
+    run("in.xlsx", bytes, &[]).says(2, "unpacked, it passes the limit");
+}
