@@ -10,13 +10,14 @@ pub use spool::Spool;
 
 use crate::documents;
 use crate::results::Failure;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use table::{Columns, NoColumn};
+use tempfile::TempPath;
 use walkdir::{DirEntry, WalkDir};
 
 const MAX_ROW_BYTES: usize = 16 << 20;
@@ -137,32 +138,25 @@ impl Arguments {
     }
 
     fn read_named(&self, path: &Path, name: &str, visit: &mut dyn FnMut(Input)) -> Result<()> {
-        let mut source: Box<dyn Read> =
+        let source: Box<dyn Read> =
             if name == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let mut path = path.to_owned();
-        // Readers go by the extension and some of them seek, so all else is copied to a file that suits them.
-        let folder;
-        if name == "-" || !path.is_file() || self.extension.is_some() || Kind::of(&path).is_none() {
-            folder = tempfile::tempdir()?;
-            let copy = folder.path().join("input");
-            io::copy(&mut source, &mut File::create(&copy)?)?;
-            let given = path.extension().and_then(|extension| extension.to_str());
-            let extension = match (&self.extension, given) {
-                (Some(extension), _) => extension.trim_start_matches('.'),
-                (_, Some(given)) if Kind::of(&path).is_some() => given,
-                _ if json_lines::starts_with_row(&copy, &self.columns)? => "jsonl",
-                (_, given) => given.unwrap_or("txt"),
-            };
-            ensure!(extension.chars().all(char::is_alphanumeric), "`{extension}` is not an extension");
-            path = copy.with_extension(extension);
-            std::fs::rename(copy, &path)?;
-        }
-        let result = match Kind::of(&path) {
-            Some(kind) => self.read(&path, name, kind, visit),
-            None if self.extension.is_some() => bail!("--as takes the extension of a document or a table"),
-            None => {
-                Err(anyhow::anyhow!("it is neither a document nor a table: if it is text, give --as txt"))
+        // Readers go by the extension, and some of them seek, which a pipe does not allow.
+        let copy = match &self.extension {
+            Some(extension) => Some(copy(source, extension.trim_start_matches('.'))?),
+            None if name == "-" || !path.is_file() => {
+                Some(copy(source, &path.extension().unwrap_or_default().to_string_lossy())?)
             }
+            None => None,
+        };
+        let path = copy.as_deref().unwrap_or(path);
+        let result = match Kind::of(path) {
+            Some(kind) => self.read(path, name, kind, visit),
+            None if self.extension.is_some() => bail!("--as takes the extension of a document or a table"),
+            None if json_lines::starts_with_row(path, &self.columns)? => {
+                self.read(path, name, Kind::JsonLines, visit)
+            }
+            None if path.extension().is_none() => self.read(path, name, Kind::Document, visit),
+            None => Err(anyhow!("it is neither a document nor a table: if it is text, give --as txt")),
         };
         match result {
             Err(error) if error.is::<NoColumn>() => return Err(error),
@@ -200,6 +194,13 @@ impl Input {
     pub fn place(&self) -> String {
         self.line.map_or_else(|| self.file.clone(), |line| format!("{}, line {line}", self.file))
     }
+}
+
+fn copy(mut source: impl Read, extension: &str) -> Result<TempPath> {
+    let suffix = if extension.is_empty() { String::new() } else { format!(".{extension}") };
+    let mut file = tempfile::Builder::new().prefix("llm-extract-").suffix(&suffix).tempfile()?;
+    io::copy(&mut source, &mut file)?;
+    Ok(file.into_temp_path())
 }
 
 fn unreadable(name: &str, error: anyhow::Error) -> Input {

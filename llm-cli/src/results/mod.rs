@@ -54,7 +54,7 @@ fn parse(line: &lines::Line) -> Result<Option<Record>> {
             Ok(Header { format }) if format > Record::FORMAT => {
                 bail!("line {number} is in format {format}, from a later release")
             }
-            Err(_) if is_cut => Ok(None),
+            Err(error) if is_cut && error.is_eof() => Ok(None),
             _ => bail!("line {number} is not a result of llm-extract"),
         },
     }

@@ -84,6 +84,7 @@ fn an_output_that_belongs_to_something_else_is_left_alone() {
     for (output, complaint) in [
         (&include_bytes!("../../fixtures/results-1.jsonl")[..], "changed or removed"),
         (b"my notes", "not a result"),
+        (b"{\"format\":2}\r{\"format\":2}\r", "not a result"),
         (b"\xff\x00 my picture", "not a result"),
         (b"{\"format\":3}\n", "format 3, from a later release"),
     ] {

@@ -50,9 +50,12 @@ async fn a_cross_check_gives_the_paths_that_differ() {
         cross_check(team("b", 2), team("B", 2), &["people[].name"]).await,
         CrossCheck::Agreed(_)
     ));
-    let CrossCheck::Differ { extractions, paths } = cross_check(team("b", 2), team("B", 3), &[]).await else {
+    let CrossCheck::Differ { extractions, mut paths } = cross_check(team("b", 2), team("B", 3), &[]).await
+    else {
         panic!()
     };
+    // Their order is that of serde_json's maps, which one of its features changes.
+    paths.sort();
     assert_eq!(
         (paths, extractions.map(|done| done.value.people[1].age)),
         (vec!["people[1].age".into(), "people[1].name".into()], [2, 3])
