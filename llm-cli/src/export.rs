@@ -9,6 +9,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+/// Objects that refer to each other could give columns without end. Past these, a field gets one only once it has a value.
+const MAX_DECLARED: usize = 1_000;
+const MAX_REFERENCES: usize = 5;
+
 /// Writes results as CSV, in the order of the input, with a column for each field.
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,7 +58,7 @@ struct Row {
 impl Table {
     fn add(&mut self, record: Record) {
         if let (Some(schema), true) = (&record.schema, self.rows.is_empty()) {
-            self.declare(schema, Vec::new());
+            self.declare(schema, schema, &[], &mut Vec::new());
         }
         let mut cells = Vec::new();
         self.flatten(record.value.as_ref().unwrap_or(&Value::Null), Vec::new(), &mut cells);
@@ -72,13 +76,28 @@ impl Table {
     }
 
     /// Gives the schema's fields their columns in its order, though no record may fill them.
-    fn declare(&mut self, schema: &Value, path: Vec<String>) {
+    ///
+    /// `open` has the references that lead to `schema`. An object inside itself gets a single column.
+    fn declare<'s>(&mut self, root: &'s Value, schema: &'s Value, path: &[String], open: &mut Vec<&'s str>) {
+        if self.columns.len() >= MAX_DECLARED || open.len() >= MAX_REFERENCES {
+            return;
+        }
+        let reference = schema["$ref"].as_str().filter(|reference| !open.contains(reference));
+        let target =
+            reference.and_then(|reference| Some((reference, root.pointer(reference.strip_prefix('#')?)?)));
+        let branches = ["allOf", "anyOf", "oneOf"].into_iter().find_map(|key| schema[key].as_array());
         if let Some(properties) = schema["properties"].as_object() {
-            properties.iter().for_each(|(key, schema)| {
-                self.declare(schema, [&path[..], std::slice::from_ref(key)].concat())
-            });
-        } else if !path.is_empty() {
-            self.column(path);
+            for (key, schema) in properties {
+                self.declare(root, schema, &[path, std::slice::from_ref(key)].concat(), open);
+            }
+        } else if let Some((reference, target)) = target {
+            open.push(reference);
+            self.declare(root, target, path, open);
+            open.pop();
+        } else if let Some(branches) = branches {
+            branches.iter().for_each(|branch| self.declare(root, branch, path, open));
+        } else if !path.is_empty() && schema["type"] != "null" {
+            self.column(path.to_vec());
         }
     }
 

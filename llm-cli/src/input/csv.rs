@@ -1,6 +1,6 @@
 //! CSV as spreadsheets save it.
 
-use super::table::{Cells, Columns, Header, TOP_ROWS, no_header};
+use super::table::{Cells, Columns, Header, MAX_COLUMNS, TOP_ROWS, no_header};
 use super::{MAX_ROW_BYTES, Row};
 use crate::lines;
 use anyhow::{Result, ensure};
@@ -94,6 +94,11 @@ impl Reader {
                 End => return Ok(None),
                 Field { record_end } => {
                     add_cell(&mut cells, &written, &cell, self.line);
+                    ensure!(
+                        cells.texts.len() <= MAX_COLUMNS,
+                        "line {} passes the limit of {MAX_COLUMNS} columns, so the rest is not read",
+                        cells.line
+                    );
                     (written, cell) = Default::default();
                     if record_end && !cells.is_empty() {
                         return Ok(Some(cells));

@@ -9,7 +9,7 @@ mod xlsx;
 pub use spool::Spool;
 
 use crate::documents;
-use crate::results::Failure;
+use crate::results::{self, Failure};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -118,7 +118,9 @@ impl Arguments {
                 Ok(entry) if !entry.file_type().is_file() || is_output(entry.path()) => {}
                 Ok(entry) => {
                     let name = entry.path().display().to_string();
-                    if let Some(kind) = Kind::of(entry.path()) {
+                    // The results of an earlier run have ids and texts too.
+                    if let Some(kind) = Kind::of(entry.path()).filter(|_| !results::is_results(entry.path()))
+                    {
                         self.read(entry.path(), &name, kind, visit)
                             .unwrap_or_else(|error| visit(unreadable(&name, error)));
                     } else {
@@ -132,7 +134,7 @@ impl Arguments {
             }
         }
         if let Some(first) = first_skipped {
-            eprintln!("Files that are neither documents nor tables are skipped: {skipped}, such as {first}");
+            eprintln!("Skipped, as results or as files of another kind: {skipped}, such as {first}");
         }
         Ok(())
     }

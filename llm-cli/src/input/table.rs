@@ -7,6 +7,8 @@ use std::fmt;
 
 /// The header is looked for among this many rows that are not empty.
 pub const TOP_ROWS: usize = 50;
+/// Excel's own limit.
+pub const MAX_COLUMNS: usize = 16_384;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -1,7 +1,7 @@
 //! A sheet of an Excel workbook, read cell by cell.
 
 use super::Row;
-use super::table::{Cells, Columns, Header, NoColumn, TOP_ROWS, no_header};
+use super::table::{Cells, Columns, Header, MAX_COLUMNS, NoColumn, TOP_ROWS, no_header};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use std::fs::File;
@@ -9,8 +9,6 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
-/// Excel's own limit.
-const MAX_COLUMNS: usize = 16_384;
 
 type Workbook = Xlsx<BufReader<File>>;
 

@@ -14,6 +14,8 @@ use std::path::Path;
 
 /// A line holds a whole document and its evidence.
 const MAX_LINE_BYTES: usize = 512 << 20;
+/// How each line starts.
+const START: &[u8] = br#"{"format":"#;
 
 /// Each record of a file, of any format so far. An error names the file and the line.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Record>> + use<>> {
@@ -26,6 +28,12 @@ pub fn read_open(file: File, name: String) -> impl Iterator<Item = Result<Record
     lines::read(file, MAX_LINE_BYTES).filter_map(move |line| {
         line.map_err(anyhow::Error::from).and_then(|line| parse(&line)).context(name.clone()).transpose()
     })
+}
+
+/// Whether a file starts with a record.
+pub fn is_results(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+        && read(path).is_ok_and(|mut records| records.next().is_some_and(|record| record.is_ok()))
 }
 
 /// The first 16 hexadecimal digits of the SHA-256.
@@ -44,18 +52,27 @@ fn parse(line: &lines::Line) -> Result<Option<Record>> {
     struct Header {
         format: u32,
     }
-    const START: &[u8] = br#"{"format":"#;
-    let is_cut =
-        line.unended.as_ref().is_some_and(|bytes| bytes.starts_with(START) || START.starts_with(bytes));
     let (number, text) = (line.number, line.text.as_deref().unwrap_or_default());
+    let is_cut = || {
+        line.unended.as_ref().is_some_and(|bytes| bytes.starts_with(START) || START.starts_with(bytes))
+            && serde_json::from_str::<serde_json::Value>(text).is_err_and(|error| error.is_eof())
+    };
     match serde_json::from_str::<Record>(text) {
         Ok(record) if record.format <= Record::FORMAT => Ok(Some(record)),
         _ => match serde_json::from_str(text) {
             Ok(Header { format }) if format > Record::FORMAT => {
                 bail!("line {number} is in format {format}, from a later release")
             }
-            Err(error) if is_cut && error.is_eof() => Ok(None),
+            _ if is_cut() => Ok(None),
             _ => bail!("line {number} is not a result of llm-extract"),
         },
     }
+}
+
+#[test]
+fn a_line_may_be_cut_at_any_byte() {
+    let line =
+        r#"{"format":2,"id":-1.5e-3,"value":{"名":[true,null,"\u00e9\n",0.25]},"input":""}"#.as_bytes();
+    let read = |end| parse(&lines::read(&line[..end], MAX_LINE_BYTES).next().unwrap().unwrap()).unwrap();
+    assert!((1..line.len()).all(|end| read(end).is_none()) && read(line.len()).is_some());
 }

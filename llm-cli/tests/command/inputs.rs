@@ -23,6 +23,7 @@ fn a_file_in_a_folder_fails_alone_and_other_kinds_are_counted() {
         ("in/empty.txt", " \n"),
         ("in/other.csv", "x,y\n1,2"),
         ("in/torn.xlsx", "PK"),
+        ("in/results.jsonl", include_str!("../../fixtures/results-2.jsonl")),
         ("in/photo.png", "?"),
         ("in/~$open.xlsx", "?"),
         ("in/.git/c.txt", "?"),
@@ -31,7 +32,7 @@ fn a_file_in_a_folder_fails_alone_and_other_kinds_are_counted() {
     }
     let ended = desk
         .call(&[RUN, &["in"]])
-        .says(2, "skipped: 1, such as in/photo.png")
+        .says(2, "another kind: 2, such as in/photo.png")
         .says(2, "in/torn.xlsx: it is damaged");
     assert_eq!(
         outcomes(&ended.out),

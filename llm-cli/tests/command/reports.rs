@@ -29,6 +29,22 @@ fn an_export_has_a_column_for_each_field_and_no_formula() {
 }
 
 #[test]
+fn columns_follow_the_schema_through_references() {
+    let (desk, mut record) =
+        (Desk::new(), result(json!(1), json!({"prices": {"tea": 2}, "boss": {"boss": {"name": "Li"}}})));
+    let person = json!({"anyOf": [{"$ref": "#/$defs/Person"}, {"type": "null"}]});
+    record["schema"] = json!({
+        "properties": {"boss": person, "prices": {"additionalProperties": {"type": "number"}}},
+        "$defs": {"Person": {"properties": {"name": {"type": "string"}, "boss": person}}},
+    });
+    desk.write("out.jsonl", lines([record]));
+    assert_eq!(
+        desk.call(&[&["export", "out.jsonl"]]).out,
+        "\u{feff}id,boss.name,boss.boss,prices,error\n1,,\"{\"\"name\"\":\"\"Li\"\"}\",\"{\"\"tea\"\":2}\",\n"
+    );
+}
+
+#[test]
 fn a_run_into_a_table_keeps_the_order_of_the_input_and_resumes() {
     let (desk, arguments) = (Desk::new(), [RUN, &["in.csv", "--out", "out.csv"]]);
     desk.write("in.csv", "id,text\na,\nb,two\n");

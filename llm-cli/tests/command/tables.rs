@@ -57,6 +57,7 @@ fn a_row_that_would_be_misread_fails_and_says_why() {
         let ended = run("in.csv", [b"id,text\n1,fine\n", row].concat(), &[]).says(2, words);
         assert_eq!(outcomes(&ended.out), json!([["1", "fine"], ["2", "malformed_row"]]));
     }
+    run("in.csv", "id,text\n".to_owned() + &"a,".repeat(20_000), &[]).says(2, "limit of 16384 columns");
     run("in.csv", "text,text\na,b\n", &[]).says(1, "`text` twice");
     run("in.csv", "id,text\na,b\n", &["--id-column", "key"]).says(1, "it has no `key`");
 }
