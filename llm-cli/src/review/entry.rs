@@ -1,0 +1,171 @@
+//! A record in the form that the page's script reads. `page/types.d.ts` is the other side of it.
+//!
+//! JavaScript rounds numbers and counts text in UTF-16. So numbers and ids go as text, and spans in its units.
+
+use crate::results::{Evidence, Record, Trace};
+use llm_runtime::{Path, Segment};
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+
+/// A value with less trust than this is marked as doubtful.
+const DOUBTFUL: f32 = 0.8;
+/// The most trust for what a person should check, however sure the model was.
+const WORTH_A_LOOK: f32 = 0.75;
+
+#[derive(Serialize)]
+pub struct Summary {
+    position: usize,
+    name: String,
+    state: &'static str,
+    #[serde(skip)]
+    pub trust: f32,
+}
+
+#[derive(Serialize)]
+pub struct Entry<'r> {
+    /// As JSON.
+    id: &'r str,
+    text: Option<&'r str>,
+    schema: usize,
+    value: Option<Node<'r>>,
+    error: Option<&'r str>,
+    withheld: Vec<LeftOut<'r>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Node<'r> {
+    Array {
+        items: Vec<Option<Node<'r>>>,
+    },
+    Object {
+        members: Vec<(&'r str, Option<Node<'r>>)>,
+    },
+    #[serde(untagged)]
+    Leaf {
+        kind: &'static str,
+        text: String,
+        found: Option<Found<'r>>,
+    },
+}
+
+#[derive(Serialize)]
+struct Found<'r> {
+    /// Its support, or why it is withheld.
+    verdict: &'r str,
+    span: Option<[usize; 2]>,
+    page: Option<usize>,
+    confidence: Option<f32>,
+    doubtful: bool,
+}
+
+#[derive(Serialize)]
+struct LeftOut<'r> {
+    path: &'r str,
+    text: String,
+    found: Found<'r>,
+}
+
+fn trust(evidence: &Evidence) -> f32 {
+    let is_reworded =
+        evidence.trace.span.is_some() && !matches!(&evidence.support[..], "quoted" | "converted");
+    evidence.trace.confidence.unwrap_or(1.0).min(if is_reworded { WORTH_A_LOOK } else { 1.0 })
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+impl Summary {
+    pub fn of(record: &Record, position: usize) -> Self {
+        let may_lack = record.evidence.is_empty() || record.withheld.iter().any(|one| one.reason != "blank");
+        let trust =
+            record.evidence.iter().map(trust).fold(if may_lack { WORTH_A_LOOK } else { 1.0 }, f32::min);
+        let (state, trust) = match record.error {
+            Some(_) => ("failed", -1.0),
+            None => (if trust < DOUBTFUL { "doubtful" } else { "supported" }, trust),
+        };
+        let id = record
+            .id
+            .as_ref()
+            .map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().to_owned()));
+        Self { position, name: id.unwrap_or_else(|| format!("Result {}", position + 1)), state, trust }
+    }
+}
+
+impl<'r> Entry<'r> {
+    pub fn of(record: &'r Record, schema: usize) -> Self {
+        let evidence = record.evidence.iter().map(|evidence| (&evidence.path[..], evidence)).collect();
+        let places = Places { evidence, units: units(record) };
+        let value = record.value.as_ref().or_else(|| record.error.as_ref()?.rest.as_ref());
+        let withheld = record.withheld.iter().map(|one| LeftOut {
+            path: &one.path,
+            text: plain(&one.value),
+            found: places.found(&one.reason, &one.trace, true),
+        });
+        Self {
+            id: record.id.as_ref().map_or("null", |id| id.get()),
+            text: record.text.as_deref(),
+            schema,
+            value: value.and_then(|value| places.node(value, &mut Vec::new())),
+            error: record.error.as_ref().map(|error| &error.message[..]),
+            withheld: withheld.collect(),
+        }
+    }
+}
+
+/// The position in UTF-16 of each byte at which a span starts or ends, if a character does too.
+fn units(record: &Record) -> BTreeMap<usize, usize> {
+    let text = record.text.as_deref().unwrap_or_default();
+    let traces =
+        record.evidence.iter().map(|one| &one.trace).chain(record.withheld.iter().map(|one| &one.trace));
+    let ends = traces.filter_map(|trace| trace.span.as_ref()).flat_map(|span| [span.start, span.end]);
+    let mut units: BTreeMap<_, _> = ends.filter(|at| text.is_char_boundary(*at)).map(|at| (at, 0)).collect();
+    let (mut from, mut count) = (0, 0);
+    for (at, unit) in &mut units {
+        count += text[from..*at].encode_utf16().count();
+        (from, *unit) = (*at, count);
+    }
+    units
+}
+
+struct Places<'r> {
+    evidence: HashMap<&'r str, &'r Evidence>,
+    units: BTreeMap<usize, usize>,
+}
+
+impl<'r> Places<'r> {
+    fn found(&self, verdict: &'r str, trace: &Trace, doubtful: bool) -> Found<'r> {
+        let span = trace.span.as_ref().filter(|span| !span.is_empty());
+        let span = span.and_then(|span| Some([*self.units.get(&span.start)?, *self.units.get(&span.end)?]));
+        Found { verdict, span, page: trace.page, confidence: trace.confidence, doubtful }
+    }
+
+    fn node(&self, value: &'r Value, path: &mut Vec<Segment>) -> Option<Node<'r>> {
+        let mut inside = |segment, value| {
+            path.push(segment);
+            let node = self.node(value, path);
+            path.pop();
+            node
+        };
+        let kind = match value {
+            Value::Null => return None,
+            Value::Array(items) => {
+                let items = items.iter().enumerate().map(|(at, item)| inside(Segment::Index(at), item));
+                return Some(Node::Array { items: items.collect() });
+            }
+            Value::Object(members) => {
+                let members =
+                    members.iter().map(|(key, value)| (&key[..], inside(Segment::Field(key.clone()), value)));
+                return Some(Node::Object { members: members.collect() });
+            }
+            Value::Bool(_) => "boolean",
+            Value::Number(_) => "number",
+            Value::String(_) => "string",
+        };
+        let evidence = self.evidence.get(&Path::from_iter(path.clone()).to_string()[..]);
+        let found = evidence.map(|one| self.found(&one.support, &one.trace, trust(one) < DOUBTFUL));
+        Some(Node::Leaf { kind, text: plain(value), found })
+    }
+}
