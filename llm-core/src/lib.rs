@@ -50,6 +50,6 @@ pub mod internal {
     pub use crate::usage::Usage;
 
     pub mod pieces {
-        pub use crate::pieces::{Answers, Dispute, Piece, for_pieces, piece_tokens, split, tokens};
+        pub use crate::pieces::{Piece, Reading, Round, piece_tokens, split, tokens};
     }
 }

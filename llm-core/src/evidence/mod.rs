@@ -131,6 +131,10 @@ impl Finding {
         matches!(self.status, Status::Supported(_))
     }
 
+    pub fn is_quoted(&self) -> bool {
+        self.status == Status::Supported(Support::Quoted)
+    }
+
     pub fn withhold(&mut self, reason: Reason) {
         self.status = Status::Withheld(reason);
     }

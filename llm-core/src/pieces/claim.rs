@@ -16,6 +16,7 @@ pub struct Claim<'a> {
 pub struct Sources<'a> {
     pub input: &'a Input,
     pub pieces: &'a [Piece],
+    pub piece_tokens: usize,
 }
 
 impl<'a> Claim<'a> {

@@ -2,141 +2,166 @@
 
 use super::claim::{Claim, Sources, surest};
 use super::merge::Conflict;
+use super::names::NameList;
+use super::passages::{Passages, passage};
+use super::short_forms;
 use super::size::tokens;
-use crate::answer::Answer;
+use crate::answer::{Answer, Nature, Part};
 use crate::repair::clip;
-use crate::shape::{Field, Shape, Tagging, Variant};
+use crate::shape::{Field, Kind, Shape, Tagging, Variant};
 use crate::{DynamicType, Path, Segment};
 use std::ops::Range;
 
-/// How much is shown on each side of a value.
-const AROUND_BYTES: usize = 240;
 /// How much of a value is offered as a choice.
 const MAX_LABEL_BYTES: usize = 200;
 /// More values than this are decided in rounds.
 const MAX_SIDES: usize = 12;
 /// Providers limit the length of a key.
 const MAX_KEY_BYTES: usize = 56;
-const BETWEEN_PASSAGES: &str = "\n[…]\n";
 
-/// One question to a model, which is asked as an extraction of its own.
+/// One question to a model.
 pub struct Dispute {
-    /// An object with one field, whose labels are the competing values.
+    /// An object with the one field that is in dispute.
     pub form: DynamicType,
-    /// The competing passages, in the order of the text.
-    pub passages: String,
-    /// Each label, with the piece and the path of every leaf that stands or falls with it.
-    sides: Vec<(String, Vec<(usize, Path)>)>,
+    pub passages: Passages,
+    sides: Vec<Side>,
+    /// If it is about a list of names: a piece that has the list, and its path.
+    pub list: Option<(usize, Path)>,
 }
 
-struct Side<'c, 'a> {
-    claims: &'c [Claim<'a>],
-    surest: Claim<'a>,
+/// One of the competing values.
+struct Side {
+    label: String,
+    meaning: String,
+    /// Whether it is words of the text.
+    is_words: bool,
+    place: Option<Range<usize>>,
     passage: Range<usize>,
+    /// The piece and the path of each leaf that stands or falls with it.
+    leaves: Vec<(usize, Path)>,
+}
+
+impl Side {
+    fn new(claims: &[Claim<'_>], shown: Claim<'_>, item: Option<Claim<'_>>, sources: Sources<'_>) -> Self {
+        let leaves =
+            claims.iter().flat_map(|claim| claim.stated().map(|leaf| (claim.piece, leaf.path.clone())));
+        let (role, place) = (&shown.part.role, shown.part.finding.place.clone());
+        let is_words = role.nature == Nature::Text && !role.is_decimal && shown.part.finding.is_quoted();
+        let passage = passage(shown, item, sources);
+        Self {
+            label: label(shown),
+            meaning: shown.meaning(),
+            is_words,
+            place,
+            passage,
+            leaves: leaves.collect(),
+        }
+    }
+
+    fn tokens(&self, sources: Sources<'_>) -> usize {
+        tokens(&sources.input.text()[self.passage.clone()])
+    }
 }
 
 impl Dispute {
     /// One dispute, or several if the passages would not fit one request. The winners of those meet in the next round.
-    pub(super) fn about(
-        conflict: &Conflict<'_>,
-        ty: &DynamicType,
-        sources: Sources<'_>,
-        piece_tokens: usize,
-    ) -> Vec<Self> {
-        let (mut heats, mut used) = (vec![Vec::new()], 0);
+    pub fn of_value(conflict: &Conflict<'_>, ty: &DynamicType, sources: Sources<'_>) -> Vec<Self> {
+        let (mut heats, mut heat, mut used) = (Vec::new(), Vec::<Side>::new(), 0);
         for claims in &conflict.sides {
-            let Some(surest) = surest(claims) else { continue };
-            let passage = passage(surest, conflict.item, sources, piece_tokens);
-            let (size, count) =
-                (tokens(&sources.input.text()[passage.clone()]), heats[heats.len() - 1].len());
-            if count == MAX_SIDES || (count >= 2 && used + size > 2 * piece_tokens) {
-                heats.push(Vec::new());
+            let mut side = Side::new(claims, surest(claims).unwrap_or(claims[0]), conflict.item, sources);
+            if heat.len() == MAX_SIDES
+                || (heat.len() >= 2 && used + side.tokens(sources) > 2 * sources.piece_tokens)
+            {
+                heats.push(std::mem::take(&mut heat));
                 used = 0;
             }
-            used += size;
-            heats
-                .last_mut()
-                .into_iter()
-                .for_each(|heat| heat.push(Side { claims, surest, passage: passage.clone() }));
-        }
-        heats
-            .iter()
-            .filter(|heat| heat.len() > 1)
-            .map(|heat| Self::new(heat, conflict, ty, sources))
-            .collect()
-    }
-
-    fn new(heat: &[Side<'_, '_>], conflict: &Conflict<'_>, ty: &DynamicType, sources: Sources<'_>) -> Self {
-        let mut sides: Vec<(String, Vec<_>)> = Vec::new();
-        for side in heat {
-            let mut label = label(side.surest);
-            while sides.iter().any(|(taken, _)| *taken == label) {
-                label += &format!(" ({})", sides.len() + 1);
+            while heat.iter().any(|other| other.label == side.label) {
+                side.label += &format!(" ({})", heat.len() + 1);
             }
-            let leaves = side
-                .claims
-                .iter()
-                .flat_map(|claim| claim.stated().map(|leaf| (claim.piece, leaf.path.clone())));
-            sides.push((label, leaves.collect()));
+            used += side.tokens(sources);
+            heat.push(side);
         }
-        let labels: Vec<_> = sides.iter().map(|(label, _)| Variant::new(label.clone())).collect();
-        let own = heat[0].surest.part.role.description.as_deref().map(String::from);
+        let own = conflict.sides[0][0].part.role.description.as_deref().map(String::from);
         let item = conflict
             .item
             .filter(|item| !item.part.is_leaf())
-            .map(|item| format!("It is that of {}.", self::label(item)));
-        let mut choice = Shape::choice(Tagging::External, labels);
-        choice.description =
-            own.into_iter().chain(item).reduce(|own, item| format!("{own} {item}")).map(Into::into);
-        let mut form = Shape::record([Field::new(
-            key(&conflict.path),
-            Shape::new(crate::shape::Kind::Option(Box::new(choice))),
-        )
-        .required()]);
+            .map(|item| format!("It is that of {}.", label(item)));
+        let description = own.into_iter().chain(item).reduce(|own, item| format!("{own} {item}"));
+        let dispute = |sides: Vec<Side>| {
+            // A small model that is offered texts takes the most familiar one. One that must find the text reads the passages.
+            let mut shape = match conflict.item.is_none() && sides.iter().all(|side| side.is_words) {
+                true => Shape::text().clone(),
+                false => Shape::choice(
+                    Tagging::External,
+                    Vec::from_iter(sides.iter().map(|side| Variant::new(side.label.clone()))),
+                ),
+            };
+            shape.description = description.clone().map(Into::into);
+            Self::new(&conflict.path, shape, sides, ty)
+        };
+        heats.into_iter().chain([heat]).filter(|heat| heat.len() > 1).map(dispute).collect()
+    }
+
+    /// Asks for a list of names afresh, from where each is first mentioned, if it is in doubt and that fits one request.
+    pub fn of_names(list: &NameList<'_>, ty: &DynamicType, sources: Sources<'_>) -> Option<Self> {
+        let sides: Vec<_> =
+            list.names.iter().map(|claims| Side::new(claims, claims[0], None, sources)).collect();
+        let fits = sides.iter().map(|side| side.tokens(sources)).sum::<usize>() <= 2 * sources.piece_tokens;
+        (fits && sides.iter().any(|side| side.is_words) && list.is_in_doubt(sources)).then(|| {
+            let mut shape = Shape::new(Kind::List { item: Box::new(Shape::text().clone()), unique: false })
+                .length(..=2 * MAX_SIDES);
+            shape.description = list.lists[0].part.role.description.clone();
+            Self {
+                list: Some((list.lists[0].piece, list.path.clone())),
+                ..Self::new(&list.path, shape, sides, ty)
+            }
+        })
+    }
+
+    fn new(path: &Path, shape: Shape, sides: Vec<Side>, ty: &DynamicType) -> Self {
+        let mut form = Shape::record([Field::new(key(path), shape)]);
         form.description = ty.shape().description.clone().or_else(|| ty.shape().core().description.clone());
-        let passages = joined(heat.iter().map(|side| side.passage.clone()).collect(), sources.input.text());
-        Self { form: DynamicType::new(form), passages, sides }
+        let passages = Passages::new(sides.iter().map(|side| side.passage.clone()).collect());
+        Self { form: DynamicType::new(form), passages, sides, list: None }
     }
 
-    /// The leaves that the model did not choose. With `null` it chose none.
-    pub(super) fn losers(&self, answer: &Answer) -> Vec<(usize, Path)> {
-        let chosen = answer.root.parts().get(1).map(|value| value.text());
-        self.sides
-            .iter()
-            .filter(|(label, _)| Some(&label[..]) != chosen)
-            .flat_map(|(_, leaves)| leaves.clone())
-            .collect()
+    /// The leaves that the model did not choose, and the names that it gave besides. With `null` it chose none.
+    pub fn outcome(&self, mut answer: Answer, sources: Sources<'_>) -> (Vec<(usize, Path)>, Vec<Part>) {
+        let mut given: Vec<Part> = answer.root.leaves().into_iter().map(std::mem::take).collect();
+        given.retain(|leaf| leaf.finding.is_supported());
+        for leaf in &mut given {
+            leaf.finding.place = leaf.finding.place.as_ref().and_then(|place| self.passages.locate(place));
+        }
+        let meaning = |part: &Part| Claim { piece: 0, part }.meaning();
+        let equal = |leaf: &Part| {
+            let by_label = self.sides.iter().position(|side| side.label == leaf.text());
+            by_label.or_else(|| self.sides.iter().position(|side| side.meaning == meaning(leaf)))
+        };
+        let mut winners = Vec::new();
+        if self.list.is_some() {
+            let names: Vec<String> = given.iter().map(|leaf| leaf.text().into()).collect();
+            let (names, mut seen) =
+                (Vec::from_iter(names.iter().map(String::as_str)), std::collections::HashSet::new());
+            given.retain(|leaf| !short_forms::is_stand_in(sources.input.text(), leaf.text(), &names));
+            winners.extend(given.iter().filter_map(equal));
+            given.retain(|leaf| {
+                equal(leaf).is_none() && leaf.finding.place.is_some() && seen.insert(meaning(leaf))
+            });
+        } else if let Some(leaf) = given.pop() {
+            winners.extend(equal(&leaf).or_else(|| self.pointed_at(leaf.finding.place.as_ref()?)));
+        }
+        let losers = self.sides.iter().enumerate().filter(|(at, _)| !winners.contains(at));
+        (losers.flat_map(|(_, side)| side.leaves.clone()).collect(), given)
     }
-}
 
-/// The words around a value. A judgement has none, and rests on its item, or else on its whole piece.
-fn passage(
-    claim: Claim<'_>,
-    item: Option<Claim<'_>>,
-    sources: Sources<'_>,
-    piece_tokens: usize,
-) -> Range<usize> {
-    let Some(place) = claim.places().next().or_else(|| item?.places().next()) else {
-        return sources.pieces[claim.piece].body.clone();
-    };
-    let (text, around) = (sources.input.text(), AROUND_BYTES.min(piece_tokens));
-    // The history comes after the text, and is no part of its passages.
-    let last = if place.end <= sources.text_len() { sources.text_len() } else { place.end };
-    let first = if place.start < sources.text_len() { 0 } else { place.start };
-    let start = text.floor_char_boundary(place.start.saturating_sub(around).max(first));
-    let end = text.ceil_char_boundary((place.end + around).min(last));
-    // Half of a word or of a number would mislead.
-    let is_gap = |char: char| char.is_ascii_whitespace();
-    let start =
-        text[start..place.start].find(is_gap).filter(|_| start > first).map_or(start, |gap| start + gap + 1);
-    start..text[place.end..end].rfind(is_gap).filter(|_| end < last).map_or(end, |gap| place.end + gap)
-}
-
-fn joined(mut passages: Vec<Range<usize>>, text: &str) -> String {
-    passages.sort_by_key(|passage| passage.start);
-    passages
-        .dedup_by(|next, kept| (next.start <= kept.end).then(|| kept.end = kept.end.max(next.end)).is_some());
-    passages.into_iter().map(|passage| text[passage].trim()).collect::<Vec<_>>().join(BETWEEN_PASSAGES)
+    /// The one value that has some of the words which the model gave.
+    fn pointed_at(&self, place: &Range<usize>) -> Option<usize> {
+        let overlaps = |at: &usize| {
+            self.sides[*at].place.as_ref().is_some_and(|own| own.start < place.end && place.start < own.end)
+        };
+        let mut all = (0..self.sides.len()).filter(overlaps);
+        all.next().filter(|_| all.next().is_none())
+    }
 }
 
 /// A value on one line, without the quotes that some providers refuse in a label.

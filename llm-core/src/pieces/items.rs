@@ -23,7 +23,7 @@ pub fn of<'a>(lists: &[Claim<'a>], sources: Sources<'a>) -> Vec<Vec<Claim<'a>>> 
     lists.iter().for_each(|list| gathering.add(*list));
     let mut items = gathering.items;
     items.sort_by_key(|item| item.position);
-    names::join_repeats(items, lists[0], sources)
+    names::join_repeats(items, lists, sources)
 }
 
 struct Gathering<'a> {
@@ -66,13 +66,14 @@ impl<'a> Gathering<'a> {
             }
         }
 
-        let body = &self.sources.pieces[list.piece].body;
-        let mut position = body.start;
+        let piece = &self.sources.pieces[list.piece];
+        let is_context = |at: &usize| piece.context.iter().any(|line| line.contains(at));
+        let mut position = piece.body.start;
         self.last.clear();
         for ((sighting, places), known) in sightings.into_iter().zip(own_places).zip(known) {
             // The middle one, since a value may have been found in a heading. With no place, it follows the item before.
             let mut starts: Vec<_> =
-                places.iter().map(|place| place.start).filter(|at| body.contains(at)).collect();
+                places.iter().map(|place| place.start).filter(|at| !is_context(at)).collect();
             starts.sort_unstable();
             position = starts.get(starts.len() / 2).copied().unwrap_or(position);
             let item = known.unwrap_or_else(|| {

@@ -2,6 +2,7 @@
 
 use super::claim::{Claim, Sources, grouped, surest};
 use super::items;
+use super::names::NameList;
 use crate::answer::{Data, Need, Part};
 use crate::{Path, Segment};
 
@@ -18,6 +19,8 @@ pub struct Merge<'a> {
     pub sources: Sources<'a>,
     /// Each is `null` in the value.
     pub conflicts: Vec<Conflict<'a>>,
+    /// The lists of plain texts that are not inside an item.
+    pub name_lists: Vec<NameList<'a>>,
     /// Leaves that are not supported, and that the value has no room for.
     pub left_out: Vec<Part>,
 }
@@ -55,7 +58,9 @@ impl<'a> Merge<'a> {
         let first = claims[0];
         let data = match &first.part.data {
             Data::List(_) if first.is_list() => {
-                let each = items::of(&claims, self.sources).into_iter().enumerate().map(|(at, sightings)| {
+                let items = items::of(&claims, self.sources);
+                self.name_lists.extend(item.is_none().then(|| NameList::of(path, &claims, &items)).flatten());
+                let each = items.into_iter().enumerate().map(|(at, sightings)| {
                     let item = sightings.first().copied();
                     self.value(sightings, &path.child(Segment::Index(at)), item)
                 });

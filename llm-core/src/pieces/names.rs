@@ -5,18 +5,88 @@
 use super::claim::{Claim, Sources, grouped};
 use super::items::Item;
 use super::layout::Columns;
-use crate::answer::Nature;
+use super::short_forms;
+use crate::Path;
+use crate::answer::{Data, Nature};
+use std::cell::LazyCell;
+use std::collections::HashSet;
 
 /// A longer line is a paragraph.
 const MAX_ROW_BYTES: usize = 400;
+/// A longer list gathers things from all over the text, and no few passages could confirm it.
+const MAX_NAMES: usize = 12;
+
+/// A short list of plain texts.
+pub struct NameList<'a> {
+    pub path: Path,
+    /// The list of each piece that names any.
+    pub lists: Vec<Claim<'a>>,
+    /// The sightings of each name.
+    pub names: Vec<Vec<Claim<'a>>>,
+}
+
+impl<'a> NameList<'a> {
+    pub fn of(path: &Path, lists: &[Claim<'a>], items: &[Vec<Claim<'a>>]) -> Option<Self> {
+        let stated = items.iter().flatten().copied().filter(|one| one.states_something());
+        let names = stated.clone().all(is_name).then(|| grouped(stated, |one| one.meaning()))?;
+        (names.len() <= MAX_NAMES).then(|| Self { path: path.clone(), lists: lists.to_vec(), names })
+    }
+
+    /// Whether the pieces disagree on who belongs in it, or call someone by a short form that the text defines elsewhere.
+    pub fn is_in_doubt(&self, sources: Sources<'_>) -> bool {
+        let names: Vec<&str> = self.names.iter().map(|sightings| sightings[0].part.text()).collect();
+        let passes_over = |list: &Claim<'_>| {
+            let text = sources.pieces[list.piece].text(sources.input.text());
+            let is_listed = |name: &str| {
+                list.part.parts().iter().any(|own| own.text().to_lowercase().contains(&name.to_lowercase()))
+            };
+            names.iter().any(|name| !is_listed(name) && mentions(&text, name).next().is_some())
+        };
+        !self.names.iter().all(|sightings| line(sightings[0], sources).is_some_and(is_row))
+            && (self.lists.iter().any(passes_over)
+                || names.iter().any(|name| short_forms::definition(sources.input.text(), name).is_some()))
+    }
+}
+
+fn is_name(claim: Claim<'_>) -> bool {
+    let role = &claim.part.role;
+    matches!(claim.part.data, Data::Text(_))
+        && role.nature == Nature::Text
+        && !role.is_decimal
+        && claim.places().next().is_some()
+}
+
+/// Where a text has a name, other than inside a longer word.
+pub fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> {
+    let is_letter = |char: char| char.is_ascii_alphanumeric();
+    let found = text.match_indices(name).map(|(at, _)| at);
+    found.filter(move |at| {
+        !text[..*at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter)
+    })
+}
 
 /// The sightings of each item, with those of its repeats where it is a name, a judgement or in a set.
-pub fn join_repeats<'a>(items: Vec<Item<'a>>, list: Claim<'a>, sources: Sources<'a>) -> Vec<Vec<Claim<'a>>> {
-    let is_set = matches!(list.part.role.nature, Nature::List { is_set: true, .. });
+pub fn join_repeats<'a>(
+    items: Vec<Item<'a>>,
+    lists: &[Claim<'a>],
+    sources: Sources<'a>,
+) -> Vec<Vec<Claim<'a>>> {
+    let is_set = matches!(lists[0].part.role.nature, Nature::List { is_set: true, .. });
+    let counts_mentions = LazyCell::new(|| counts_mentions(lists, sources));
     let mut joined = Vec::new();
     for equals in grouped(items.into_iter().enumerate(), |(_, item)| item.sightings[0].meaning()) {
         let sightings: Vec<Claim<'a>> = equals.iter().flat_map(|(_, item)| item.sightings.clone()).collect();
-        if equals.len() > 1 && (is_set || is_one(&equals, &sightings, sources)) {
+        let is_one = || match sightings.iter().all(|one| one.places().next().is_none()) {
+            // Nothing tells a judgement from its repeat, unless one piece gives both.
+            true => {
+                HashSet::<usize>::from_iter(sightings.iter().map(|one| one.piece)).len() == sightings.len()
+            }
+            false => {
+                let lines: Vec<_> = equals.iter().map(|(_, item)| line(item.sightings[0], sources)).collect();
+                is_name(sightings[0]) && !are_rows(&lines) && !*counts_mentions
+            }
+        };
+        if equals.len() > 1 && (is_set || is_one()) {
             joined.push((equals[0].0, sightings));
         } else {
             joined.extend(equals.into_iter().map(|(at, item)| (at, item.sightings)));
@@ -26,15 +96,17 @@ pub fn join_repeats<'a>(items: Vec<Item<'a>>, list: Claim<'a>, sources: Sources<
     joined.into_iter().map(|(_, sightings)| sightings).collect()
 }
 
-fn is_one(equals: &[(usize, Item<'_>)], sightings: &[Claim<'_>], sources: Sources<'_>) -> bool {
-    // A model that lists it twice for one piece is counting each time that it comes.
-    let mut pieces = std::collections::HashSet::new();
-    let is_counted =
-        !sightings.iter().filter(|one| one.states_something()).all(|one| pieces.insert(one.piece));
-    let first = sightings[0];
-    let lines: Vec<_> = equals.iter().map(|(_, item)| line(item.sightings[0], sources)).collect();
-    let is_name = first.part.is_leaf() && first.part.role.nature == Nature::Text && !are_rows(&lines);
-    !is_counted && (is_name || sightings.iter().all(|one| one.places().next().is_none()))
+/// Whether the model lists a text each time that it comes: twice somewhere, and nowhere less often than its piece has it.
+fn counts_mentions(lists: &[Claim<'_>], sources: Sources<'_>) -> bool {
+    let mut has_repeat = false;
+    let misses_none = lists.iter().all(|list| {
+        let text = sources.pieces[list.piece].text(sources.input.text());
+        grouped(list.stated(), |name| name.text().into()).iter().all(|equals| {
+            has_repeat |= equals.len() > 1;
+            mentions(&text, equals[0].text()).count() <= equals.len()
+        })
+    });
+    misses_none && has_repeat
 }
 
 /// The line that a claim's words start in, unless that is too long for a row.
@@ -50,7 +122,10 @@ fn line<'a>(claim: Claim<'_>, sources: Sources<'a>) -> Option<&'a str> {
 /// Whether all are rows of a table, bullets, or the same line apart from its numbers.
 fn are_rows(lines: &[Option<&str>]) -> bool {
     let wording = |line: &str| line.replace(char::is_numeric, "");
-    let is_row = |line: &str| Columns::of(line).is_some() || line.starts_with(['-', '*', '•']);
     lines.iter().all(|line| line.is_some_and(is_row))
         || lines.iter().all(|line| line.is_some() && line.map(wording) == lines[0].map(wording))
+}
+
+fn is_row(line: &str) -> bool {
+    Columns::of(line).is_some() || line.starts_with(['-', '*', '•'])
 }

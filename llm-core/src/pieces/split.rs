@@ -2,6 +2,7 @@
 
 use super::layout::{Layout, heading};
 use super::size::{MIN_TOKENS, PER_TOKEN, weight};
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// What a model is shown of a text at one time.
@@ -45,8 +46,33 @@ impl Piece {
 
 /// Pieces of at most about `tokens` each. There is always one.
 pub fn split(text: &str, tokens: usize) -> Vec<Piece> {
-    let size = tokens.max(MIN_TOKENS).saturating_mul(PER_TOKEN);
-    let (mut layout, mut pieces, mut start) = (Layout::new(text), Vec::new(), 0);
+    split_within(text, 0, tokens, &mut Layout::new(text))
+}
+
+/// The same pieces, with smaller ones in place of some. Each that is not new comes with its old position.
+pub fn split_again(
+    text: &str,
+    pieces: &[Piece],
+    too_large: &HashSet<usize>,
+    tokens: usize,
+) -> Vec<(Piece, Option<usize>)> {
+    let (mut layout, mut all) = (Layout::new(text), Vec::new());
+    for run in Vec::from_iter(0..pieces.len())
+        .chunk_by(|one, next| too_large.contains(one) && too_large.contains(next))
+    {
+        let (first, last) = (&pieces[run[0]], &pieces[run[run.len() - 1]]);
+        if too_large.contains(&run[0]) {
+            let smaller = split_within(&text[..last.body.end], first.body.start, tokens, &mut layout);
+            all.extend(smaller.into_iter().map(|piece| (piece, None)));
+        } else {
+            all.push((first.clone(), Some(run[0])));
+        }
+    }
+    all
+}
+
+fn split_within(text: &str, mut start: usize, tokens: usize, layout: &mut Layout<'_>) -> Vec<Piece> {
+    let (size, mut pieces) = (tokens.max(MIN_TOKENS).saturating_mul(PER_TOKEN), Vec::new());
     loop {
         // The nearest lines matter most, and all together get no more than half of the piece.
         let (mut context, mut room) = (layout.context(start), size);

@@ -1,152 +1,130 @@
-//! Asks about each piece of a long text as a task of its own. `llm_core` cuts the text and merges the answers.
+//! Asks about a long text in rounds of smaller tasks. `llm_core` cuts the text, says what to ask, and merges the answers.
 
 use super::fallback::{self, Job, Tier};
 use crate::conversation::{Build, Task, View};
-use crate::model::ModelError;
-use crate::{CacheUse, Cause, Dialect, Error, Extraction};
+use crate::model::{ModelError, ModelErrorKind::InputTooLong};
+use crate::{CacheUse, Cause, Dialect, Error, Extraction, ParseError};
 use futures_util::{StreamExt, future, stream};
-use llm_core::internal::pieces::{self, Answers, Piece};
+use llm_core::internal::pieces::{self, Reading, Round};
 use llm_core::internal::{Answer, asking};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// How many requests one extraction has in flight. After as many in a row got no reply, it starts no more.
 const AT_ONCE: usize = 8;
 
-/// How large the pieces of a text are.
 #[derive(Clone, Copy)]
 pub enum PieceSize {
     ForTheModel,
     Tokens(usize),
 }
 
+type Answered = Result<Extraction<Answer>, Error>;
+
 pub async fn extract<'r>(
     tiers: &[Tier],
     job: &Job,
     view: Option<&'r mut dyn View>,
     build: Build<'r>,
-) -> Result<Extraction<Answer>, Error> {
+) -> Answered {
     let size = job.piece_size.filter(|_| job.mistake.is_none()).map(|size| tokens(size, tiers, &job.task));
-    match size.map(|size| (pieces::split(&job.task.text, size), size)) {
-        Some((pieces, size)) if pieces.len() > 1 => {
-            Box::pin(in_pieces(tiers, job, &pieces, size, build)).await
-        }
-        _ => fallback::extract(tiers, job, view, build).await,
+    let split = size.map(|size| (pieces::split(&job.task.text, size), size));
+    let Some((pieces, size)) = split.filter(|(pieces, _)| pieces.len() > 1) else {
+        return fallback::extract(tiers, job, view, build).await;
+    };
+    let input = job.task.input();
+    if input.has_media || !job.task.tools.is_empty() {
+        return Err(ModelError::config("a text that needs several pieces cannot have media or tools").into());
     }
+    Box::pin(read(tiers, job, Reading::new(&job.task.ty, &input, pieces, size), build)).await
 }
 
 fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
-    if let PieceSize::Tokens(tokens) = size {
-        return tokens;
-    }
     let context = tiers.iter().filter_map(|tier| tier.settings.model.info().context_tokens).min();
-    pieces::piece_tokens(context, || {
-        let told =
-            (&asking(&task.ty, Dialect::Local).listing, &task.instructions, &task.hint, &task.examples);
-        pieces::tokens(&serde_json::to_string(&(told, &task.history)).unwrap_or_default())
-    })
+    let prompt = || {
+        let listing = &asking(&task.ty, Dialect::Local).listing;
+        let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
+        pieces::tokens(&serde_json::to_string(&told).unwrap_or_default())
+    };
+    if let PieceSize::Tokens(tokens) = size { tokens } else { pieces::piece_tokens(context, prompt) }
 }
 
-async fn in_pieces(
-    tiers: &[Tier],
-    job: &Job,
-    pieces: &[Piece],
-    size: usize,
-    build: Build<'_>,
-) -> Result<Extraction<Answer>, Error> {
-    let (task, input) = (&job.task, job.task.input());
-    if input.has_media || !task.tools.is_empty() {
-        return Err(ModelError::config("a text that needs several pieces cannot have media or tools").into());
-    }
-    let mut answers = Answers::new(&task.ty, &input, pieces, size);
-    let mut calls = Calls { tiers, job, failure: None, all: Extraction::of(()) };
-    let each = Task { ty: pieces::for_pieces(&task.ty), text: String::new(), is_piece: true, ..task.clone() };
-    let read = calls.ask(pieces.len(), |at| Task { text: pieces[at].text(&task.text), ..each.clone() }).await;
-    let is_anything_read = !read.is_empty();
-    read.into_iter().for_each(|(at, answer)| answers.add(at, answer));
-    while calls.failure.is_none()
-        && let disputes = answers.disputes()
-        && !disputes.is_empty()
+async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<'_>) -> Answered {
+    let (mut all, mut failure) = (Extraction::of(()), None);
+    while failure.is_none()
+        && let Some(round) = reading.round()
     {
-        let bare = Task { examples: Vec::new(), is_piece: false, ..each.clone() };
-        let task = |at: usize| Task {
-            ty: disputes[at].form.clone(),
-            text: disputes[at].passages.clone(),
-            ..bare.clone()
-        };
-        let decisions = calls.ask(disputes.len(), task).await;
-        answers.decide(decisions.into_iter().map(|(at, answer)| (&disputes[at], answer)));
+        let (mut answers, mut too_large) = (Vec::new(), Vec::new());
+        for (at, result) in ask(tiers, job, &round).await {
+            match result.map(|one| all.absorb(one)) {
+                Ok(answer) => answers.push((at, answer)),
+                Err(Error { cause, attempts, .. }) => {
+                    all.attempts.extend(attempts);
+                    match round.is_first && is_too_large(&cause) {
+                        true => too_large.push(at),
+                        false => failure = failure.or(Some(cause)),
+                    }
+                }
+            }
+        }
+        reading.hear(round, answers, &too_large);
     }
-    let Calls { failure, all, .. } = calls;
-    let settled =
-        failure.map_or_else(|| answers.settle().map_err(Cause::NotStated), Err).and_then(|settled| {
-            let built = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| build(&settled)));
-            built.map_err(|panic| fallback::panicked(&*panic))?.map_err(|error| error.shortened())?;
-            Ok(settled)
-        });
+    all.usage = all.attempts.iter().map(|attempt| attempt.usage).sum();
+    let settled = failure.map_or_else(|| reading.settle().map_err(Cause::NotStated), Err).and_then(|done| {
+        let built = catch_unwind(AssertUnwindSafe(|| build(&done)));
+        built.map_err(|panic| fallback::panicked(&*panic))?.map_err(ParseError::shortened)?;
+        (all.evidence, all.withheld) = (done.evidence, done.withheld);
+        Ok(done.answer)
+    });
     match settled {
-        Ok(done) => Ok(Extraction {
-            evidence: done.evidence,
-            withheld: done.withheld,
-            ..all.with_value(done.answer).0
-        }),
+        Ok(answer) => Ok(all.with_value(answer).0),
         Err(cause) => {
-            let rest = is_anything_read.then(|| Box::new(answers.rest()));
-            Err(Error { cause, attempts: all.attempts, usage: all.usage, rest })
+            Err(Error { cause, attempts: all.attempts, usage: all.usage, rest: reading.rest().map(Box::new) })
         }
     }
 }
 
-/// All the extractions that one in pieces makes.
-struct Calls<'c> {
-    tiers: &'c [Tier],
-    job: &'c Job,
-    /// That of the first which failed.
-    failure: Option<Cause>,
-    /// Their replies and attempts together.
-    all: Extraction<()>,
+/// The result of each question that was asked, with its number, in order.
+async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)> {
+    let mut tiers = tiers.to_vec();
+    // A long reply is often a loop, which more room would only prolong. Smaller pieces mend both.
+    for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_first) {
+        settings.max_tokens_cap = settings.first_max_tokens();
+    }
+    let mut each = Task { text: String::new(), is_piece: true, ..job.task.clone() };
+    each.examples.retain(|_| round.is_of_pieces());
+    let (tiers, each, unanswered) = (&tiers, &each, &AtomicUsize::new(0));
+    let goes_on = |_: &usize| future::ready(unanswered.load(Relaxed) < AT_ONCE);
+    let calls = stream::iter(0..round.questions.len()).take_while(goes_on).map(|at| async move {
+        let (ty, text) = round.questions[at].clone();
+        let job = job.with_task(Task { ty, text, ..each.clone() });
+        let result = fallback::extract(tiers, &job, None, &mut |_| Ok(())).await;
+        match result.as_ref().map_err(|error| &error.cause) {
+            Err(cause) if round.is_first && is_too_large(cause) => 0,
+            Err(Cause::Model(_) | Cause::Timeout(_)) => unanswered.fetch_add(1, Relaxed),
+            _ => unanswered.swap(0, Relaxed),
+        };
+        (at, result)
+    });
+    let mut results: Vec<_> = calls.buffer_unordered(AT_ONCE).collect().await;
+    results.sort_by_key(|(at, _)| *at);
+    results
 }
 
-impl Calls<'_> {
-    /// The answers to those of `count` tasks that got one, each with its number.
-    async fn ask(&mut self, count: usize, task: impl Fn(usize) -> Task + Sync) -> Vec<(usize, Answer)> {
-        let (tiers, job, unanswered) = (self.tiers, self.job, &AtomicUsize::new(0));
-        let started =
-            stream::iter(0..count).take_while(|_| future::ready(unanswered.load(Relaxed) < AT_ONCE));
-        let calls = started.map(|at| (at, job.with_task(task(at)))).map(|(at, job)| async move {
-            let result = fallback::extract(tiers, &job, None, &mut |_| Ok(())).await;
-            match &result {
-                Err(Error { cause: Cause::Model(_) | Cause::Timeout(_), .. }) => {
-                    unanswered.fetch_add(1, Relaxed)
-                }
-                _ => unanswered.swap(0, Relaxed),
-            };
-            (at, result)
-        });
-        let mut results: Vec<_> = calls.buffer_unordered(AT_ONCE).collect().await;
-        results.sort_by_key(|(at, _)| *at);
-        results.into_iter().filter_map(|(at, result)| Some((at, self.note(result)?))).collect()
-    }
+fn is_too_large(cause: &Cause) -> bool {
+    matches!(cause, Cause::CutOff(_) | Cause::Looped | Cause::Model(ModelError { kind: InputTooLong, .. }))
+}
 
-    fn note(&mut self, result: Result<Extraction<Answer>, Error>) -> Option<Answer> {
-        let (all, (attempts, usage, answer)) = (
-            &mut self.all,
-            match result {
-                Ok(one) => (one.attempts, one.usage, Some((one.value, one.reply, one.repairs, one.cache))),
-                Err(error) => {
-                    self.failure.get_or_insert(error.cause);
-                    (error.attempts, error.usage, None)
-                }
-            },
-        );
-        all.attempts.extend(attempts);
-        all.usage = [all.usage, usage].into_iter().sum();
-        let (answer, reply, repairs, cache) = answer?;
-        all.reply.extend([if all.reply.is_empty() { "" } else { "\n" }, &reply]);
-        all.repairs.append(&repairs);
-        if matches!((&all.cache, &cache), (CacheUse::Off, _) | (CacheUse::Hit, _) | (_, CacheUse::Failed(_)))
+impl Extraction<()> {
+    /// Adds how another went to how this one did, and gives its answer.
+    fn absorb(&mut self, one: Extraction<Answer>) -> Answer {
+        self.attempts.extend(one.attempts);
+        self.reply.extend([if self.reply.is_empty() { "" } else { "\n" }, &one.reply]);
+        self.repairs.append(&one.repairs);
+        if matches!((&self.cache, &one.cache), (CacheUse::Off | CacheUse::Hit, _) | (_, CacheUse::Failed(_)))
         {
-            all.cache = cache;
+            self.cache = one.cache;
         }
-        Some(answer)
+        one.value
     }
 }

@@ -32,8 +32,10 @@ struct Arguments {
 async fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let model = LocalModel::builder().threads(arguments.threads).load().await?;
-    // A slow machine must not change the score.
-    let client = Client::new(Recorder::new(model, &arguments.recording)?).timeout(Duration::from_secs(3600));
+    // A slow machine must not change the score, and a reply that loops is not given more room.
+    let client = Client::new(Recorder::new(model, &arguments.recording)?)
+        .timeout(Duration::from_secs(3600))
+        .max_tokens(1024, 1024);
     let set = Set::load(&arguments.set, &arguments.split, usize::MAX)?;
     println!("{}", Score::HEADER);
     for reading in &arguments.readings {

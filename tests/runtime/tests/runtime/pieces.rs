@@ -1,6 +1,8 @@
 use futures_util::{StreamExt, stream};
 use llm_runtime::evidence::{Reason, Source};
-use llm_runtime::model::{Info, Media, Message, ModelError, ModelErrorKind, Output, Request, Scripted};
+use llm_runtime::model::{
+    Info, Media, Message, ModelError, ModelErrorKind, Output, Reply, Request, Scripted, Stop,
+};
 use llm_runtime::{Cache, CacheUse, Cause, Client, DynamicType, Event, Extraction, LlmOutput, batch};
 use runtime_tests::ledger::{Ledger, Planted, Row, after, read, reader, shown};
 use serde::Deserialize;
@@ -227,6 +229,59 @@ async fn a_name_counts_once_and_a_row_each_time() {
     assert_eq!((set.value.len(), set.evidence.len()), (2, 2));
 }
 
+#[tokio::test]
+async fn a_model_that_lists_each_mention_keeps_its_repeats() {
+    let colours =
+        model(|text| text.split([' ', '.']).filter(|word| ["red", "blue"].contains(word)).collect());
+    let text = apart(&["A red car, a blue car and a red van.", "Then came a red bus."]);
+    let done = Client::new(colours).extract::<Vec<String>>(&text).in_pieces_of(SIZE).await.unwrap();
+    assert_eq!(done.value, ["red", "blue", "red", "red"]);
+}
+
+#[derive(Debug, Deserialize, LlmOutput)]
+struct Names {
+    names: Vec<String>,
+    date: Option<String>,
+}
+
+/// Lists those of some names that a piece has, and those of others when it is asked for the list alone.
+fn namer(in_pieces: &'static [&str], afresh: &'static [&str]) -> Client {
+    Client::new(Scripted::from_fn(move |request| {
+        let names = if request.system.contains("date") { in_pieces } else { afresh };
+        let listed = names.iter().filter(|name| shown(request).contains(**name));
+        Ok(json!({"names": Vec::from_iter(listed.map(|name| name.trim_end_matches('!')))}).to_string().into())
+    }))
+}
+
+#[tokio::test]
+async fn a_list_of_names_on_which_pieces_disagree_is_decided_from_their_passages() {
+    let text = apart(&["Between Acme and Tom Berg.", "Tom Berg signs, and the witness is Ada! So it ends."]);
+    let ask = async |client: Client| client.extract::<Names>(&text).in_pieces_of(SIZE).await.unwrap();
+    let agreed = ask(namer(&["Acme", "Tom Berg", "Ada"], &[])).await;
+    assert_eq!(
+        (agreed.value.names, agreed.value.date),
+        (["Acme", "Tom Berg", "Ada"].map(String::from).into(), None)
+    );
+
+    let text = text.replace("Between Acme", "Between Ada's firm Acme");
+    let client = namer(&["Acme", "Ada!"], &["Acme", "Tom Berg"]);
+    let done = client.extract::<Names>(&text).in_pieces_of(2 * SIZE).await.unwrap();
+    assert_eq!(done.value.names, ["Acme", "Tom Berg"]);
+    assert_eq!(span(&done, "names[1]", &text), (text.find("Tom").unwrap(), "Tom Berg"));
+    assert!(done.withheld[0].value == "Ada" && done.withheld[0].reason == Reason::Overruled);
+}
+
+#[tokio::test]
+async fn a_short_form_is_no_further_name_unless_the_list_is_of_short_forms() {
+    let text =
+        apart(&["北风公司（以下简称“甲方”）and Bolt Ltd (the \"Seller\") agree.", "甲方 pays the Seller."]);
+    let ask = async |names| {
+        namer(names, names).extract::<Names>(&text).in_pieces_of(2 * SIZE).await.unwrap().value.names
+    };
+    assert_eq!(ask(&["北风公司", "甲方", "Bolt Ltd", "Seller"]).await, ["北风公司", "Bolt Ltd"]);
+    assert_eq!(ask(&["甲方", "Seller"]).await, ["甲方", "Seller"]);
+}
+
 #[derive(Debug, PartialEq, Deserialize, LlmOutput)]
 struct Deal {
     /// Whose law governs it.
@@ -287,12 +342,14 @@ async fn without_a_decision_the_first_does_not_win() {
     let text = apart(&["Law: Ohio", "Fee: 12", "Law: Texas"]);
     let ask = async |model| Client::new(model).extract::<Deal>(&text).in_pieces_of(SIZE).await.unwrap_err();
 
-    let error = ask(judge(|_| Ok("Peru".into()))).await;
+    let error = ask(judge(|_| Err(ModelError::new(ModelErrorKind::BadRequest, "no")))).await;
     assert!(error.to_string().starts_with("the pieces disagree on `law`"), "{error}");
     assert_eq!(error.rest.unwrap().value, json!({"law": null, "fee": 12}));
 
-    let Cause::NotStated(lack) = ask(judge(|_| Ok(Value::Null))).await.cause else { panic!() };
-    assert!(lack.fields[0] == "law" && lack.withheld.len() == 2);
+    for neither in [Value::Null, "Peru".into()] {
+        let Cause::NotStated(lack) = ask(judge(move |_| Ok(neither.clone()))).await.cause else { panic!() };
+        assert!(lack.fields[0] == "law" && lack.withheld.len() == 2);
+    }
 }
 
 #[tokio::test]
@@ -443,6 +500,25 @@ async fn a_failed_piece_is_an_error_that_keeps_the_rest() {
     let done =
         client.fallback(Client::new(reader())).extract::<Ledger>(&text).in_pieces_of(SIZE).await.unwrap();
     assert_eq!(done.value.rows.len(), 3);
+}
+
+#[tokio::test]
+async fn a_piece_that_is_too_much_for_the_model_is_cut_again() {
+    let planted = Planted::new(30, 200, 5);
+    let model = Scripted::from_fn(|request| {
+        let (text, mut reply) = (shown(request), Reply::from(read(shown(request)).to_string()));
+        if text.len() > 3_000 && text.len() % 3 == 0 {
+            return Err(ModelError::new(ModelErrorKind::InputTooLong, "no"));
+        } else if text.len() > 3_000 && text.len() % 3 == 1 {
+            (reply.text, reply.stop) = (reply.text[..20].into(), Stop::Length);
+        }
+        Ok(reply)
+    });
+    let done = Client::new(model).extract::<Ledger>(&planted.text).in_pieces().await.unwrap();
+    planted.check(&done);
+    let kinds =
+        BTreeSet::from_iter(done.attempts.iter().filter_map(|attempt| Some(attempt.error.as_ref()?.kind())));
+    assert_eq!(kinds, ["cut_off", "input_too_long"].into());
 }
 
 #[tokio::test]
