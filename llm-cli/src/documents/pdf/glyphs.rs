@@ -10,8 +10,10 @@ use hayro_interpret::{
 };
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-/// Drawings that hold each other many times over could go on for ever. A dense page takes a hundredth of this.
+/// Drawings that hold each other many times over could go on for ever. A glyph or a path is one step.
 const MAX_STEPS: usize = 2_000_000;
+/// Each drawing inside another starts with a clip, and costs far more than a glyph.
+const CLIP_STEPS: usize = 50;
 /// A glyph's own units in its font's size.
 const UNITS_PER_EM: f64 = 1_000.0;
 
@@ -48,8 +50,8 @@ pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Option<Drawn> {
 
 impl Drawn {
     /// Unwinding is the only way in which a device can stop the interpreter.
-    fn step(&mut self) {
-        self.steps += 1;
+    fn step(&mut self, count: usize) {
+        self.steps += count;
         if self.steps > MAX_STEPS {
             resume_unwind(Box::new(()));
         }
@@ -59,7 +61,7 @@ impl Drawn {
 impl Device<'_> for Drawn {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
         for glyph in run.glyphs() {
-            self.step();
+            self.step(1);
             let text = match glyph.as_unicode() {
                 Some(BfString::Char(char)) => char.into(),
                 Some(BfString::String(text)) => text,
@@ -85,19 +87,19 @@ impl Device<'_> for Drawn {
 
     fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
         self.has_picture = true;
-        self.step();
+        self.step(1);
     }
 
     fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
-        self.step();
+        self.step(1);
     }
 
     fn push_clip_path(&mut self, _: &ClipPath) {
-        self.step();
+        self.step(CLIP_STEPS);
     }
 
     fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode, _: bool, _: bool) {
-        self.step();
+        self.step(1);
     }
 
     fn pop_clip(&mut self) {}
