@@ -11,7 +11,8 @@ const MARKUP: &str = "</script><img src=x onerror=alert(1)><!--\u{2028}\"&amp;\r
 
 fn schema() -> Value {
     let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required});
-    let way = |name, field| object(json!({"by": {"const": name}, field: {"type": "string"}}), &["by", field]);
+    let way =
+        |name, field: &str| object(json!({"by": {"const": name}, field: {"type": "string"}}), &["by", field]);
     let (text, whole) = (json!({"type": "string"}), json!({"type": "integer"}));
     let properties = json!({
         "vendor": {"type": "string", "description": "Who sends the invoice."},

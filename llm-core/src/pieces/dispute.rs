@@ -108,8 +108,7 @@ impl Dispute {
             list.names.iter().map(|claims| Side::new(claims, claims[0], None, sources)).collect();
         let fits = sides.iter().map(|side| side.tokens(sources)).sum::<usize>() <= 2 * sources.piece_tokens;
         (fits && sides.iter().any(|side| side.is_words) && list.is_in_doubt(sources)).then(|| {
-            let mut shape = Shape::new(Kind::List { item: Box::new(Shape::text().clone()), unique: false })
-                .length(..=2 * MAX_SIDES);
+            let mut shape = Shape::new(Kind::List { item: Box::new(Shape::text().clone()), unique: false });
             shape.description = list.lists[0].part.role.description.clone();
             Self {
                 list: Some((list.lists[0].piece, list.path.clone())),
@@ -128,7 +127,6 @@ impl Dispute {
     /// The leaves that the model did not choose, and the names that it gave besides. With `null` it chose none.
     pub fn outcome(&self, mut answer: Answer, sources: Sources<'_>) -> (Vec<(usize, Path)>, Vec<Part>) {
         let mut given: Vec<Part> = answer.root.leaves().into_iter().map(std::mem::take).collect();
-        given.retain(|leaf| leaf.finding.is_supported());
         for leaf in &mut given {
             leaf.finding.place = leaf.finding.place.as_ref().and_then(|place| self.passages.locate(place));
         }
@@ -137,12 +135,16 @@ impl Dispute {
             let by_label = self.sides.iter().position(|side| side.label == leaf.text());
             by_label.or_else(|| self.sides.iter().position(|side| side.meaning == meaning(leaf)))
         };
+        // Which name comes first is a toss-up, so one that a piece gave too needs no confidence here.
+        given.retain(|leaf| leaf.finding.is_supported() || (self.list.is_some() && equal(leaf).is_some()));
         let mut winners = Vec::new();
         if self.list.is_some() {
             let names: Vec<String> = given.iter().map(|leaf| leaf.text().into()).collect();
             let (names, mut seen) =
                 (Vec::from_iter(names.iter().map(String::as_str)), std::collections::HashSet::new());
             given.retain(|leaf| !short_forms::is_stand_in(sources.input.text(), leaf.text(), &names));
+            // An empty list is no evidence against the names that the pieces found.
+            winners.extend((0..self.sides.len()).filter(|_| given.is_empty()));
             winners.extend(given.iter().filter_map(equal));
             given.retain(|leaf| {
                 equal(leaf).is_none() && leaf.finding.place.is_some() && seen.insert(meaning(leaf))

@@ -3,7 +3,6 @@
 //! An item is known by where its values are in the text, so equal rows in different places stay apart.
 
 use super::claim::{Claim, Sources};
-use super::names;
 use crate::answer::Data;
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -17,13 +16,13 @@ pub struct Item<'a> {
     pub position: usize,
 }
 
-/// The sightings of each item of several lists, in the order of the text.
-pub fn of<'a>(lists: &[Claim<'a>], sources: Sources<'a>) -> Vec<Vec<Claim<'a>>> {
+/// The items of several lists, in the order of the text.
+pub fn of<'a>(lists: &[Claim<'a>], sources: Sources<'a>) -> Vec<Item<'a>> {
     let mut gathering = Gathering { sources, items: Vec::new(), edges: HashMap::new(), last: Vec::new() };
     lists.iter().for_each(|list| gathering.add(*list));
     let mut items = gathering.items;
     items.sort_by_key(|item| item.position);
-    names::join_repeats(items, lists, sources)
+    items
 }
 
 struct Gathering<'a> {

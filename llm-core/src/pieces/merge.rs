@@ -2,9 +2,10 @@
 
 use super::claim::{Claim, Sources, grouped, surest};
 use super::items;
-use super::names::NameList;
-use crate::answer::{Data, Need, Part};
+use super::names::{self, NameList};
+use crate::answer::{Data, Nature, Need, Part};
 use crate::{Path, Segment};
+use std::collections::HashMap;
 
 /// Different values for one field.
 pub struct Conflict<'a> {
@@ -17,6 +18,8 @@ pub struct Conflict<'a> {
 
 pub struct Merge<'a> {
     pub sources: Sources<'a>,
+    /// A list of names that the model has decided has each name once.
+    pub asked_lists: &'a HashMap<Path, bool>,
     /// Each is `null` in the value.
     pub conflicts: Vec<Conflict<'a>>,
     /// The lists of plain texts that are not inside an item.
@@ -58,7 +61,10 @@ impl<'a> Merge<'a> {
         let first = claims[0];
         let data = match &first.part.data {
             Data::List(_) if first.is_list() => {
-                let items = items::of(&claims, self.sources);
+                let is_set = matches!(first.part.role.nature, Nature::List { is_set: true, .. })
+                    || self.asked_lists.get(path) == Some(&true);
+                let items =
+                    names::join_repeats(items::of(&claims, self.sources), &claims, is_set, self.sources);
                 self.name_lists.extend(item.is_none().then(|| NameList::of(path, &claims, &items)).flatten());
                 let each = items.into_iter().enumerate().map(|(at, sightings)| {
                     let item = sightings.first().copied();

@@ -69,9 +69,9 @@ pub fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize>
 pub fn join_repeats<'a>(
     items: Vec<Item<'a>>,
     lists: &[Claim<'a>],
+    is_set: bool,
     sources: Sources<'a>,
 ) -> Vec<Vec<Claim<'a>>> {
-    let is_set = matches!(lists[0].part.role.nature, Nature::List { is_set: true, .. });
     let counts_mentions = LazyCell::new(|| counts_mentions(lists, sources));
     let mut joined = Vec::new();
     for equals in grouped(items.into_iter().enumerate(), |(_, item)| item.sightings[0].meaning()) {

@@ -8,7 +8,7 @@ use super::{Piece, Rest, relax};
 use crate::answer::{Answer, Data, Need, Part, assign};
 use crate::evidence::{Input, NotStated, Reason, Settled};
 use crate::{DynamicType, Path, Repairs};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// What a model has said of one text so far.
 pub struct Reading<'t> {
@@ -19,16 +19,16 @@ pub struct Reading<'t> {
     /// The answer for each piece that has one, with its places in the whole text.
     roots: Vec<Option<Part>>,
     has_begun: bool,
-    /// The lists of names that the model has decided on.
-    decided: HashSet<Path>,
+    /// The lists of names that the model was asked about, each with whether it decided.
+    asked_lists: HashMap<Path, bool>,
 }
 
 /// Questions that can be asked at once, each as an extraction of its own.
 pub struct Round {
     /// Each type, with the text to extract it from.
     pub questions: Vec<(DynamicType, String)>,
-    /// A piece that proves too large for the model will be asked about again, in smaller ones.
-    pub is_first: bool,
+    /// A question that proves too much for the model is no failure: a piece is cut again, and a list stays as it is.
+    pub is_tentative: bool,
     about: About,
 }
 
@@ -48,7 +48,7 @@ impl<'t> Reading<'t> {
     /// `input` starts with the text that the pieces were cut from.
     pub fn new(ty: &'t DynamicType, input: &'t Input, pieces: Vec<Piece>, piece_tokens: usize) -> Self {
         let roots = vec![None; pieces.len()];
-        Self { ty, input, piece_tokens, pieces, roots, has_begun: false, decided: HashSet::new() }
+        Self { ty, input, piece_tokens, pieces, roots, has_begun: false, asked_lists: HashMap::new() }
     }
 
     /// What to ask next. If each round is answered in full, the rounds come to an end.
@@ -58,20 +58,19 @@ impl<'t> Reading<'t> {
             let ty = relax::for_pieces(self.ty);
             let questions =
                 unread.iter().map(|at| (ty.clone(), self.pieces[*at].text(self.input.text()))).collect();
-            return Some(Round { questions, is_first: !self.has_begun, about: About::Pieces(unread) });
+            return Some(Round { questions, is_tentative: !self.has_begun, about: About::Pieces(unread) });
         }
         let (Merge { conflicts, name_lists, .. }, sources) = (self.merge().1, self.sources());
-        let values = conflicts.iter().flat_map(|one| Dispute::of_value(one, self.ty, sources));
-        let lists = name_lists.iter().filter(|list| !self.decided.contains(&list.path));
-        let disputes: Vec<_> =
-            values.chain(lists.filter_map(|list| Dispute::of_names(list, self.ty, sources))).collect();
+        let mut disputes: Vec<_> =
+            conflicts.iter().flat_map(|one| Dispute::of_value(one, self.ty, sources)).collect();
+        let is_tentative = disputes.is_empty();
+        if is_tentative {
+            let lists = name_lists.iter().filter(|list| !self.asked_lists.contains_key(&list.path));
+            disputes.extend(lists.filter_map(|list| Dispute::of_names(list, self.ty, sources)));
+        }
         let question = |one: &Dispute| (one.form.clone(), one.passages.text(self.input.text()));
         let questions: Vec<_> = disputes.iter().map(question).collect();
-        (!questions.is_empty()).then_some(Round {
-            questions,
-            is_first: false,
-            about: About::Disputes(disputes),
-        })
+        (!questions.is_empty()).then_some(Round { questions, is_tentative, about: About::Disputes(disputes) })
     }
 
     /// Takes the answers to a round, each with the number of its question, and the questions that were too large.
@@ -90,6 +89,8 @@ impl<'t> Reading<'t> {
                 self.cut_again(&too_large.iter().map(|question| asked[*question]).collect());
             }
             About::Disputes(disputes) => {
+                let lists = too_large.iter().filter_map(|at| disputes[*at].list.clone());
+                self.asked_lists.extend(lists.map(|(_, path)| (path, false)));
                 self.decide(answers.into_iter().map(|(at, answer)| (&disputes[at], answer)))
             }
         }
@@ -108,7 +109,7 @@ impl<'t> Reading<'t> {
             let (losers, new_names) = dispute.outcome(answer, self.sources());
             lost.extend(losers);
             if let Some((piece, path)) = &dispute.list {
-                self.decided.insert(path.clone());
+                self.asked_lists.insert(path.clone(), true);
                 if let Some(list) = self.roots[*piece].as_mut().and_then(|root| find(root, path))
                     && let Data::List(items) = &mut list.data
                 {
@@ -172,6 +173,7 @@ impl<'t> Reading<'t> {
         let claims = roots.filter_map(|(piece, root)| Some(Claim { piece, part: root.as_ref()? })).collect();
         let mut merge = Merge {
             sources: self.sources(),
+            asked_lists: &self.asked_lists,
             conflicts: Vec::new(),
             name_lists: Vec::new(),
             left_out: Vec::new(),

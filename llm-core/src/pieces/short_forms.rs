@@ -23,8 +23,11 @@ fn just_before(text: &str, at: usize) -> &str {
 pub fn definition<'t>(text: &'t str, name: &'t str) -> Option<&'t str> {
     quoted(text, name).find_map(|at| {
         let before = just_before(text, at);
-        let bracket =
-            before.rfind(['(', '（', ')', '）']).filter(|last| before[*last..].starts_with(['(', '（']))?;
+        let mut depth = 0;
+        let (bracket, _) = before.char_indices().rfind(|(_, char)| {
+            depth += i32::from(")）".contains(*char)) - i32::from("(（".contains(*char));
+            depth < 0
+        })?;
         Some(just_before(text, at - before.len() + bracket))
     })
 }

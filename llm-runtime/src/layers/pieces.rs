@@ -60,7 +60,7 @@ async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<
                 Ok(answer) => answers.push((at, answer)),
                 Err(Error { cause, attempts, .. }) => {
                     all.attempts.extend(attempts);
-                    match round.is_first && is_too_large(&cause) {
+                    match round.is_tentative && is_too_large(&cause) {
                         true => too_large.push(at),
                         false => failure = failure.or(Some(cause)),
                     }
@@ -87,8 +87,8 @@ async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<
 /// The result of each question that was asked, with its number, in order.
 async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)> {
     let mut tiers = tiers.to_vec();
-    // A long reply is often a loop, which more room would only prolong. Smaller pieces mend both.
-    for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_first) {
+    // A long reply is often a loop, which more room would only prolong.
+    for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_tentative) {
         settings.max_tokens_cap = settings.first_max_tokens();
     }
     let mut each = Task { text: String::new(), is_piece: true, ..job.task.clone() };
@@ -100,7 +100,7 @@ async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)>
         let job = job.with_task(Task { ty, text, ..each.clone() });
         let result = fallback::extract(tiers, &job, None, &mut |_| Ok(())).await;
         match result.as_ref().map_err(|error| &error.cause) {
-            Err(cause) if round.is_first && is_too_large(cause) => 0,
+            Err(cause) if round.is_tentative && is_too_large(cause) => 0,
             Err(Cause::Model(_) | Cause::Timeout(_)) => unanswered.fetch_add(1, Relaxed),
             _ => unanswered.swap(0, Relaxed),
         };

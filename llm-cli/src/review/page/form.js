@@ -119,7 +119,7 @@ class Editor {
       return Object.assign(link(label, add), { ariaLabel: `Add to ${slot.path || 'value'}` });
     };
     // An object may hold one of its own type, so one that is absent is not drawn until it is wanted.
-    if (!given && value.kind === 'object' && (takesNull || !slot.required || slot.path.length > 200)) {
+    if (!given && form.properties && (takesNull || !slot.required || slot.path.length > 200)) {
       inside.append(adding('+ Add', () => {}, () => slot.path));
       return inside;
     }
