@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use std::path::Path;
 use std::process::{Command, Output};
 
-const INVOICE: &str = "Nordwind Tools Ltd · 北风工具 🔩\n14 Harbour Road, Bergen\n\nINVOICE\nIssued on March 15, 2027, for order A-7731\n\n\
+const INVOICE: &str = "ℕ𝕋  Nordwind Tools Ltd · 北风工具\n14 Harbour Road, Bergen\n\nINVOICE\nIssued on March 15, 2027, for order A-7731\n\n\
     Hex bolts: 400 at €2.10\nWashers: 250 at €1.20\n\nSubtotal €1,140.00\nTax €228.82\nAmount due €1,368.82\n\nPlease pay within 30 days.";
 const MARKUP: &str = "</script><img src=x onerror=alert(1)><!--\u{2028}\"&amp;\r\n\0";
 

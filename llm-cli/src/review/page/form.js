@@ -25,7 +25,7 @@ class Editor {
   draw() {
     this.controls.clear();
     const fields = this.field(rootSlot(this.correction, this.root));
-    const withheld = this.entry.withheld.map(one => this.withheld(one));
+    const withheld = this.entry.withheld.filter(({ path }) => !this.isUsable(path)).map(one => this.withheld(one));
     if (withheld.length) withheld.unshift(element('h3', {}, 'Withheld'), element('small', {}, 'The model gave these, and they were left out.'));
     byId('values').replaceChildren(fields, gathered(withheld));
   }
@@ -61,7 +61,13 @@ class Editor {
     if (remove) head.append(Object.assign(link('Remove', () => this.reshape(remove)), { ariaLabel: `Remove ${slot.path}` }));
     field.append(head, form.description && !slot.remove ? element('small', {}, form.description) : '');
     field.append(isLeaf ? this.leaf(slot, form, tag) : this.inside(slot, form, takesNull));
+    if (this.isUsable(slot.path)) field.append(...this.entry.withheld.filter(({ path }) => path === slot.path).map(one => this.withheld(one)));
     return field;
+  }
+
+  /** Whether a withheld value has a control to go into. In a list it has none, since later items have moved up. @param {string} path */
+  isUsable(path) {
+    return !path.includes('[') && this.controls.has(path);
   }
 
   /** @param {Slot} slot @param {Form[]} forms @param {Form} form */
@@ -144,15 +150,15 @@ class Editor {
 
   /** @param {Entry['withheld'][number]} withheld @returns {HTMLElement} */
   withheld({ path, text, found }) {
-    const head = element('div', { className: 'head' }, element('b', {}, path || 'value'), verdictTag(found));
+    const head = element('div', { className: 'head' }, element('span', { dir: 'auto' }, this.isUsable(path) ? text : `${path}: ${text}`), verdictTag(found));
     if (found.span) head.append(link('Show', () => this.listener.looksAt(found)));
     const use = () => {
       const control = this.controls.get(path);
       if (control) Object.assign(control, { value: text }).dispatchEvent(new Event('input'));
       control?.focus();
     };
-    // The items of a list have moved up since, so a position no longer says which is meant.
-    if (!path.includes('[') && this.controls.has(path)) head.append(Object.assign(link('Use', use), { ariaLabel: `Use for ${path}` }));
-    return element('div', { className: 'field' }, head, element('div', { dir: 'auto' }, text));
+    if (this.isUsable(path)) head.append(Object.assign(link('Use', use), { ariaLabel: `Use for ${path}` }));
+    head.classList.add('withheld');
+    return head;
   }
 }
