@@ -185,6 +185,13 @@ fn a_pdf_gives_its_text_with_the_start_of_each_page() {
 }
 
 #[test]
+fn text_that_is_drawn_twice_for_bold_is_read_once() {
+    let stroked = "BT 2 Tr /F 10 Tf 50 700 Td (4) Tj (4) Tj (.01 ill) Tj ET";
+    let shifted = "BT 0 Tr /F 10 Tf 50 688 Td (Total 1100) Tj 0.3 0 Td (Total 1100) Tj ET";
+    assert_eq!(text("a.pdf", pdf_of(&[&format!("{stroked} {shifted}")], "")), "44.01 ill\nTotal 1100");
+}
+
+#[test]
 fn columns_of_prose_are_read_one_after_the_other() {
     let line = |number| format!("This is line {number} of a long and wordy article");
     let page: String =

@@ -63,9 +63,11 @@ impl Device<'_> for Drawn {
         for glyph in run.glyphs() {
             self.step(1);
             let text = match glyph.as_unicode() {
+                // Word's bullets are private characters of symbol fonts.
+                Some(BfString::Char('\u{f0b7}' | '\u{f0a7}')) => "•".into(),
+                Some(BfString::Char('\u{e000}'..='\u{f8ff}')) | None => char::REPLACEMENT_CHARACTER.into(),
                 Some(BfString::Char(char)) => char.into(),
                 Some(BfString::String(text)) => text,
-                None => char::REPLACEMENT_CHARACTER.into(),
             };
             let advance = match &**glyph {
                 Drawing::Outline(outline) => outline.advance_width(),

@@ -1,8 +1,10 @@
 //! Makes lines of a page's glyphs. A PDF has no words or lines, only positions.
 
 use super::glyphs::Glyph;
+use std::collections::HashMap;
 
-/// Gaps, as shares of the size of the font: between words, and between the cells of a table.
+/// Gaps, as shares of the size of the font: between a glyph and its copy, between words, and between cells.
+const COPY_GAP: f64 = 0.06;
 const WORD_GAP: f64 = 0.15;
 const CELL_GAP: f64 = 1.0;
 /// Lines that are further apart are in different paragraphs.
@@ -13,6 +15,7 @@ const PROSE_WIDTH: f64 = 14.0;
 const COLUMN_LINES: usize = 5;
 
 pub fn text(mut glyphs: Vec<Glyph>) -> String {
+    drop_copies(&mut glyphs);
     glyphs.sort_by_key(|glyph| glyph.direction);
     let runs = runs(glyphs);
     let texts = runs.chunk_by(|one, next| one.direction == next.direction).map(|runs| {
@@ -25,6 +28,22 @@ pub fn text(mut glyphs: Vec<Glyph>) -> String {
         write(&if has_columns { lines(runs.iter().collect()) } else { rows })
     });
     texts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// Bold is often made by drawing each glyph twice, or by filling it and then stroking it.
+fn drop_copies(glyphs: &mut Vec<Glyph>) {
+    let mut drawn = HashMap::new();
+    glyphs.retain(|glyph| {
+        // The page is cut into small squares, and a copy is in the square of its original or in the next.
+        let [x, y] = [glyph.start, glyph.baseline].map(|at| (at / glyph.size / COPY_GAP) as i32);
+        let key = |x, y| (glyph.text.chars().next(), glyph.direction, x, y);
+        let mut near = (-1..=1)
+            .flat_map(|right| (-1..=1).map(move |down| key(x.saturating_add(right), y.saturating_add(down))));
+        let is_copy =
+            near.any(|key| drawn.get(&key).is_some_and(|size: &f64| (size / glyph.size - 1.0).abs() < 0.01));
+        drawn.insert(key(x, y), glyph.size);
+        !is_copy
+    });
 }
 
 fn is_level(one: &Glyph, other: &Glyph) -> bool {
@@ -93,19 +112,16 @@ fn write(lines: &[Vec<&Glyph>]) -> String {
         text += &line[0].text;
         for [before, run] in line.array_windows() {
             let gap = (run.start - before.end) / run.size;
-            // Bold is sometimes made by drawing a text twice.
-            if run.text != before.text || (run.start - before.start).abs() > WORD_GAP * run.size {
-                text.extend([
-                    if gap.abs() <= WORD_GAP {
-                        ""
-                    } else if gap < CELL_GAP {
-                        " "
-                    } else {
-                        "  "
-                    },
-                    &run.text,
-                ]);
-            }
+            text.extend([
+                if gap.abs() <= WORD_GAP {
+                    ""
+                } else if gap < CELL_GAP {
+                    " "
+                } else {
+                    "  "
+                },
+                &run.text,
+            ]);
         }
     }
     text
