@@ -1,5 +1,6 @@
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use llm_local::LocalModel;
 use llm_runtime::{Cache, Client};
 use metrics_exporter_prometheus::PrometheusBuilder;
 use qa_service::Service;
@@ -13,9 +14,9 @@ const LATENCY_BUCKETS: &[f64] = &[0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.
 /// Answers `POST /ask` with `{"question": "…"}`. It has no authentication of its own.
 #[derive(Parser)]
 struct Arguments {
-    /// A model that supports tools.
+    /// A model that supports tools. Without it, a small one runs in this process.
     #[arg(long, value_name = "PROVIDER:MODEL")]
-    model: String,
+    model: Option<String>,
     #[arg(long, default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
     /// Share the cache in Redis, instead of keeping it in memory.
@@ -36,7 +37,11 @@ async fn main() -> Result<()> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
     let metrics = PrometheusBuilder::new().set_buckets(LATENCY_BUCKETS)?.install_recorder()?;
     let cache = redis.map_or(Ok(Cache::memory(64 << 20, CACHE_TTL)), |url| Cache::redis(&url, CACHE_TTL))?;
-    let client = Client::from_env(&model)?.timeout(Duration::from_secs(timeout)).cache(cache);
+    let client = match model {
+        Some(model) => Client::from_env(&model)?,
+        None => Client::new(LocalModel::new().await?),
+    };
+    let client = client.timeout(Duration::from_secs(timeout)).cache(cache);
 
     // Samples pile up in the recorder until it is told to fold them in.
     let recorder = metrics.clone();

@@ -108,12 +108,12 @@ async fn five_hundred_connections_are_held_at_once() {
 }
 
 fn start(model: &ChatServer, arguments: &[&str]) -> (Process, String) {
-    launch(command("compatible:any").env("LLM_BASE_URL", &model.url).args(arguments))
+    launch(command().args(["--model", "compatible:any"]).env("LLM_BASE_URL", &model.url).args(arguments))
 }
 
-fn command(model: &str) -> Command {
+fn command() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_qa-service"));
-    command.args(["--model", model, "--listen", "127.0.0.1:0"]).env_remove("REDIS_URL");
+    command.args(["--listen", "127.0.0.1:0"]).env_remove("REDIS_URL");
     command
 }
 
@@ -153,8 +153,9 @@ async fn it_reports_health_and_metrics_and_finishes_its_work_before_it_stops() {
 #[tokio::test]
 async fn the_log_says_why_an_answer_failed_and_holds_no_users_text() {
     let model = ChatServer::start(Duration::ZERO, |_| json!({"content": answer("private", "private", 7.0)}));
-    let (mut service, url) =
-        launch(command("compatible:any").env("LLM_BASE_URL", &model.url).stderr(Stdio::piped()));
+    let (mut service, url) = launch(
+        command().args(["--model", "compatible:any"]).env("LLM_BASE_URL", &model.url).stderr(Stdio::piped()),
+    );
     assert_eq!(ask(&url, "private").await.0, 502);
     let (mut stderr, mut log) = (service.0.stderr.take().unwrap(), String::new());
     drop(service);
@@ -172,8 +173,8 @@ async fn instances_share_cache_hits_with_and_without_tls() {
     let [plain, tls, certificate] =
         ["TEST_REDIS_URL", "TEST_REDIS_TLS_URL", "TEST_REDIS_CERTIFICATE"].map(test_support::server);
     for (redis, is_trusted, cached) in [(&plain, false, false), (&tls, true, true), (&tls, false, false)] {
-        let mut command = command("compatible:any");
-        command.env("LLM_BASE_URL", &model.url).args(["--redis", redis]);
+        let mut command = command();
+        command.env("LLM_BASE_URL", &model.url).args(["--model", "compatible:any", "--redis", redis]);
         let (_service, url) = launch(command.envs(is_trusted.then_some(("SSL_CERT_FILE", &certificate))));
         assert_eq!(ask(&url, &question).await.1["cached"], cached, "{redis}");
     }
@@ -184,8 +185,21 @@ async fn instances_share_cache_hits_with_and_without_tls() {
 #[ignore = "needs llama.cpp"]
 async fn granite_answers_the_manuals_question() {
     let server = test_support::server("TEST_LLAMACPP_URL");
-    let (_service, url) =
-        launch(command("llamacpp:granite").env("LLAMACPP_BASE_URL", server).args(["--timeout", "900"]));
+    ask_the_manuals_question(
+        command().args(["--model", "llamacpp:granite"]).env("LLAMACPP_BASE_URL", server),
+    )
+    .await;
+}
+
+#[cfg(not(debug_assertions))]
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn the_embedded_model_answers_the_manuals_question() {
+    ask_the_manuals_question(&mut command()).await;
+}
+
+async fn ask_the_manuals_question(command: &mut Command) {
+    let (_service, url) = launch(command.args(["--timeout", "900"]));
     let (status, body) = ask(&url, "How did the east do in March 2026?").await;
     assert!(status == 200 && body["answer"].as_str().unwrap().replace(',', "").contains("126800"), "{body}");
     assert_eq!(
