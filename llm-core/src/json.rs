@@ -1,11 +1,11 @@
 //! JSON that keeps its keys in order. serde_json's own does so only with a feature that would
 //! change it for the user's whole build.
 
+use crate::schema::Schema;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use std::borrow::Cow;
-use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged)]
@@ -15,7 +15,7 @@ pub enum Json {
     /// Anything whose order does not matter.
     Value(Value),
     #[serde(skip)]
-    Shared(Arc<Json>),
+    Schema(Schema),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +30,26 @@ macro_rules! object {
     };
 }
 pub(crate) use crate::object;
+
+impl Json {
+    /// Appends it as compact text. A schema, which is most of a request, is written only once.
+    pub fn write(&self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        let Self::Object(Object(members)) = self else {
+            let Self::Schema(schema) = self else { return serde_json::to_writer(out, self) };
+            out.extend_from_slice(schema.text().as_bytes());
+            return Ok(());
+        };
+        out.push(b'{');
+        for (at, (key, value)) in members.iter().enumerate() {
+            out.extend((at > 0).then_some(b','));
+            serde_json::to_writer(&mut *out, key)?;
+            out.push(b':');
+            value.write(out)?;
+        }
+        out.push(b'}');
+        Ok(())
+    }
+}
 
 impl Object {
     /// Adds a key, or replaces its value.
@@ -76,7 +96,7 @@ impl Serialize for Json {
             Self::Value(value) => value.serialize(serializer),
             Self::List(items) => items.serialize(serializer),
             Self::Object(object) => serializer.collect_map(object.0.iter().map(|(key, value)| (key, value))),
-            Self::Shared(json) => Json::serialize(json, serializer),
+            Self::Schema(schema) => schema.serialize(serializer),
         }
     }
 }

@@ -57,6 +57,7 @@ fn conventional_name(provider: &str) -> &str {
 #[cfg_attr(not(feature = "metrics"), expect(unused_variables))]
 pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError>, took: Duration) {
     match result {
+        _ if span.is_disabled() => {}
         Ok(Reply { stop, usage, tool_calls, model, id, .. }) => {
             let reason = match stop {
                 Stop::End if tool_calls.is_empty() => "stop",
@@ -87,7 +88,10 @@ pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError
         for (name, tokens) in [
             ("llm_cached_tokens_total", usage.cached_tokens),
             ("llm_reasoning_tokens_total", usage.reasoning_tokens),
-        ] {
+        ]
+        .into_iter()
+        .filter(|(_, tokens)| *tokens > 0)
+        {
             metrics::counter!(name, "provider" => info.provider.clone(), "model" => info.model.clone())
                 .increment(tokens);
         }

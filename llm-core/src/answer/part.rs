@@ -39,7 +39,9 @@ impl Part {
             Tag::Object => {
                 let member =
                     |(key, value)| [Value::scalar(key), value].map(|each| Self::from_tape(each, text));
-                Data::Object(value.members().map(member).collect())
+                let mut members = Vec::with_capacity(value.node.head as usize);
+                members.extend(value.members().map(member));
+                Data::Object(members)
             }
         };
         Self { data, place: text.place(value.node), ..Self::default() }
@@ -53,12 +55,13 @@ impl Part {
             serde_json::Value::Number(number) => Data::Number(number.to_string()),
             serde_json::Value::String(text) => Data::Text(text.clone()),
             serde_json::Value::Array(items) => Data::List(items.iter().map(Self::from_json).collect()),
-            serde_json::Value::Object(members) => Data::Object(
-                members
-                    .iter()
-                    .map(|(key, value)| [part(Data::Text(key.clone())), Self::from_json(value)])
-                    .collect(),
-            ),
+            serde_json::Value::Object(members) => {
+                // Another crate in the build can switch on serde_json's own order.
+                let sorted = std::collections::BTreeMap::from_iter(members).into_iter();
+                let member =
+                    |(key, value): (&String, _)| [part(Data::Text(key.clone())), Self::from_json(value)];
+                Data::Object(sorted.map(member).collect())
+            }
         })
     }
 
@@ -122,15 +125,17 @@ impl Part {
 
     /// Every leaf, in the order of the type.
     pub fn leaves(&mut self) -> Vec<&mut Self> {
-        let (mut leaves, mut due) = (Vec::new(), vec![self]);
-        while let Some(part) = due.pop() {
-            if part.is_leaf() {
-                leaves.push(part);
-            } else {
-                due.extend(part.parts_mut().iter_mut().rev());
-            }
-        }
+        let mut leaves = Vec::with_capacity(self.parts().len());
+        self.add_leaves(&mut leaves);
         leaves
+    }
+
+    fn add_leaves<'p>(&'p mut self, leaves: &mut Vec<&'p mut Self>) {
+        if self.is_leaf() {
+            leaves.push(self);
+        } else {
+            self.parts_mut().iter_mut().for_each(|part| part.add_leaves(leaves));
+        }
     }
 
     /// The items, or the keys and values in turn.

@@ -28,7 +28,6 @@ enum Remnant {
 pub struct Originals<'i> {
     input: &'i Input,
     places: HashMap<Remnant, Vec<Range<usize>>>,
-    years: BTreeSet<u16>,
 }
 
 impl<'i> Originals<'i> {
@@ -48,7 +47,7 @@ impl<'i> Originals<'i> {
                 .into_iter()
                 .for_each(|remnant| places.entry(remnant).or_default().push(mention.span.clone()));
         }
-        Self { input, places, years: input.years() }
+        Self { input, places }
     }
 
     /// If a value may be bent, the input's words that it may be bent from. There are none to offer for text.
@@ -56,7 +55,7 @@ impl<'i> Originals<'i> {
         let remnants = match (leaf.role.nature, Stated::of(leaf)) {
             (Nature::Number { .. }, Some(Stated::Number(number))) => vec![Remnant::Number(number)],
             (Nature::Temporal(Temporal::Date), Some(Stated::Date(date)))
-                if !is_possible(leaf, date, &self.years) =>
+                if !is_possible(leaf, date, self.input) =>
             {
                 two_parts(date).into_iter().chain(date.year.map(Remnant::Year)).collect()
             }

@@ -3,6 +3,7 @@
 use super::words::Words;
 use super::{Source, Span};
 use crate::notation::{self, Mention, Quantity};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -19,6 +20,7 @@ pub struct Input {
     pub has_media: bool,
     /// Years that the caller's hint names, from which a date such as "tomorrow" can be worked out.
     hinted_years: Vec<u16>,
+    years: OnceLock<BTreeSet<u16>>,
     words: OnceLock<Words>,
     mentions: OnceLock<Vec<Mention>>,
 }
@@ -50,7 +52,7 @@ impl Input {
             }
             _ => self.text += text,
         }
-        (self.words, self.mentions) = Default::default();
+        (self.years, self.words, self.mentions) = Default::default();
     }
 
     /// Takes note of what the caller told the model beside the input.
@@ -93,8 +95,9 @@ impl Input {
     }
 
     /// Every year that the input or the hint names.
-    pub(super) fn years(&self) -> std::collections::BTreeSet<u16> {
-        self.mentions().iter().filter_map(year).chain(self.hinted_years.iter().copied()).collect()
+    pub(super) fn years(&self) -> &BTreeSet<u16> {
+        let hinted = self.hinted_years.iter().copied();
+        self.years.get_or_init(|| self.mentions().iter().filter_map(year).chain(hinted).collect())
     }
 
     pub(super) fn span(&self, bytes: Range<usize>) -> Option<Span> {

@@ -12,6 +12,9 @@ pub const MAX_TRIES: usize = 64;
 /// A value that occurs once marks where its object is, and the others take a free place near it.
 /// With no such mark, each takes the next free place, so that repeats get successive ones.
 pub fn choose(leaves: &[&mut Part], candidates: &[Places], text: &str) -> Vec<Option<Range<usize>>> {
+    if candidates.iter().all(|places| places.len() <= 1) {
+        return candidates.iter().map(|places| places.first().cloned()).collect();
+    }
     let (mut taken, mut marks) = (Taken::default(), HashMap::new());
     let object = |leaf: &Part| -> Option<Path> {
         leaf.path

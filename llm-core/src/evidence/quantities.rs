@@ -3,9 +3,9 @@
 use super::input::Input;
 use super::quotes::Places;
 use crate::answer::{Nature, Part};
-use crate::notation::{self, Date, Digits, Quantity, Time};
+use crate::notation::{self, Date, Digits, Mention, Quantity, Time};
 use crate::shape::Temporal;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// A date and its time are at most this many bytes apart.
@@ -64,23 +64,25 @@ impl Stated {
 /// The input's quantities by value.
 pub struct Quantities<'i> {
     input: &'i Input,
-    /// A time is listed without its offset.
-    spans: HashMap<Quantity, Vec<Range<usize>>>,
-    years: BTreeSet<u16>,
+    /// Those of one value stand together, in the order of the input.
+    sorted: Vec<&'i Mention>,
     known: HashMap<Stated, Places>,
+}
+
+/// The same for every spelling of one quantity. A time's offset does not count.
+fn sort_key(quantity: &Quantity) -> impl Ord {
+    match quantity {
+        Quantity::Number(number) => (number.value(), None, None),
+        Quantity::Date(date) => (None, Some(*date), None),
+        Quantity::Time(time) => (None, None, Some(Time { offset_minutes: None, ..*time })),
+    }
 }
 
 impl<'i> Quantities<'i> {
     pub fn new(input: &'i Input) -> Self {
-        let mut spans: HashMap<Quantity, Vec<Range<usize>>> = HashMap::new();
-        for mention in input.mentions() {
-            let quantity = match mention.quantity {
-                Quantity::Time(time) => Quantity::Time(Time { offset_minutes: None, ..time }),
-                _ => mention.quantity.clone(),
-            };
-            spans.entry(quantity).or_default().push(mention.span.clone());
-        }
-        Self { input, spans, years: input.years(), known: HashMap::new() }
+        let mut sorted: Vec<&Mention> = input.mentions().iter().collect();
+        sorted.sort_by_key(|mention| sort_key(&mention.quantity));
+        Self { input, sorted, known: HashMap::new() }
     }
 
     pub fn find(&mut self, wanted: &Stated) -> Places {
@@ -105,26 +107,27 @@ impl<'i> Quantities<'i> {
         places
     }
 
-    fn of(&self, quantity: Quantity) -> &[Range<usize>] {
-        self.spans.get(&quantity).map_or(&[], Vec::as_slice)
+    fn of(&self, quantity: Quantity) -> Vec<Range<usize>> {
+        let (key, of) = (sort_key(&quantity), |mention: &&'i Mention| sort_key(&mention.quantity));
+        let from = &self.sorted[self.sorted.partition_point(|mention| of(mention) < key)..];
+        from.iter().take_while(|mention| of(mention) == key).map(|mention| mention.span.clone()).collect()
     }
 
     /// A day without a year is of a year that the input names elsewhere.
-    fn dates(&self, date: Date) -> &[Range<usize>] {
-        match self.of(Quantity::Date(date)) {
-            [] if date.year.is_some_and(|year| self.years.contains(&year)) => {
-                self.of(Quantity::Date(Date { year: None, ..date }))
-            }
-            places => places,
+    fn dates(&self, date: Date) -> Vec<Range<usize>> {
+        let places = self.of(Quantity::Date(date));
+        if places.is_empty() && date.year.is_some_and(|year| self.input.years().contains(&year)) {
+            return self.of(Quantity::Date(Date { year: None, ..date }));
         }
+        places
     }
 
     fn times(&self, time: Time) -> Vec<Range<usize>> {
-        let places = self.of(Quantity::Time(Time { offset_minutes: None, ..time })).iter();
-        let agrees = |place: &&Range<usize>| {
+        let mut places = self.of(Quantity::Time(time));
+        places.retain(|place| {
             offset(self.input, place).zip(time.offset_minutes).is_none_or(|(stated, own)| stated == own)
-        };
-        places.filter(agrees).cloned().collect()
+        });
+        places
     }
 }
 

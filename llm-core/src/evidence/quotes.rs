@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::words::{WordKind, Words};
 use aho_corasick::AhoCorasick;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -12,12 +12,13 @@ pub type Places = Rc<[Range<usize>]>;
 
 /// Where each text is in the input, as whole words and whole numbers.
 pub fn find(input: &Input, texts: &[&str]) -> Vec<Places> {
-    let mut ids: HashMap<String, usize> = HashMap::new();
+    let mut ids: BTreeMap<String, usize> = BTreeMap::new();
     let mut id_of = |text: &str| {
         let (words, next) = (Words::of(text), ids.len());
         (!words.all.is_empty()).then(|| *ids.entry(words.folded).or_insert(next))
     };
-    let wanted: Vec<Option<usize>> = texts.iter().map(|text| id_of(text)).collect();
+    let wanted: Vec<Option<usize>> =
+        texts.iter().map(|text| if text.is_empty() { None } else { id_of(text) }).collect();
     let mut patterns = vec![""; ids.len()];
     ids.iter().for_each(|(folded, id)| patterns[*id] = folded);
     let found: Vec<Places> = search(input, &patterns).into_iter().map(Places::from).collect();

@@ -9,7 +9,6 @@ use super::{Reason, Support};
 use crate::answer::{Nature, Part};
 use crate::notation::{self, Date, Digits, Mention, Quantity};
 use crate::shape::Temporal;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A date is worked out from one that is no more years away than this.
@@ -23,19 +22,11 @@ pub enum Ruling {
     Refused(Reason),
 }
 
-pub fn judge(
-    leaf: &Part,
-    question: &Question,
-    input: &Input,
-    place: Range<usize>,
-    years: &BTreeSet<u16>,
-) -> Ruling {
+pub fn judge(leaf: &Part, question: &Question, input: &Input, place: Range<usize>) -> Ruling {
     let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
     let ruling = match (leaf.role.nature, Stated::of(leaf)) {
         (Nature::Number { .. }, Some(Stated::Number(own))) => number(leaf, &own, is_bent, input, place),
-        (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
-            date(leaf, own, input, place, years)
-        }
+        (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => date(leaf, own, input, place),
         (Nature::Text, _) if leaf.role.is_verbatim || is_bent => {
             Ruling::Replaced(on_one_line(quotation), Support::Quoted, place)
         }
@@ -82,7 +73,7 @@ fn number(leaf: &Part, own: &Digits, is_bent: bool, input: &Input, place: Range<
     }
 }
 
-fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTreeSet<u16>) -> Ruling {
+fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>) -> Ruling {
     let mut stated: Vec<(Date, &Range<usize>)> = input
         .mentions_in(place.clone())
         .filter_map(
@@ -91,7 +82,7 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
             },
         )
         .collect();
-    let is_possible = is_possible(leaf, own, years);
+    let is_possible = is_possible(leaf, own, input);
     let Some(&(_, first)) = stated.first() else {
         let has_words = input.text[place].contains(char::is_alphabetic);
         return if is_possible && has_words { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
@@ -118,9 +109,13 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>, years: &BTre
 }
 
 /// Whether a model can have worked a date out. None knows the year of "next Friday" unless it is told.
-pub fn is_possible(leaf: &Part, date: Date, years: &BTreeSet<u16>) -> bool {
+pub fn is_possible(leaf: &Part, date: Date, input: &Input) -> bool {
     let year = date.year.unwrap_or_default();
-    years.range(year.saturating_sub(MAX_YEARS_AWAY)..=year.saturating_add(MAX_YEARS_AWAY)).next().is_some()
+    input
+        .years()
+        .range(year.saturating_sub(MAX_YEARS_AWAY)..=year.saturating_add(MAX_YEARS_AWAY))
+        .next()
+        .is_some()
         && is_sure(leaf)
 }
 

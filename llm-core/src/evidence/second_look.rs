@@ -99,29 +99,25 @@ impl Answer {
             look.questions.iter().map(|question| given.get(question.key.as_str()).copied()).collect();
         let quotations: Vec<&str> =
             given.iter().map(|quotation| quotation.map_or("", |part| bare(part.text()))).collect();
-        let (years, mut is_edited) = (input.years(), false);
+        let mut is_edited = false;
         let answered = look.questions.iter().zip(given).zip(quotes::find(input, &quotations));
         for (leaf, ((question, quotation), places)) in untraced(self).zip(answered) {
             let Some(place) = places.first().cloned() else { continue };
-            (leaf.finding.status, leaf.finding.place) =
-                match judge(leaf, question, input, place.clone(), &years) {
-                    Ruling::Inferred => (Status::Supported(Support::Inferred), Some(place)),
-                    Ruling::Refused(reason) => {
-                        (Status::Withheld(reason), (reason == Reason::Contradicted).then_some(place))
-                    }
-                    Ruling::Replaced(text, support, place) => {
-                        leaf.data = if let Data::Number(_) = leaf.data {
-                            Data::Number(text)
-                        } else {
-                            Data::Text(text)
-                        };
-                        // What the model thought of its first value, or of words that it had to choose from, says nothing of this one.
-                        let quotation = quotation.filter(|_| leaf.role.nature == Nature::Text);
-                        (leaf.finding.probability, is_edited) =
-                            (quotation.and_then(|part| part.finding.probability), true);
-                        (Status::Supported(support), Some(place))
-                    }
-                };
+            (leaf.finding.status, leaf.finding.place) = match judge(leaf, question, input, place.clone()) {
+                Ruling::Inferred => (Status::Supported(Support::Inferred), Some(place)),
+                Ruling::Refused(reason) => {
+                    (Status::Withheld(reason), (reason == Reason::Contradicted).then_some(place))
+                }
+                Ruling::Replaced(text, support, place) => {
+                    leaf.data =
+                        if let Data::Number(_) = leaf.data { Data::Number(text) } else { Data::Text(text) };
+                    // What the model thought of its first value, or of words that it had to choose from, says nothing of this one.
+                    let quotation = quotation.filter(|_| leaf.role.nature == Nature::Text);
+                    (leaf.finding.probability, is_edited) =
+                        (quotation.and_then(|part| part.finding.probability), true);
+                    (Status::Supported(support), Some(place))
+                }
+            };
         }
         self.is_edited |= is_edited;
     }

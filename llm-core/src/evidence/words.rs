@@ -1,6 +1,7 @@
 //! Splits text into words and marks, in a form in which case, Unicode form, quote style and line
 //! wrapping do not count.
 
+use crate::notation::is_invisible;
 use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -34,15 +35,22 @@ pub enum WordKind {
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let mut words = Self { folded: GAP.into(), all: Vec::new() };
-        let mut chars = text.char_indices().peekable();
-        while let Some((start, first)) = chars.next() {
+        let (folded, all) =
+            (String::with_capacity(text.len() * 3 / 2 + 2), Vec::with_capacity(text.len() / 3));
+        let mut words = Self { folded, all };
+        words.folded.push(GAP);
+        let (mut end, next) = (0, |at: usize| text[at..].chars().next());
+        while let Some(first) = next(end) {
+            let start = end;
+            end += first.len_utf8();
             let Some(kind) = kind(first) else { continue };
-            let mut end = start + first.len_utf8();
-            while let Some((at, char)) =
-                chars.next_if(|&(at, char)| continues(kind, char, &text[at + char.len_utf8()..]))
+            if kind == WordKind::Letters {
+                end += text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+            }
+            while let Some(char) =
+                next(end).filter(|&char| continues(kind, char, &text[end + char.len_utf8()..]))
             {
-                end = at + char.len_utf8();
+                end += char.len_utf8();
             }
             words.push(text, start..end, kind);
         }
@@ -51,8 +59,11 @@ impl Words {
 
     fn push(&mut self, text: &str, bytes: Range<usize>, kind: WordKind) {
         let (word, gap) = (&text[bytes.clone()], self.folded.len() - 1);
-        if word.is_ascii() {
-            self.folded.extend(word.chars().map(|char| plain(char.to_ascii_lowercase())));
+        if word.is_ascii() && kind != WordKind::Mark {
+            self.folded.push_str(word);
+            self.folded[gap..].make_ascii_lowercase();
+        } else if word.is_ascii() {
+            self.folded.extend(word.chars().map(plain));
         } else if word == "…" {
             // It is three marks when it is typed.
             return (0..3).for_each(|_| self.push_mark('.', bytes.clone()));
@@ -105,6 +116,8 @@ fn kind(char: char) -> Option<WordKind> {
     match char {
         'a'..='z' | 'A'..='Z' => Some(WordKind::Letters),
         '0'..='9' => Some(WordKind::Digits),
+        ' ' => None,
+        '!'..='~' => Some(WordKind::Mark),
         _ if char.is_whitespace() || char == GAP || is_invisible(char) => None,
         _ if !char.is_alphanumeric() || char == 'ʼ' => Some(WordKind::Mark),
         // Thai and Lao, Tibetan and Myanmar, Khmer; Chinese, Japanese and Korean.
@@ -135,10 +148,6 @@ fn continues(word: WordKind, char: char, after: &str) -> bool {
         }
         _ => false,
     }
-}
-
-fn is_invisible(char: char) -> bool {
-    matches!(char, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// One character for all styles of quote, and one for all dashes.

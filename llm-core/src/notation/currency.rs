@@ -11,7 +11,7 @@ pub fn is_code(word: &str) -> bool {
     const CODES: &str = "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD HKD SGD TWD KRW INR MYR IDR THB PHP VND \
         PKR BDT LKR AED SAR QAR KWD ILS TRY EGP ZAR NGN KES RUB UAH PLN CZK HUF RON BGN SEK NOK DKK ISK \
         BRL MXN ARS CLP COP PEN RM Rs Rp Fr kr zł Kč usd eur gbp rmb rm";
-    (2..=3).contains(&word.len()) && CODES.split(' ').any(|code| code == word)
+    (2..=3).contains(&word.len()) && CODES.contains(word) && CODES.split(' ').any(|code| code == word)
 }
 
 fn is_name(word: &str) -> bool {

@@ -5,7 +5,7 @@ use super::vocabulary::Meaning;
 use super::{chinese, english};
 
 /// A real day of the calendar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
     pub year: Option<u16>,
     pub month: u8,

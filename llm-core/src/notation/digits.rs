@@ -87,6 +87,9 @@ impl Digits {
 
     /// A number as JSON or Rust spells it.
     pub fn of(number: &str) -> Option<Self> {
+        if (1..=MAX_DIGITS).contains(&number.len()) && number.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Some(Self::new(number.into(), 0));
+        }
         Self::read(number, Wanted::Fractional).ok()
     }
 

@@ -59,7 +59,7 @@ fn is_letter(char: char) -> bool {
 }
 
 pub fn split(text: &str) -> Vec<Lexeme> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
+    let (mut tokens, mut start) = (Vec::with_capacity(text.len() / 3), 0);
     while let Some(char) = text[start..].chars().next() {
         let rest = &text[start..];
         let (kind, length) = if digit(char).is_some() {
@@ -176,10 +176,9 @@ impl<'t> Cursor<'t> {
 
     /// A run of `least` to `most` digits, at most nine.
     pub fn figures(self, least: usize, most: usize) -> Option<(u32, Self)> {
-        let digits = self.text().chars().filter_map(digit);
-        (least..=most)
-            .contains(&self.width())
-            .then(|| (digits.fold(0, |value, digit| value * 10 + u32::from(digit)), self.next()))
+        let value =
+            || self.text().chars().filter_map(digit).fold(0, |value, digit| value * 10 + u32::from(digit));
+        (least..=most).contains(&self.width()).then(|| (value(), self.next()))
     }
 
     /// The digits after one of these marks, if the mark touches both them and the token before.

@@ -23,18 +23,33 @@ pub(crate) use asking::Askings;
 pub use asking::{Asking, asking};
 pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
 
-use crate::json::Json;
+use crate::json::{Json, Object};
 use crate::shape::{Dialect, Shape};
 use form::Document;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A JSON Schema that serialises with its properties in declaration order.
 ///
 /// `{}` displays it compactly and `{:#}` indented.
 #[derive(Clone)]
-pub struct Schema(#[doc(hidden)] pub Arc<Json>);
+pub struct Schema(Arc<(Json, OnceLock<String>)>);
+
+impl Schema {
+    fn new(root: Object) -> Self {
+        Self(Arc::new((root.into(), OnceLock::new())))
+    }
+
+    #[doc(hidden)]
+    pub fn json(&self) -> &Json {
+        &self.0.0
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.0.1.get_or_init(|| serde_json::to_string(self.json()).unwrap_or_default())
+    }
+}
 
 /// A type that a provider cannot express.
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
@@ -78,19 +93,19 @@ pub(crate) fn listing(shape: &Shape, dialect: Dialect) -> String {
 
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Json::serialize(&self.0, serializer)
+        self.json().serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Arc::new(Json::Object(Deserialize::deserialize(deserializer)?))))
+        Deserialize::deserialize(deserializer).map(Self::new)
     }
 }
 
 impl PartialEq for Schema {
     fn eq(&self, other: &Self) -> bool {
-        self.to_string() == other.to_string()
+        self.text() == other.text()
     }
 }
 
@@ -108,9 +123,10 @@ impl From<Schema> for serde_json::Value {
 
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text =
-            if f.alternate() { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
-        f.write_str(&text.map_err(|_| fmt::Error)?)
+        if f.alternate() {
+            return f.write_str(&serde_json::to_string_pretty(self).map_err(|_| fmt::Error)?);
+        }
+        f.write_str(self.text())
     }
 }
 

@@ -5,7 +5,6 @@ use super::{Schema, keywords, words};
 use crate::json::{Json, Object, object};
 use crate::shape::{Dialect, Kind};
 use serde_json::Value;
-use std::sync::Arc;
 
 pub fn schema(document: &Document) -> Schema {
     let writer = Writer { document, dialect: document.dialect };
@@ -19,7 +18,7 @@ pub fn schema(document: &Document) -> Schema {
     let definitions: Vec<_> =
         document.kept().map(|(name, form)| (name.to_owned().into(), writer.form(form).into())).collect();
     root.set_some("$defs", (!definitions.is_empty()).then_some(Object(definitions)));
-    Schema(Arc::new(root.into()))
+    Schema::new(root)
 }
 
 struct Writer<'a> {

@@ -9,6 +9,7 @@ use crate::model::{Message, Output, Reply, Request, Stop, ToolChoice, ToolResult
 use crate::{Cause, ParseError, ParseOptions, RepairKind};
 use llm_core::internal::Answer;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 /// Makes the caller's value of an answer and keeps it, or says why the caller refuses it.
 pub type Build<'b> = &'b mut (dyn FnMut(&Settled) -> Result<(), ParseError> + Send);
@@ -59,7 +60,7 @@ impl<'c> Conversation<'c> {
         })
     }
 
-    pub fn request(&self) -> Request {
+    pub fn request(&self) -> Cow<'_, Request> {
         self.frame.request(&self.position, self.settings)
     }
 
@@ -126,8 +127,9 @@ impl<'c> Conversation<'c> {
         matches!(&self.frame.opening.tool_choice, ToolChoice::Answer(name) if name == tool)
     }
 
-    pub fn hear(&mut self, reply: &Reply, build: Build<'_>) -> Result<Accepted, Verdict> {
-        let (text, is_cut) = (self.answer_text(reply), reply.stop == Stop::Length);
+    /// `text` is the reply's [`answer_text`](Self::answer_text).
+    pub fn hear(&mut self, reply: &Reply, text: String, build: Build<'_>) -> Result<Accepted, Verdict> {
+        let is_cut = reply.stop == Stop::Length;
         let tokens = if reply.tool_calls.is_empty() { &reply.tokens[..] } else { &[] };
         match (&self.position.step, &reply.stop) {
             (Step::SecondLook { .. }, _) => return self.hear_turn(text, tokens, build),

@@ -28,9 +28,9 @@ pub fn system(task: &Task, told: FormSource<'_>) -> String {
     let form = match told {
         FormSource::Schema => "Reply with JSON.".into(),
         FormSource::Tool(tool) => format!("Give the answer by calling `{tool}`."),
-        FormSource::Listing(listing) => format!("Reply with JSON on one line, in this form:\n{listing}"),
+        FormSource::Listing(listing) => ["Reply with JSON on one line, in this form:\n", listing].concat(),
     };
-    format!("{job}{hint}\n{tools}{form}")
+    [job, &hint, "\n", tools, &form].concat()
 }
 
 /// What a step adds to the first request.

@@ -9,6 +9,7 @@ use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, T
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
 use llm_core::internal::{Asking, asking};
+use std::borrow::Cow;
 
 /// A provider may refuse a schema with more keys than this, or take minutes over it.
 const MAX_ENFORCED_QUESTIONS: usize = 100;
@@ -63,7 +64,7 @@ impl Frame {
             output: if is_enforced { output.clone() } else { Output::Text },
             tools,
             tool_choice,
-            max_tokens: settings.max_tokens,
+            max_tokens: Some(settings.first_max_tokens()),
             temperature: settings.temperature,
             top_p: settings.top_p,
             reasoning: settings.reasoning,
@@ -72,9 +73,13 @@ impl Frame {
         Ok(Self { opening, dialect, output })
     }
 
-    pub fn request(&self, position: &Position, settings: &Settings) -> Request {
-        let mut request = Request { max_tokens: Some(position.max_tokens), ..self.opening.clone() };
+    pub fn request(&self, position: &Position, settings: &Settings) -> Cow<'_, Request> {
+        let mut request = Cow::Borrowed(&self.opening);
+        if request.max_tokens != Some(position.max_tokens) {
+            request.to_mut().max_tokens = Some(position.max_tokens);
+        }
         let Some(asked) = prompt::follow_up(&position.step) else { return request };
+        let mut request = request.into_owned();
         // Tools run only before the first answer. A server that takes them beside a schema must still be told of those that were called.
         let has_rounds = request.messages.iter().any(|message| matches!(message, Message::ToolResults(_)));
         if !(has_rounds && settings.model.info().tools_with_schema) {
@@ -96,7 +101,7 @@ impl Frame {
         if let Step::SecondLook { look, .. } = &position.step {
             self.ask_for_quotations(&mut request, look);
         }
-        request
+        Cow::Owned(request)
     }
 
     fn ask_for_quotations(&self, request: &mut Request, look: &SecondLook) {

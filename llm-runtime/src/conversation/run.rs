@@ -58,8 +58,9 @@ impl Run<'_> {
                 Err(cause) => return Err(cause),
             };
             // The reply is on record even if a validator panics over it.
-            self.log.pending = Some((conversation.answer_text(&reply), reply.usage));
-            let verdict = match conversation.hear(&reply, self.build) {
+            let text = conversation.answer_text(&reply);
+            self.log.pending = Some((text.clone(), reply.usage));
+            let verdict = match conversation.hear(&reply, text, self.build) {
                 Ok(accepted) => {
                     self.log.close(settings.model.info(), None);
                     return Ok(accepted);

@@ -8,6 +8,7 @@ use crate::{Cause, ParseOptions, telemetry};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::future::{BoxFuture, poll_fn};
 use llm_core::internal::Repetition;
+use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::task::Poll;
 use std::time::Duration;
@@ -63,7 +64,7 @@ pub type Watcher<'w> = (&'w mut dyn View, &'w ParseOptions<'w>, Repetition<'w>);
 /// Gives a reply whose attempt the caller is to record. Failed attempts are recorded here.
 pub async fn send(
     settings: &Settings,
-    mut request: Request,
+    mut request: Cow<'_, Request>,
     mut view: Option<Watcher<'_>>,
     log: &mut Log,
     clock: &Clock,
@@ -89,7 +90,7 @@ pub async fn send(
         log.record(settings.model.info(), reply.text, reply.usage, Some(error.clone().into()));
         // The limit was only our guess, and the server has a lower one of its own.
         if settings.max_tokens.is_none()
-            && request.max_tokens.take_if(|limit| is_about(&error, *limit)).is_some()
+            && request.to_mut().max_tokens.take_if(|limit| is_about(&error, *limit)).is_some()
         {
             continue;
         }

@@ -100,8 +100,8 @@ impl Provider {
             body.0.retain(|(key, _)| key != "shift");
             url = address::endpoint(&route.base, self.row, protocol, call.model, false);
         }
-        let bytes =
-            serde_json::to_vec(&Json::Object(body)).map_err(|error| ModelError::config(error.to_string()))?;
+        let mut bytes = Vec::with_capacity(1024);
+        Json::Object(body).write(&mut bytes).map_err(|error| ModelError::config(error.to_string()))?;
         let mut post = reqwest::Request::new(reqwest::Method::POST, url);
         *post.headers_mut() = route.headers.clone();
         *post.body_mut() = Some(bytes.into());

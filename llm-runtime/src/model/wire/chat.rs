@@ -166,9 +166,10 @@ pub fn read(mut body: Value) -> Option<Reply> {
         content => text(content).into(),
     };
     let call = |call: &Value| tool_call(&call["id"], &call["function"], "arguments");
-    let tool_calls = list(&message["tool_calls"]).iter().map(call).collect();
+    let tool_calls: Vec<_> = list(&message["tool_calls"]).iter().map(call).collect();
     let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.split(' ').any(|known| known == key));
-    let echo = Some(echoed.chain([("role".into(), "assistant".into())]).collect());
+    let echo =
+        (!tool_calls.is_empty()).then(|| echoed.chain([("role".into(), "assistant".into())]).collect());
     let tokens = tokens::align(&text, list(&choice["logprobs"]["content"]));
     Some(Reply { text, tool_calls, stop, usage, echo, tokens, ..Reply::default() })
 }

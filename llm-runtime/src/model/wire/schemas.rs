@@ -10,8 +10,8 @@ type Member = (std::borrow::Cow<'static, str>, Json);
 impl Call<'_> {
     /// The schema to send, and whether the service is to enforce it.
     pub(super) fn fitted(&self, schema: &Schema, strict: bool) -> (Json, bool) {
-        let (Json::Object(root), true) = (&*schema.0, strict || !self.quirks.in_words.is_empty()) else {
-            return (Json::Shared(schema.0.clone()), strict);
+        let (Json::Object(root), true) = (schema.json(), strict || !self.quirks.in_words.is_empty()) else {
+            return (Json::Schema(schema.clone()), strict);
         };
         let mut fitted = root.clone();
         let (properties, levels) = self.fit(&mut fitted, strict.then_some(root));
