@@ -10,6 +10,7 @@ mod dynamic;
 pub mod evidence;
 #[expect(missing_docs, reason = "not public API")]
 mod json;
+pub mod lesson;
 mod markdown;
 mod notation;
 mod parse;
@@ -46,7 +47,7 @@ pub mod internal {
     pub use crate::object;
     pub use crate::repair::stream::{Items, Parts, Preview};
     pub use crate::repetition::Repetition;
-    pub use crate::schema::{Asking, asking};
+    pub use crate::schema::{Asking, Fit, asking};
     pub use crate::usage::Usage;
 
     pub mod pieces {

@@ -1,11 +1,12 @@
 use crate::conversation::{Task, Tool, View};
 use crate::evidence::Settled;
 use crate::layers::{self, Job, PieceSize, Tier};
+use crate::lesson::Lesson;
 use crate::model::{Media, Message, ModelError, ModelErrorKind};
 use crate::{DynamicType, Error, Extraction, LlmOutput, ParseError};
 use futures_util::future::BoxFuture;
 use llm_core::internal::Answer;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// One extraction. Add to it, then await it, [stream](Self::stream) it or [block](Self::blocking) on it.
 #[must_use = "nothing is sent until it is awaited"]
@@ -53,6 +54,18 @@ impl<T: LlmOutput + Send> Extract<T> {
             Ok(answer) => self.job.task.examples.push((input.into(), answer)),
             Err(error) => self.refuse(format!("an example's answer cannot be written as JSON: {error}")),
         }
+        self
+    }
+
+    /// Shows the model a lesson's examples, and withholds what its calibration does not trust.
+    /// It is an error if the lesson is for another type or model. Its hint holds unless the call has one.
+    pub fn lesson(mut self, lesson: &Lesson) -> Self {
+        let task = &mut self.job.task;
+        task.examples.splice(..0, lesson.examples().iter().map(|one| (one.text.clone(), one.value.clone())));
+        if task.hint.is_empty() {
+            task.hint = lesson.hint().into();
+        }
+        task.lesson = Some(lesson.clone());
         self
     }
 
@@ -117,13 +130,7 @@ impl<T: LlmOutput + Send> Extract<T> {
 
     /// Runs the extraction and waits for it, for a program that is not async.
     pub fn blocking(self) -> Result<Extraction<T>, Error> {
-        // Connections belong to the runtime that opened them, so all blocking calls share one.
-        static RUNTIME: LazyLock<std::io::Result<tokio::runtime::Runtime>> =
-            LazyLock::new(|| tokio::runtime::Builder::new_current_thread().enable_all().build());
-        let runtime = RUNTIME.as_ref().map_err(|error| config(format!("cannot start a runtime: {error}")))?;
-        // tokio refuses to block on a thread that is inside another runtime.
-        let ended = std::thread::scope(|scope| scope.spawn(|| runtime.block_on(self.into_future())).join());
-        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        crate::clock::block_on(self.into_future())
     }
 
     fn refuse(&mut self, mistake: String) {
@@ -132,6 +139,9 @@ impl<T: LlmOutput + Send> Extract<T> {
 
     /// The only part of an extraction that knows `T`.
     pub(crate) async fn run(self, view: Option<&mut dyn View>) -> Result<(Extraction<T>, Answer), Error> {
+        if let Some(lesson) = &self.job.task.lesson {
+            lesson.check(&self.job.task.ty, &self.tiers[0].settings.model_name)?;
+        }
         let mut value = None;
         let mut build = |settled: &Settled| {
             let built: T = settled.answer.build(&self.job.task.ty)?;

@@ -1,7 +1,8 @@
 use crate::conversation::{Pace, Settings};
 use crate::layers::Tier;
+use crate::lesson::Sample;
 use crate::model::{Mode, Model, Provider, Reasoning};
-use crate::{DynamicType, Error, Extract, LlmOutput, RepairLevel};
+use crate::{DynamicType, Error, Extract, Learn, LlmOutput, RepairLevel};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ impl Client {
     pub fn new(model: impl Model) -> Self {
         let tier = Tier {
             settings: Settings::new(model),
+            escalates: false,
             #[cfg(feature = "cache")]
             cache: None,
         };
@@ -44,6 +46,25 @@ impl Client {
     pub fn extract_as(&self, ty: &DynamicType, text: impl Into<String>) -> Extract<serde_json::Value> {
         // A schema's own name could be users' text, of which metrics take none.
         Extract::new(self.tiers.clone(), ty.clone(), "dynamic", text.into())
+    }
+
+    /// Learns a [`Lesson`](crate::lesson::Lesson) for this client's own model, with about one call for each sample.
+    pub fn learn<T: LlmOutput>(&self, samples: impl IntoIterator<Item = Sample>) -> Learn {
+        self.learn_as(DynamicType::of::<T>(), samples)
+    }
+
+    /// [`learn`](Self::learn) for a type that is known only at run time.
+    pub fn learn_as(&self, ty: &DynamicType, samples: impl IntoIterator<Item = Sample>) -> Learn {
+        Learn::new(
+            Self { tiers: Arc::new(self.tiers[..1].into()) },
+            ty.clone(),
+            samples.into_iter().collect(),
+        )
+    }
+
+    /// Its own model, as `provider:model`.
+    pub fn model(&self) -> &str {
+        &self.tiers[0].settings.model_name
     }
 
     /// Withholds each value whose [confidence](crate::evidence::Evidence::confidence) is lower. One that has none is kept.
@@ -117,9 +138,14 @@ impl Client {
 
     /// Another client to try when this one fails, unless its model refused or ran out of tool rounds, or code panicked.
     /// It takes over the results of tools that have run.
-    pub fn fallback(mut self, client: Client) -> Self {
-        Arc::make_mut(&mut self.tiers).splice(1.., client.tiers.iter().cloned());
-        self
+    pub fn fallback(self, client: Client) -> Self {
+        self.followed_by(client, false)
+    }
+
+    /// A [`fallback`](Self::fallback) that also takes each result with a withheld value, or a confidence below 0.5.
+    /// If it gives no reply, this client's result stands. [`model`](crate::Extraction::model) says which answered.
+    pub fn escalate(self, stronger: Client) -> Self {
+        self.followed_by(stronger, true)
     }
 
     /// Keeps successful answers, and gives identical calls in flight one request.
@@ -127,6 +153,11 @@ impl Client {
     pub fn cache(mut self, cache: crate::Cache) -> Self {
         Arc::make_mut(&mut self.tiers)[0].cache = Some(cache);
         self
+    }
+
+    fn followed_by(self, next: Client, escalates: bool) -> Self {
+        let own = Tier { escalates, ..self.tiers[0].clone() };
+        Self { tiers: Arc::new([own].into_iter().chain(next.tiers.iter().cloned()).collect()) }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {

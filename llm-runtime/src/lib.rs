@@ -64,6 +64,6 @@ pub use {
     call::Extract,
     client::Client,
     conversation::Tool,
-    layers::{CrossCheck, Event, batch, cross_check},
+    layers::{CrossCheck, Event, Learn, batch, cross_check},
     outcome::{Attempt, CacheUse, Cause, Error, Extraction},
 };

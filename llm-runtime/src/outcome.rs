@@ -1,6 +1,7 @@
 //! How an extraction ends.
 
 use crate::evidence::{Evidence, NotStated, Withheld};
+use crate::lesson::LessonError;
 use crate::model::{Info, ModelError, ToolResult, Usage};
 use crate::schema::SchemaError;
 use crate::{ParseError, Repairs, Rest};
@@ -18,6 +19,8 @@ pub struct Extraction<T> {
     pub evidence: Vec<Evidence>,
     /// What the model said besides, each with the reason why it is left out.
     pub withheld: Vec<Withheld>,
+    /// The model that gave the value, as `provider:model`. Pieces can have several, with commas between.
+    pub model: String,
     /// The reply that it was read from, or those for all its pieces.
     pub reply: String,
     /// What was repaired in that reply.
@@ -70,6 +73,9 @@ pub enum Cause {
     /// The provider cannot express the type. Nothing was sent.
     #[error(transparent)]
     Schema(#[from] SchemaError),
+    /// A lesson does not fit the call, or cannot be learned from the samples. Nothing was sent.
+    #[error(transparent)]
+    Lesson(#[from] LessonError),
     /// The model gave no reply.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -120,10 +126,16 @@ pub enum CacheUse {
 }
 
 impl Cause {
+    /// Whether the model could not be asked or did not reply, which says nothing of the input.
+    pub fn is_unanswered(&self) -> bool {
+        matches!(self, Self::Model(_) | Self::Schema(_) | Self::Timeout(_))
+    }
+
     /// The kind in snake case, with no users' text, for logs and metrics.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Schema(_) => "schema",
+            Self::Lesson(_) => "lesson",
             Self::Model(error) => error.kind.as_str(),
             Self::Parse(error) => error.kind.as_str(),
             Self::NotStated(_) => "not_stated",
@@ -157,18 +169,21 @@ impl Serialize for Cause {
 impl<T> Extraction<T> {
     /// One that has asked nothing yet.
     pub(crate) fn of(value: T) -> Self {
-        let (evidence, withheld, reply, repairs, attempts, usage, tool_results, cache) = Default::default();
-        Self { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache }
+        let (evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache) =
+            Default::default();
+        Self { value, evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache }
     }
 
     /// The same extraction with another value, and the value that it had.
     pub(crate) fn with_value<New>(self, new: New) -> (Extraction<New>, T) {
-        let Self { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache } = self;
+        let Self { value, evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache } =
+            self;
         (
             Extraction {
                 value: new,
                 evidence,
                 withheld,
+                model,
                 reply,
                 repairs,
                 attempts,
@@ -205,6 +220,12 @@ impl Log {
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
+        Self::of(error.into())
+    }
+}
+
+impl From<LessonError> for Error {
+    fn from(error: LessonError) -> Self {
         Self::of(error.into())
     }
 }

@@ -1,6 +1,6 @@
 //! Two values of one type, side by side.
 
-use super::{Data, Nature, Part, role};
+use super::{Data, Nature, Part};
 use crate::notation::Digits;
 use crate::shape::Shape;
 use crate::{DynamicType, Path, Segment};
@@ -21,11 +21,7 @@ pub struct Pair {
 ///
 /// Without a type, the keys of the first value are taken as the names of fields.
 pub fn pairs(ty: Option<&DynamicType>, values: [&Value; 2]) -> Vec<Pair> {
-    let [left, right] = values.map(|value| {
-        let mut root = Part::from_json(value);
-        role::assign(&mut root, ty.map_or(Shape::any(), DynamicType::shape));
-        root
-    });
+    let [left, right] = values.map(|value| Part::of(ty.map_or(Shape::any(), DynamicType::shape), value));
     let mut walk = Walk { is_typed: ty.is_some(), pairs: Vec::new() };
     walk.pair([Some(&left), Some(&right)], Path::default(), [false; 2]);
     walk.pairs

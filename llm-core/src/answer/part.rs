@@ -1,5 +1,6 @@
 use super::role::Role;
 use crate::evidence::Finding;
+use crate::shape::Shape;
 use crate::tape::{Node, Tag, Text, Value};
 use crate::{Path, Segment};
 use std::ops::Range;
@@ -47,7 +48,14 @@ impl Part {
         Self { data, place: text.place(value.node), ..Self::default() }
     }
 
-    pub fn from_json(value: &serde_json::Value) -> Self {
+    /// A value as serde writes it, with the roles that a shape gives its parts.
+    pub fn of(shape: &Shape, value: &serde_json::Value) -> Self {
+        let mut root = Self::from_json(value);
+        super::role::assign(&mut root, shape);
+        root
+    }
+
+    fn from_json(value: &serde_json::Value) -> Self {
         let part = |data| Self { data, ..Self::default() };
         part(match value {
             serde_json::Value::Null => Data::Null,

@@ -14,6 +14,8 @@ pub struct Role {
     pub is_verbatim: bool,
     /// It is a number even if it is written as text, and whatever its class.
     pub is_decimal: bool,
+    /// It is one of the few values that its type has: a variant's name or a boolean.
+    pub is_label: bool,
     pub is_key: bool,
     /// It is a key that the type names, and not one that the model chose.
     pub is_field_name: bool,
@@ -113,6 +115,7 @@ fn value<'s>(part: &mut Part, shape: &'s Shape, need: Need, mut inherited: Inher
             Need::Required if takes_null(core) => Need::Nullable,
             need => need,
         },
+        is_label: nature == Nature::Judgement,
         is_decimal: matches!(core.kind, Kind::Decimal),
         is_verbatim: inherited.basis == Some(Basis::Verbatim),
         description: inherited.description.cloned(),
@@ -171,7 +174,9 @@ fn member<'s>([key, part]: &mut [Part; 2], holders: &[Holder<'s>], inherited: In
         Holder::Field(_, shape, need, basis) => {
             value(part, shape, need, Inherited { basis, description: None })
         }
-        Holder::Tag(_) | Holder::Variant(_) => part.role.nature = Nature::Judgement,
+        Holder::Tag(_) | Holder::Variant(_) => {
+            (part.role.nature, part.role.is_label) = (Nature::Judgement, true)
+        }
         Holder::Map([keys, values], basis) => {
             value(key, keys, Need::Item, Inherited::default());
             value(part, values, Need::Item, Inherited { basis, ..inherited });

@@ -12,7 +12,7 @@ use crate::shape::{Dialect, LlmOutput, Shape};
 use serde_json::Value;
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 /// A type that is known only at run time. Clones are cheap.
 #[derive(Clone)]
@@ -21,6 +21,7 @@ pub struct DynamicType(Arc<Inner>);
 struct Inner {
     shape: Shape,
     askings: Askings,
+    plain_schema: OnceLock<Schema>,
 }
 
 impl DynamicType {
@@ -76,7 +77,15 @@ impl DynamicType {
     }
 
     pub(crate) fn new(shape: Shape) -> Self {
-        Self(Arc::new(Inner { shape, askings: Askings::default() }))
+        Self(Arc::new(Inner { shape, askings: Askings::default(), plain_schema: OnceLock::new() }))
+    }
+
+    /// The same for a Rust type and for the type that its schema gives.
+    pub(crate) fn plain_schema(&self) -> &Schema {
+        self.0.plain_schema.get_or_init(|| {
+            let schema = self.json_schema();
+            schema.to_string().parse().map_or(schema, |imported: Self| imported.json_schema())
+        })
     }
 
     pub(crate) fn askings(&self) -> &Askings {

@@ -2,6 +2,7 @@
 
 use super::{Reason, Status, Support, Token};
 use crate::answer::{Data, Need, Part};
+use crate::lesson::Curve;
 
 /// A model that is this sure of two values means both, though they are the same words.
 const SURE: f32 = 0.9;
@@ -9,6 +10,39 @@ const SURE: f32 = 0.9;
 const DOUBTFUL: f32 = 0.25;
 /// How many later values each is compared with, which keeps the work linear.
 const MAX_RIVALS: usize = 32;
+
+/// The confidence that values must reach.
+#[derive(Clone, Copy, Default)]
+pub struct Bar {
+    /// With none, a doubtful value is kept only where the record would fail without it.
+    pub minimum: Option<f32>,
+    pub(crate) curve: Option<Curve>,
+}
+
+impl Bar {
+    /// The same, or higher if a caller asks for more.
+    pub fn raised_to(self, minimum: Option<f32>) -> Self {
+        Self { minimum: self.minimum.into_iter().chain(minimum).reduce(f32::max), ..self }
+    }
+
+    /// Calibrates the confidence of a leaf, and withholds the leaf if that is too low.
+    pub(crate) fn hold(self, leaf: &mut Part) {
+        leaf.finding.probability = leaf.finding.probability.map(|own| self.calibrated(own));
+        let is_dispensable = is_found(leaf) && leaf.role.need != Need::Required;
+        let minimum = self.minimum.unwrap_or(if is_dispensable { DOUBTFUL } else { 0.0 });
+        if leaf.finding.probability.is_some_and(|confidence| confidence < minimum) {
+            leaf.finding.status = Status::Withheld(Reason::LowConfidence);
+        }
+    }
+
+    pub(super) fn is_above(self, probability: f32) -> bool {
+        self.minimum.is_some_and(|minimum| self.calibrated(probability) < minimum)
+    }
+
+    fn calibrated(self, confidence: f32) -> f32 {
+        self.curve.map_or(confidence, |curve| curve.at(confidence))
+    }
+}
 
 /// Gives each leaf the product of the probabilities of its tokens.
 pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
@@ -31,7 +65,7 @@ pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
 ///
 /// A small model puts the same words into every field that might fit. So a value's confidence is
 /// shared with each other value that claims any of its words, and the likeliest keeps them.
-pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
+pub fn weigh(leaves: &mut [&mut Part], bar: Bar) {
     let claim = |(at, leaf): (usize, &&mut Part)| {
         Some((leaf.finding.place.clone().filter(|_| is_found(leaf))?, leaf.finding.probability?, at))
     };
@@ -56,13 +90,9 @@ pub fn weigh(leaves: &mut [&mut Part], min_confidence: Option<f32>) {
         };
         let confidence = probability / f32::from(1 + rivals);
         leaf.finding.probability = Some(confidence);
-        // Unless the caller says otherwise, a doubtful value is kept only where the record would fail without it.
-        let is_dispensable = is_found(leaf) && leaf.role.need != Need::Required;
-        let minimum = min_confidence.unwrap_or(if is_dispensable { DOUBTFUL } else { 0.0 });
+        bar.hold(leaf);
         if is_beaten || (rivals > 0 && confidence < DOUBTFUL) {
             leaf.finding.status = Status::Withheld(Reason::Contested);
-        } else if confidence < minimum {
-            leaf.finding.status = Status::Withheld(Reason::LowConfidence);
         }
     }
 }

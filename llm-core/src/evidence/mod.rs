@@ -40,6 +40,7 @@ pub use report::{Evidence, NotStated, Reason, Source, Span, Support, Withheld};
 pub(crate) use verbatim::parse as parse_verbatim;
 #[doc(hidden)]
 pub use {
+    confidence::Bar,
     input::Input,
     second_look::{Question, SecondLook},
     settle::Settled,
@@ -110,7 +111,7 @@ fn read_typed<T: DeserializeOwned>(
     let input = Input::new(input);
     let answer = Answer::examine(ty, reply, &[], &ParseOptions::default(), &input)?;
     answer.faults().map_or(Ok(()), |error| Err(error.shortened()))?;
-    let settled = answer.settle(&input, None)?;
+    let settled = answer.settle(&input, Bar::default())?;
     let value = settled.answer.build(ty).map_err(ParseError::shortened)?;
     let Settled { answer, evidence, withheld } = settled;
     Ok(Supported { value, evidence, withheld, repairs: answer.repairs })

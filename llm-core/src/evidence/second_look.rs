@@ -4,7 +4,7 @@ use super::bent::Originals;
 use super::input::Input;
 use super::ruling::{Ruling, judge};
 use super::trace::on_one_line;
-use super::{Reason, Status, Support, Token, confidence, quotes};
+use super::{Bar, Reason, Status, Support, Token, confidence, quotes};
 use crate::answer::{Answer, Data, Nature, Part};
 use crate::shape::{Field, Kind, Shape, Tagging, Variant};
 use crate::{DynamicType, ParseOptions, Segment};
@@ -36,20 +36,15 @@ pub struct Question {
 
 impl Answer {
     /// What to ask, if anything. With `under_grammar`, the model could not write freely.
-    pub fn second_look(
-        &mut self,
-        input: &Input,
-        under_grammar: bool,
-        min_confidence: Option<f32>,
-    ) -> Option<SecondLook> {
+    pub fn second_look(&mut self, input: &Input, under_grammar: bool, bar: Bar) -> Option<SecondLook> {
         let (mut keys, mut questions, mut fields) = (HashSet::new(), Vec::new(), Vec::new());
         let mut may_replace = false;
         let originals = LazyCell::new(|| Originals::new(input));
         for leaf in untraced(self) {
             let originals = under_grammar.then(|| originals.of(leaf)).flatten();
             // No quotation could save a value that is too unlikely, or find words where there are none.
-            let is_too_unlikely = originals.is_none()
-                && leaf.finding.probability.zip(min_confidence).is_some_and(|(own, min)| own < min);
+            let is_too_unlikely =
+                originals.is_none() && leaf.finding.probability.is_some_and(|own| bar.is_above(own));
             if is_too_unlikely || input.words().without_marks().next().is_none() {
                 leaf.finding.status = Status::Withheld(Reason::NotInInput);
                 continue;

@@ -1,7 +1,7 @@
 //! Takes out of an answer what the input does not support, and lists the evidence for the rest.
 
 use super::input::Input;
-use super::{Evidence, NotStated, Reason, Status, Withheld, confidence};
+use super::{Bar, Evidence, NotStated, Reason, Status, Withheld, confidence};
 use crate::Path;
 use crate::answer::{Answer, Data, Nature, Need, Part};
 
@@ -15,16 +15,31 @@ pub struct Settled {
     pub withheld: Vec<Withheld>,
 }
 
+/// A value with less confidence is more likely wrong than right.
+const UNSURE: f32 = 0.5;
+
+impl Settled {
+    /// Whether the model gave a value that is withheld or unsure. A blank is no value.
+    pub fn has_doubt(&mut self) -> bool {
+        let is_doubted = |leaf: &&mut Part| match leaf.finding.status {
+            Status::Supported(_) => leaf.finding.probability.is_some_and(|confidence| confidence < UNSURE),
+            status => status != Status::Withheld(Reason::Blank),
+        };
+        self.withheld.iter().any(|withheld| withheld.reason != Reason::Blank)
+            || self.answer.root.leaves().iter().any(is_doubted)
+    }
+}
+
 impl Answer {
     /// Withholds what is not supported. It is an error if the type cannot do without that.
-    pub fn settle(mut self, input: &Input, min_confidence: Option<f32>) -> Result<Settled, Box<NotStated>> {
-        confidence::weigh(&mut self.root.leaves(), min_confidence);
+    pub fn settle(mut self, input: &Input, bar: Bar) -> Result<Settled, Box<NotStated>> {
+        confidence::weigh(&mut self.root.leaves(), bar);
         self.prune(input)
     }
 
     /// For one piece of a text: nothing is taken out or missed until the pieces are merged.
-    pub fn settle_piece(mut self, min_confidence: Option<f32>) -> Settled {
-        confidence::weigh(&mut self.root.leaves(), min_confidence);
+    pub fn settle_piece(mut self, bar: Bar) -> Settled {
+        confidence::weigh(&mut self.root.leaves(), bar);
         Settled { answer: self, evidence: Vec::new(), withheld: Vec::new() }
     }
 

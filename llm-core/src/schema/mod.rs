@@ -5,6 +5,7 @@
 
 mod asking;
 mod example;
+mod fit;
 mod form;
 mod inline;
 mod keywords;
@@ -19,9 +20,12 @@ mod version;
 mod words;
 
 pub(crate) use asking::Askings;
-#[doc(hidden)]
-pub use asking::{Asking, asking};
 pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
+#[doc(hidden)]
+pub use {
+    asking::{Asking, asking},
+    fit::Fit,
+};
 
 use crate::json::{Json, Object};
 use crate::shape::{Dialect, Shape};
@@ -41,8 +45,7 @@ impl Schema {
         Self(Arc::new((root.into(), OnceLock::new())))
     }
 
-    #[doc(hidden)]
-    pub fn json(&self) -> &Json {
+    fn json(&self) -> &Json {
         &self.0.0
     }
 

@@ -4,7 +4,7 @@ use super::request::Frame;
 use super::settings::Settings;
 use super::step::{self, Position, Step, Verdict};
 use super::task::Task;
-use crate::evidence::{Input, Settled, Source, Token};
+use crate::evidence::{Bar, Input, Settled, Source, Token};
 use crate::model::{Message, Output, Reply, Request, Stop, ToolChoice, ToolResult};
 use crate::{Cause, ParseError, ParseOptions, RepairKind};
 use llm_core::internal::Answer;
@@ -191,8 +191,9 @@ impl<'c> Conversation<'c> {
         {
             return Err(self.refuse(answer, reply, error));
         }
+        self.task.lesson.iter().for_each(|lesson| lesson.withhold_leaks(&mut answer));
         let under_grammar = matches!(self.frame.output, Output::Schema { .. });
-        match answer.second_look(&self.input, under_grammar, self.min_confidence()) {
+        match answer.second_look(&self.input, under_grammar, self.bar()) {
             Some(look) => {
                 self.last = Some((answer, None));
                 Err(Verdict::Untraced { reply, look })
@@ -203,8 +204,8 @@ impl<'c> Conversation<'c> {
 
     fn settle(&mut self, answer: Answer, reply: String, build: Build<'_>) -> Result<Accepted, Verdict> {
         let settled = match self.task.is_piece {
-            true => answer.settle_piece(self.min_confidence()),
-            false => answer.settle(&self.input, self.min_confidence()).map_err(Verdict::NotStated)?,
+            true => answer.settle_piece(self.bar()),
+            false => answer.settle(&self.input, self.bar()).map_err(Verdict::NotStated)?,
         };
         if let Err(error) = build(&settled) {
             return Err(self.refuse(settled.answer, reply, error));
@@ -218,8 +219,9 @@ impl<'c> Conversation<'c> {
         Verdict::Invalid { reply, error: error.shortened() }
     }
 
-    fn min_confidence(&self) -> Option<f32> {
-        self.task.min_confidence.or(self.settings.min_confidence)
+    fn bar(&self) -> Bar {
+        let learned = self.task.lesson.as_ref().map(|lesson| lesson.bar(&self.settings.model_name));
+        learned.unwrap_or_default().raised_to(self.task.min_confidence.or(self.settings.min_confidence))
     }
 }
 

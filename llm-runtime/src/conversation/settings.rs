@@ -9,6 +9,8 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Settings {
     pub model: Arc<dyn AnyModel>,
+    /// As `provider:model`.
+    pub model_name: String,
     pub mode: Mode,
     pub lite: bool,
     pub repair: RepairLevel,
@@ -35,6 +37,7 @@ impl Settings {
     pub fn new(model: impl Model) -> Self {
         let info = model.info();
         Self {
+            model_name: format!("{}:{}", info.provider, info.model),
             mode: info.mode,
             lite: false,
             repair: RepairLevel::default(),

@@ -18,6 +18,8 @@ pub struct Task {
     pub history: Vec<Message>,
     /// Inputs, each with its answer as JSON.
     pub examples: Vec<(String, serde_json::Value)>,
+    /// Its examples and its hint are among those above.
+    pub lesson: Option<crate::lesson::Lesson>,
     pub tools: Vec<Tool>,
     pub min_confidence: Option<f32>,
     /// The text is one piece of a longer one, so it need not state what the type requires.
@@ -35,6 +37,7 @@ impl Task {
             hint: String::new(),
             history: Vec::new(),
             examples: Vec::new(),
+            lesson: None,
             tools: Vec::new(),
             min_confidence: None,
             is_piece: false,

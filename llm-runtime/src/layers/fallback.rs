@@ -13,6 +13,8 @@ use tracing::Instrument;
 #[derive(Clone)]
 pub struct Tier {
     pub settings: Settings,
+    /// A result with any doubt goes on to the next model too.
+    pub escalates: bool,
     #[cfg(feature = "cache")]
     pub cache: Option<super::Cache>,
 }
@@ -44,6 +46,7 @@ pub async fn extract<'r>(
     let (span, started) = (telemetry::extraction_span(job.task.type_name), Instant::now());
     let mut run = Run { log: Log::default(), clock: Default::default(), rounds: Vec::new(), view, build };
     let mut result = Err(job.mistake.clone().unwrap_or(Cause::Timeout(std::time::Duration::ZERO)));
+    let mut doubted = None;
     for tier in tiers.iter().filter(|_| job.mistake.is_none()) {
         run.clock = Default::default();
         let (limit, clock) = (tier.settings.timeout, run.clock.clone());
@@ -51,21 +54,40 @@ pub async fn extract<'r>(
             // After a panic only the log is read.
             let asked = pin!(AssertUnwindSafe(ask(tier, job, &mut run)).catch_unwind());
             let ended = clock.run(limit, asked).instrument(span.clone()).await;
-            ended.unwrap_or(Ok(Err(Cause::Timeout(limit)))).unwrap_or_else(|panic| Err(panicked(&*panic)))
+            let ended = ended.unwrap_or(Ok(Err(Cause::Timeout(limit))));
+            ended
+                .unwrap_or_else(|panic| Err(panicked(&*panic)))
+                .map(|(accepted, cache)| (accepted, cache, tier))
         };
         run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
-        if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_))) {
+        if result.as_mut().is_ok_and(|(accepted, ..)| tier.escalates && accepted.settled.has_doubt()) {
+            doubted = std::mem::replace(&mut result, Err(Cause::Timeout(limit))).ok();
+        } else if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_)))
+        {
             break;
         }
     }
+    let result = result.or_else(|cause| doubted.filter(|_| cause.is_unanswered()).ok_or(cause));
     let attempts = run.log.attempts;
     let usage = attempts.iter().map(|attempt| attempt.usage).sum();
     let result = match result {
-        Ok((Accepted { settled, reply, tool_results, .. }, cache)) => {
+        Ok((Accepted { settled, reply, tool_results, .. }, cache, tier)) => {
             let (mut value, evidence, withheld) = (settled.answer, settled.evidence, settled.withheld);
             value.repairs.trace();
             let repairs = std::mem::take(&mut value.repairs);
-            Ok(Extraction { value, evidence, withheld, reply, repairs, attempts, usage, tool_results, cache })
+            let model = tier.settings.model_name.clone();
+            Ok(Extraction {
+                value,
+                evidence,
+                withheld,
+                model,
+                reply,
+                repairs,
+                attempts,
+                usage,
+                tool_results,
+                cache,
+            })
         }
         Err(cause) => Err(Error { cause, attempts, usage, rest: None }),
     };

@@ -5,6 +5,7 @@ mod batch;
 mod cache;
 mod cross_check;
 mod fallback;
+mod learn;
 mod pieces;
 mod stream;
 
@@ -13,5 +14,6 @@ pub use batch::batch;
 pub use cache::Cache;
 pub use cross_check::{CrossCheck, cross_check};
 pub(crate) use fallback::{Job, Tier};
+pub use learn::Learn;
 pub(crate) use pieces::{PieceSize, extract};
 pub use stream::Event;

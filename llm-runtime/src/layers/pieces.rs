@@ -45,6 +45,7 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
         let listing = &asking(&task.ty, Dialect::Local).listing;
         let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
         pieces::tokens(&serde_json::to_string(&told).unwrap_or_default())
+            + task.lesson.as_ref().map_or(0, crate::lesson::Lesson::tokens)
     };
     if let PieceSize::Tokens(tokens) = size { tokens } else { pieces::piece_tokens(context, prompt) }
 }
@@ -92,7 +93,9 @@ async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)>
         settings.max_tokens_cap = settings.first_max_tokens();
     }
     let mut each = Task { text: String::new(), is_piece: true, ..job.task.clone() };
-    each.examples.retain(|_| round.is_of_pieces());
+    if !round.is_of_pieces() {
+        (each.examples, each.lesson) = Default::default();
+    }
     let (tiers, each, unanswered) = (&tiers, &each, &AtomicUsize::new(0));
     let goes_on = |_: &usize| future::ready(unanswered.load(Relaxed) < AT_ONCE);
     let calls = stream::iter(0..round.questions.len()).take_while(goes_on).map(|at| async move {

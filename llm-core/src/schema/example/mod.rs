@@ -5,7 +5,10 @@ mod convert;
 use super::form::{Document, Form, Object, Type};
 use crate::json::{self, Json};
 use crate::shape::{Dialect, Shape};
+use serde::Serialize;
+use serde_json::ser::Formatter;
 use serde_json::{Value, json};
+use std::io::{self, Write};
 
 /// `value` is as serde writes it. One that does not match its shape is shown as it is.
 pub fn write(shape: &Shape, document: &Document, mut value: Value) -> String {
@@ -14,8 +17,26 @@ pub fn write(shape: &Shape, document: &Document, mut value: Value) -> String {
     if let Some(key) = dialect.root_key(shape) {
         value = json!({key: value});
     }
-    serde_json::to_string(&arrange(document, &document.root, &value).unwrap_or(value.into()))
-        .unwrap_or_default()
+    let (json, mut text) = (arrange(document, &document.root, &value).unwrap_or(value.into()), Vec::new());
+    let _ = json.serialize(&mut serde_json::Serializer::with_formatter(&mut text, Spaced));
+    String::from_utf8(text).unwrap_or_default()
+}
+
+/// One line with a space after each comma and colon, as models write it and as `llm-local` makes them.
+struct Spaced;
+
+impl Formatter for Spaced {
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, is_first: bool) -> io::Result<()> {
+        out.write_all(if is_first { b"" } else { b", " })
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, is_first: bool) -> io::Result<()> {
+        self.begin_array_value(out, is_first)
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
 }
 
 /// Gives a value the keys of its form, in their order. `None` if it is not of that form.

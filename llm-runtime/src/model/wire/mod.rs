@@ -8,12 +8,11 @@ mod chat;
 mod gemini;
 mod ollama;
 mod responses;
-mod schemas;
 mod tokens;
 mod written;
 
 use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
-use llm_core::internal::{Json, Object};
+use llm_core::internal::{Fit, Json, Object};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
@@ -151,6 +150,11 @@ impl<'a> Streamed<'a> {
 }
 
 impl Call<'_> {
+    /// The schema to send, and whether the service is to enforce it.
+    fn fitted(&self, schema: &crate::schema::Schema, strict: bool) -> (Json, bool) {
+        Fit { in_words: self.quirks.in_words, strict_limits: self.quirks.strict_limits }.of(schema, strict)
+    }
+
     fn sampling(&self, body: &mut Object, [max_tokens, top_p]: [&'static str; 2]) {
         body.set_some(max_tokens, self.request.max_tokens);
         body.set_some("temperature", self.temperature);

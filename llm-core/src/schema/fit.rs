@@ -1,32 +1,42 @@
 //! Fits a schema to what one service takes of its dialect. Replies are read as before.
 
-use super::{Call, text};
-use crate::schema::Schema;
-use llm_core::internal::{Json, Object};
+use super::Schema;
+use crate::json::{Json, Object};
 use serde_json::Value;
 
 type Member = (std::borrow::Cow<'static, str>, Json);
 
-impl Call<'_> {
+/// Where a service takes less than its dialect has.
+pub struct Fit {
+    /// Keywords that it may refuse, with spaces between. They go into the description.
+    pub in_words: &'static str,
+    /// The most properties and levels of a schema that it enforces.
+    pub strict_limits: (usize, usize),
+}
+
+impl Fit {
     /// The schema to send, and whether the service is to enforce it.
-    pub(super) fn fitted(&self, schema: &Schema, strict: bool) -> (Json, bool) {
-        let (Json::Object(root), true) = (schema.json(), strict || !self.quirks.in_words.is_empty()) else {
+    pub fn of(&self, schema: &Schema, strict: bool) -> (Json, bool) {
+        let (Json::Object(root), true) = (schema.json(), strict || !self.in_words.is_empty()) else {
             return (Json::Schema(schema.clone()), strict);
         };
         let mut fitted = root.clone();
         let (properties, levels) = self.fit(&mut fitted, strict.then_some(root));
-        let (most_properties, most_levels) = self.quirks.strict_limits;
+        let (most_properties, most_levels) = self.strict_limits;
         (fitted.into(), strict && properties <= most_properties && levels <= most_levels)
     }
 
     /// Gives the number of properties, and of levels of objects.
     fn fit(&self, schema: &mut Object, strict_root: Option<&Object>) -> (usize, usize) {
-        let in_words = |(key, _): &mut Member| self.quirks.in_words.split(' ').any(|word| word == key);
+        let in_words = |(key, _): &mut Member| self.in_words.split(' ').any(|word| word == key);
         let worded = |(key, rule): Member| format!("{key}: {}", value(Some(&rule)));
         let words: Vec<String> = schema.0.extract_if(.., in_words).map(worded).collect();
         if !words.is_empty() {
             let description = value(get(schema, "description"));
-            schema.set("description", format!("{} ({})", text(&description), words.join("; ")).trim_start());
+            schema.set(
+                "description",
+                format!("{} ({})", description.as_str().unwrap_or_default(), words.join("; ")).trim_start(),
+            );
         }
         if let (Some(Json::List(choices)), Some(root)) = (schema.get_mut("anyOf"), strict_root) {
             tell_apart(choices, root);
@@ -77,7 +87,7 @@ fn resolved<'a>(choice: &'a Json, root: &'a Object) -> &'a Object {
     static NONE: Object = Object(Vec::new());
     let Json::Object(choice) = choice else { return &NONE };
     let target = value(get(choice, "$ref"));
-    let name = text(&target).strip_prefix("#/$defs/");
+    let name = target.as_str().and_then(|target| target.strip_prefix("#/$defs/"));
     match members(root, "$defs").iter().find(|(own, _)| name == Some(own)) {
         Some((_, json @ Json::Object(target))) if !value(Some(json)).to_string().contains("$ref") => target,
         _ => choice,
