@@ -90,10 +90,11 @@ impl Pace {
         }
     }
 
-    /// Whether the server has replied since then, or is still at work on an earlier request; and the mark of now.
-    pub fn progress(&self, since: Option<Mark>) -> (bool, Mark) {
+    /// Whether the server has replied since then; whether it has, or is still at work on an earlier request; and the mark of now.
+    pub fn progress(&self, since: Option<Mark>) -> (bool, bool, Mark) {
         let mut state = self.state();
-        (since.is_some_and(|mark| state.has_progressed(mark)), state.mark())
+        let has_replied = since.zip(state.last_reply).is_some_and(|(since, (reply, _))| reply > since);
+        (has_replied, since.is_some_and(|mark| state.has_progressed(mark)), state.mark())
     }
 
     /// The next turn if it has been free for `unused`, or else the time until then.

@@ -18,7 +18,7 @@ use tracing::Instrument;
 /// A server that asks for a longer wait is as good as down.
 pub const MAX_HINT: Duration = Duration::from_secs(120);
 /// A request that is refused this often while others get through is itself too large for the server's limit.
-const MAX_FREE_RETRIES: usize = 20;
+const MAX_OVERTAKEN: usize = 20;
 
 /// [`Model`] as a trait object.
 pub trait AnyModel: Send + Sync {
@@ -69,7 +69,7 @@ pub async fn send(
     log: &mut Log,
     clock: &Clock,
 ) -> Result<Reply, Cause> {
-    let (mut delays, mut failures, mut refusals, mut last_refusal) = (None, 0, 0, None);
+    let (mut delays, mut failures, mut refusals, mut overtaken, mut last_refusal) = (None, 0, 0, 0, None);
     let patience = || clock.left_of(settings.timeout).min(MAX_HINT);
     loop {
         let turn = settings.pace.turn(clock, patience()).await;
@@ -95,7 +95,8 @@ pub async fn send(
             continue;
         }
         let is_refusal = error.kind == ModelErrorKind::RateLimited;
-        let (has_progressed, now) = settings.pace.progress(last_refusal);
+        let (has_replied, has_progressed, now) = settings.pace.progress(last_refusal);
+        overtaken += usize::from(is_refusal && has_replied);
         refusals = if has_progressed { 0 } else { refusals } + usize::from(is_refusal);
         failures += usize::from(!is_refusal);
         last_refusal = if is_refusal { Some(now) } else { last_refusal };
@@ -103,9 +104,11 @@ pub async fn send(
             let backoff = ExponentialBuilder::new()
                 .with_min_delay(Duration::from_millis(400))
                 .with_max_delay(Duration::from_secs(8));
-            backoff.with_jitter().with_max_times(settings.retries.saturating_add(MAX_FREE_RETRIES)).build()
+            backoff.with_jitter().without_max_times().build()
         };
-        let may_retry = error.kind.is_transient() && failures + refusals <= settings.retries;
+        let may_retry = error.kind.is_transient()
+            && failures + refusals <= settings.retries
+            && overtaken <= MAX_OVERTAKEN;
         let delay = delays.get_or_insert_with(backoff).next().filter(|_| may_retry);
         // Some jitter stays on a hint, or every waiting call would return at once.
         let delay = delay.map(|delay| error.retry_after.map_or(delay, |hint| hint.saturating_add(delay / 8)));

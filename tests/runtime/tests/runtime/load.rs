@@ -89,9 +89,9 @@ async fn refusals_spend_no_retries_while_the_server_works_on_other_calls() {
     let free_at = Mutex::new(Instant::now());
     let one_at_a_time = move || {
         let mut free_at = free_at.lock().unwrap();
-        (*free_at <= Instant::now()).then(|| *free_at = Instant::now() + SECOND * 10).is_some()
+        (*free_at <= Instant::now()).then(|| *free_at = Instant::now() + SECOND * 30).is_some()
     };
-    assert!(run(&served(one_at_a_time, SECOND * 10, Some(SECOND)), 6, 2).await.0.is_empty());
+    assert!(run(&served(one_at_a_time, SECOND * 30, Some(SECOND)), 6, 2).await.0.is_empty());
 }
 
 #[tokio::test(start_paused = true)]
