@@ -1,8 +1,6 @@
-mod process;
-
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
-use extraction_bench::{Counts, Outcome, Score, Set};
+use extraction_bench::{Counts, Outcome, Score, Set, process};
 use futures_util::{StreamExt, stream};
 use llm_local::{LocalModel, Shortcuts};
 use llm_runtime::model::Provider;

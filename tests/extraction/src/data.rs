@@ -3,10 +3,12 @@ use llm_runtime::DynamicType;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A folder with `schema.json`, and a JSON Lines file for each split.
 pub struct Set {
+    pub name: String,
+    pub folder: PathBuf,
     pub ty: DynamicType,
     pub records: Vec<Record>,
 }
@@ -24,7 +26,8 @@ impl Set {
     pub fn load(folder: &Path, split: &str, count: usize) -> Result<Self> {
         let mut records = lines(&folder.join(format!("{split}.jsonl")))?;
         records.truncate(count);
-        Ok(Self { ty: read(&folder.join("schema.json"))?.parse()?, records })
+        let name = folder.file_name().context("a set's folder needs a name")?.to_string_lossy().into();
+        Ok(Self { name, folder: folder.into(), ty: read(&folder.join("schema.json"))?.parse()?, records })
     }
 }
 

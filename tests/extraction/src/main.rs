@@ -1,115 +1,126 @@
-use anyhow::{Context, Result};
-use clap::Parser;
-use extraction_bench::{Counts, Outcome, Record, Score, Set, auroc, lines, values};
-use llm_runtime::model::{Provider, Recorder};
-use llm_runtime::{Client, Extraction};
-use serde_json::Value;
+mod chart;
+mod meter;
+mod ours;
+mod report;
+mod rival;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use extraction_bench::{Outcome, Record, Set, lines, process};
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 
-/// Runs a model over labelled sets, with the default settings and no examples.
+/// Runs extractors over labelled sets, and reports on all that have outcomes for those records. Linux only.
 #[derive(Parser)]
 struct Arguments {
     /// The sets' folders.
     #[arg(required = true)]
     sets: Vec<PathBuf>,
-    #[arg(long, value_name = "PROVIDER:MODEL")]
+    /// Keeps replies, lessons and outcomes, so that nothing runs twice. To score changed code on the
+    /// same replies, delete a folder of its `outcomes`.
+    #[arg(long, value_name = "FOLDER")]
+    store: PathBuf,
+    /// What to run first.
+    #[arg(long, value_delimiter = ',')]
+    run: Vec<Contender>,
+    /// Our own model: `local:WEIGHTS`, or a server's `provider:model`.
+    #[arg(long, default_value_t = format!("local:{}", llm_local::LocalModel::DEFAULT))]
     model: String,
-    /// Keeps the replies, so that no request is made twice.
+    /// The rivals' Ollama, or llama.cpp for rig. It must serve the model as `granite`.
+    #[arg(long, default_value = "http://127.0.0.1:21434")]
+    server: String,
+    /// The process that computes, if it is not this one, to count its CPU time.
     #[arg(long)]
-    recording: PathBuf,
+    server_pid: Option<u32>,
+    /// A Python that has `tests/peers/rivals/requirements.txt`.
+    #[arg(long, default_value = "python3")]
+    python: PathBuf,
     #[arg(long, default_value = "tune")]
     split: String,
-    /// How many records of each set to run.
+    /// How many records of each set to take.
     #[arg(long, default_value_t = 40)]
     records: usize,
-    /// A folder with another extractor's outcomes, as SET.jsonl, to score beside ours.
+    /// Where to draw precision against recall, as SVG.
     #[arg(long)]
-    beside: Option<PathBuf>,
-    #[arg(long)]
-    min_confidence: Option<f32>,
-    /// Prints each result as JSON, on standard error.
-    #[arg(long)]
-    verbose: bool,
+    chart: Option<PathBuf>,
 }
 
-/// Confidence, and whether the value is right.
-#[derive(Default)]
-struct Ranking {
-    returned: Vec<(f32, bool)>,
-    withheld: Vec<(f32, bool)>,
+/// Those from `lesson` on have the set's `learn` split to draw on.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Contender {
+    Ours,
+    HandRolled,
+    Rstructor,
+    Rig,
+    Instructor,
+    Lesson,
+    /// A lesson that is asked for a precision of 95%.
+    #[value(name = "lesson-95")]
+    Lesson95,
+    Langextract,
+    Dspy,
 }
 
-impl Ranking {
-    fn add(&mut self, record: &Record, done: &Extraction<Value>) {
-        let label = values("", &record.value);
-        // There is evidence for each leaf, and it comes in the order of each list.
-        let mut given = values("", &done.value);
-        for evidence in &done.evidence {
-            let value = given
-                .iter()
-                .position(|(path, _)| *path == evidence.path.pattern())
-                .map(|at| given.remove(at));
-            self.returned.extend(evidence.confidence.zip(value.map(|value| label.contains(&value))));
+/// An extractor that is ready for one set.
+type Extractor<'e> = Box<dyn FnMut(&Record) -> Result<Outcome> + 'e>;
+
+impl Contender {
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    fn run(self, arguments: &Arguments, set: &Set) -> Result<()> {
+        let is_ours = matches!(self, Self::Ours | Self::Lesson | Self::Lesson95);
+        let provider = arguments.model.split(':').next().filter(|_| is_ours);
+        let name = provider.map_or(self.name(), |provider| format!("{}-{provider}", self.name()));
+        let path = arguments.store.join("outcomes").join(name).join(&set.name).with_extension("jsonl");
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mut file = File::options().create(true).append(true).open(&path)?;
+        let done: Vec<Outcome> = lines(&path)?;
+        let due: Vec<_> =
+            set.records.iter().filter(|record| done.iter().all(|done| done.id != record.id)).collect();
+        if due.is_empty() {
+            return Ok(());
         }
-        for withheld in &done.withheld {
-            let value = values(&withheld.path.pattern(), &withheld.value).pop();
-            self.withheld
-                .extend(value.map(|value| (withheld.confidence.unwrap_or(0.0), label.contains(&value))));
+        let start = if is_ours { ours::start } else { rival::start };
+        let mut extract = start(self, arguments, set)?;
+        for record in due {
+            let (outcome, seconds) = arguments.timed(|| extract(record))?;
+            writeln!(file, "{}", serde_json::to_string(&Outcome { seconds, ..outcome })?)?;
         }
+        Ok(())
+    }
+}
+
+impl Arguments {
+    fn replies(&self) -> PathBuf {
+        self.store.join("replies")
+    }
+
+    /// With the model's CPU time, unless the work recorded no new reply.
+    fn timed<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Option<f64>)> {
+        let now = || -> Result<(f64, u64)> {
+            let sizes = fs::read_dir(self.replies())?.map(|file| Ok(file?.metadata()?.len()));
+            Ok((
+                process::cpu_seconds(self.server_pid.unwrap_or(std::process::id()))?,
+                sizes.sum::<Result<_>>()?,
+            ))
+        };
+        let (before, done, after) = (now()?, work()?, now()?);
+        Ok((done, (after.1 > before.1).then_some(after.0 - before.0)))
     }
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let model = Recorder::new(Provider::from_env(&arguments.model)?, &arguments.recording)?;
-    let client = Client::new(model).max_tokens(400, 400);
-    let client = arguments.min_confidence.into_iter().fold(client, Client::min_confidence);
-    let (mut all, mut ranking) = ([Score::default(), Score::default()], Ranking::default());
-    println!("{}", Score::HEADER);
-    for folder in &arguments.sets {
-        let name = folder.file_name().context("a set's folder needs a name")?.to_string_lossy();
-        let set = Set::load(folder, &arguments.split, arguments.records)?;
-        let others: Option<Vec<Outcome>> = arguments
-            .beside
-            .as_ref()
-            .map(|beside| lines(&beside.join(format!("{name}.jsonl"))))
-            .transpose()?;
-        let mut scores = [Score::default(), Score::default()];
-        for record in &set.records {
-            let result = client.extract_as(&set.ty, &record.text).blocking();
-            if arguments.verbose {
-                eprintln!(
-                    "{}",
-                    serde_json::json!({"set": name, "text": record.text, "label": record.value, "result": result})
-                );
-            }
-            result.iter().for_each(|done| ranking.add(record, done));
-            scores[0].0.push(Counts::of(&record.value, &Outcome::of(&record.id, &result)));
-            if let Some(others) = &others {
-                let other = others
-                    .iter()
-                    .find(|other| other.id == record.id)
-                    .with_context(|| format!("{name} lacks {}", record.id))?;
-                scores[1].0.push(Counts::of(&record.value, other));
-            }
-        }
-        print_rows(&name, &scores);
-        all.iter_mut().zip(scores).for_each(|(all, score)| all.0.extend(score.0));
+    fs::create_dir_all(arguments.replies())?;
+    let load = |folder: &PathBuf| Set::load(folder, &arguments.split, arguments.records);
+    let sets = arguments.sets.iter().map(load).collect::<Result<Vec<_>>>()?;
+    for contender in &arguments.run {
+        sets.iter().try_for_each(|set| contender.run(&arguments, set))?;
     }
-    print_rows("all", &all);
-    let Ranking { returned, withheld } = ranking;
-    println!("\nAUROC of confidence: {:.2} on the {} values returned", auroc(&returned), returned.len());
-    let right = withheld.iter().filter(|(_, is_right)| *is_right).count();
-    println!(
-        "and {:.2} with the {} withheld, of which {right} were right",
-        auroc(&[returned, withheld.clone()].concat()),
-        withheld.len()
-    );
-    Ok(())
-}
-
-fn print_rows(set: &str, scores: &[Score; 2]) {
-    for (extractor, score) in ["ours", "other"].iter().zip(scores).filter(|(_, score)| !score.0.is_empty()) {
-        println!("| {set} | {extractor} | {} |", score.cells());
-    }
+    let results = report::read(&arguments.store.join("outcomes"), &sets)?;
+    report::print(&sets, &results);
+    arguments.chart.map_or(Ok(()), |path| chart::draw(&path, &results))
 }

@@ -1,12 +1,14 @@
 //! A value is right if it equals the label, apart from case and punctuation. Numbers compare by value,
 //! and a list counts item by item, in any order. A failed record gives no values.
 
-use llm_runtime::{Error, Extraction};
-use serde::Deserialize;
+use llm_runtime::regression::{self, Label};
+use llm_runtime::{Error, Extraction, Segment};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// What an extractor made of one record.
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Outcome {
     pub id: String,
     /// `null` for a failure.
@@ -14,6 +16,12 @@ pub struct Outcome {
     pub calls: usize,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The model's CPU time, unless its replies were replayed.
+    pub seconds: Option<f64>,
+    /// The confidence of each value that has one, and whether the value is right.
+    pub returned: Vec<(f32, bool)>,
+    /// Likewise, with 0 for what the input lacks.
+    pub withheld: Vec<(f32, bool)>,
 }
 
 impl Outcome {
@@ -22,31 +30,23 @@ impl Outcome {
             Ok(done) => (done.value.clone(), done.attempts.len(), done.usage),
             Err(error) => (Value::Null, error.attempts.len(), error.usage),
         };
-        Self {
-            id: id.into(),
-            value,
-            calls,
-            input_tokens: usage.input_tokens,
-            output_tokens: usage.output_tokens,
-        }
+        let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+        Self { id: id.into(), value, calls, input_tokens, output_tokens, ..Self::default() }
     }
-}
 
-/// Each scalar under `path`, as its path without positions and its value in the form that is compared.
-pub fn values(path: &str, value: &Value) -> Vec<(String, String)> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::Array(items) => items.iter().flat_map(|item| values(&format!("{path}[]"), item)).collect(),
-        Value::Object(members) => {
-            let dot = if path.is_empty() { "" } else { "." };
-            members.iter().flat_map(|(key, member)| values(&format!("{path}{dot}{key}"), member)).collect()
+    pub fn rank(&mut self, done: &Extraction<Value>, label: &Value) {
+        let mut label = Label::new(label);
+        for evidence in &done.evidence {
+            let leaf =
+                evidence.path.segments().into_iter().fold(&done.value, |value, segment| match segment {
+                    Segment::Index(index) => &value[index],
+                    Segment::Field(name) | Segment::Key(name) => &value[name],
+                });
+            let is_right = label.take(&evidence.path, leaf);
+            self.returned.extend(evidence.confidence.filter(|_| leaf != "").map(|own| (own, is_right)));
         }
-        Value::String(text) if text.is_empty() => Vec::new(),
-        Value::String(text) => {
-            vec![(path.into(), text.to_lowercase().replace(|char: char| !char.is_alphanumeric(), ""))]
-        }
-        scalar => {
-            vec![(path.into(), scalar.as_f64().map_or(scalar.to_string(), |number| number.to_string()))]
+        for one in done.withheld.iter().filter(|one| one.value != "") {
+            self.withheld.push((one.confidence.unwrap_or(0.0), label.take(&one.path, &one.value)));
         }
     }
 }
@@ -64,19 +64,15 @@ pub struct Counts {
 
 impl Counts {
     pub fn of(label: &Value, outcome: &Outcome) -> Self {
-        let (mut missed, given) = (values("", label), values("", &outcome.value));
-        let expected = missed.len();
-        for value in &given {
-            missed.iter().position(|wanted| wanted == value).map(|at| missed.swap_remove(at));
-        }
-        let tokens = [outcome.input_tokens, outcome.output_tokens];
+        let mut score = regression::Score::default();
+        score.add(label, &outcome.value);
         Self {
-            right: expected - missed.len(),
-            given: given.len(),
-            expected,
+            right: score.all.right,
+            given: score.all.right + score.all.wrong + score.all.invented,
+            expected: score.all.right + score.all.wrong + score.all.missing,
             has_failed: outcome.value.is_null(),
             calls: outcome.calls,
-            tokens,
+            tokens: [outcome.input_tokens, outcome.output_tokens],
         }
     }
 }
@@ -100,13 +96,18 @@ impl Score {
         200.0 * self.sum(|one| one.right) / self.sum(|one| one.given + one.expected).max(1.0)
     }
 
+    /// How many values the labels have.
+    pub fn expected(&self) -> f64 {
+        self.sum(|one| one.expected)
+    }
+
     /// The cells of a row under [`HEADER`](Self::HEADER), after its two names.
     pub fn cells(&self) -> String {
         let mean = |count: fn(&Counts) -> usize| self.sum(count) / self.0.len().max(1) as f64;
         let wholly_right =
             mean(|one| usize::from(!one.has_failed && one.right == one.given && one.right == one.expected));
-        let [precision, recall, f1] =
-            [Self::precision, Self::recall, Self::f1].map(|figure| self.with_interval(figure));
+        let [precision, recall, f1] = [Self::precision, Self::recall, Self::f1]
+            .map(|figure| with_interval(&self.0, |records| figure(&Self(records.into()))));
         format!(
             "{precision} | {recall} | {f1} | {:.0} | {:.0} | {:.2} | {:.0} | {:.0}",
             100.0 * wholly_right,
@@ -117,18 +118,18 @@ impl Score {
         )
     }
 
-    /// A figure with its 95% bootstrap interval.
-    fn with_interval(&self, figure: fn(&Self) -> f64) -> String {
-        let mut random = fastrand::Rng::with_seed(0);
-        let mut resample = || Self(self.0.iter().map(|_| self.0[random.usize(..self.0.len())]).collect());
-        let mut figures: Vec<f64> = (0..1000).map(|_| figure(&resample())).collect();
-        figures.sort_by(f64::total_cmp);
-        format!("{:.0} ({:.0} to {:.0})", figure(self), figures[25], figures[974])
-    }
-
     fn sum(&self, count: fn(&Counts) -> usize) -> f64 {
         self.0.iter().map(count).sum::<usize>() as f64
     }
+}
+
+/// A figure over some records, with its 95% bootstrap interval.
+pub fn with_interval<R: Copy>(records: &[R], figure: impl Fn(&[R]) -> f64) -> String {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut resample = || Vec::from_iter(records.iter().map(|_| records[random.usize(..records.len())]));
+    let mut figures: Vec<f64> = (0..1000).map(|_| figure(&resample())).collect();
+    figures.sort_by(f64::total_cmp);
+    format!("{:.0} ({:.0} to {:.0})", figure(records), figures[25], figures[974])
 }
 
 /// The chance that a right value has a higher confidence than a wrong one, given each with whether it is right.
@@ -141,7 +142,7 @@ pub fn auroc(values: &[(f32, bool)]) -> f64 {
 
 #[test]
 fn lists_count_item_by_item_and_a_failure_costs_recall() {
-    let outcome = |value| Outcome { id: String::new(), value, calls: 1, input_tokens: 0, output_tokens: 0 };
+    let outcome = |value| Outcome { value, ..Outcome::default() };
     let label = serde_json::json!({"tags": ["a", "b"], "total": 3, "name": "O'Neil"});
     let given = serde_json::json!({"tags": ["B", "b"], "total": 3.0, "name": "oneil.", "city": null});
     let score = Score(vec![Counts::of(&label, &outcome(given)), Counts::of(&label, &outcome(Value::Null))]);

@@ -1,17 +1,41 @@
 //! Whether the lite form helps on deep types. Both forms get the same sentences.
 
-use crate::deep_types::{Booking, Deep, Delivery, Shipment};
-use crate::score::estimate;
+mod types;
+
 use anyhow::Result;
+use clap::Parser;
+use extraction_bench::with_interval;
 use llm_runtime::Client;
+use llm_runtime::model::Mode;
 use llm_runtime::regression::{Outcome, Report};
 use serde_json::Value;
 use std::time::Duration;
+use types::{Booking, Deep, Delivery, Shipment};
 
 /// One sentence's reports, in the nested form and in the lite one.
 type Pair = [Report; 2];
 
-pub async fn compare(client: &Client, records: usize, seed: u64) -> Result<()> {
+#[derive(Parser)]
+struct Arguments {
+    #[arg(long, value_name = "PROVIDER:MODEL")]
+    model: String,
+    /// Let only the prompt ask for the form, and no schema enforce it.
+    #[arg(long)]
+    prompt_only: bool,
+    /// Sentences for each type.
+    #[arg(long, default_value = "50")]
+    records: usize,
+    /// Tune with another seed than the one that is reported.
+    #[arg(long, default_value = "2")]
+    seed: u64,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let Arguments { model, prompt_only, records, seed } = Arguments::parse();
+    let mode = if prompt_only { Mode::Prompt } else { Mode::Schema };
+    // A right answer takes under 200 tokens. One that reaches 400 is a loop.
+    let client = &Client::from_env(&model)?.mode(mode).max_tokens(400, 400);
     println!(
         "| Type | Fields right % | Gain | Wholly right % | Gain | Failed % | Tokens |\n|---|---|---|---|---|---|---|"
     );
@@ -60,7 +84,8 @@ fn print_row(name: &str, pairs: &[Pair]) {
         format!("{:.0} → {:.0}", mean(0), mean(1))
     };
     let gain = |measure: fn(&Report) -> f64| {
-        estimate(pairs, 0, |[nested, lite]| (measure(lite) - measure(nested), 1.0))
+        let gains: Vec<f64> = pairs.iter().map(|[nested, lite]| measure(lite) - measure(nested)).collect();
+        with_interval(&gains, |gains| gains.iter().sum::<f64>() / gains.len() as f64)
     };
     let wholly_right = |report: &Report| 100.0 * report.wholly_right as f64;
     let cells = [

@@ -1,0 +1,42 @@
+//! Precision against recall. Each extractor is a dot, and one with confidence has a line for higher minimums.
+
+use crate::report::Results;
+use anyhow::Result;
+use plotters::prelude::*;
+use std::path::Path;
+
+/// A precision over fewer values is mostly noise.
+const LEAST_VALUES: usize = 20;
+
+pub fn draw(path: &Path, all: &[Results]) -> Result<()> {
+    let area = SVGBackend::new(path, (720, 480)).into_drawing_area();
+    area.fill(&WHITE)?;
+    let mut chart = ChartBuilder::on(&area)
+        .margin(16)
+        .set_left_and_bottom_label_area_size(48)
+        .build_cartesian_2d(0.0..100.0, 0.0..100.0)?;
+    let (font, whole) = (("sans-serif", 16), |figure: &f64| format!("{figure:.0}"));
+    let mut mesh = chart.configure_mesh();
+    mesh.x_desc("Recall, %").y_desc("Precision, %").max_light_lines(0).label_style(font);
+    mesh.x_label_formatter(&whole).y_label_formatter(&whole).draw()?;
+    for one in all {
+        let (score, line) = (one.score(), line(one));
+        let colour = if line.is_empty() { RGBColor(90, 90, 90) } else { RGBColor(0, 100, 200) };
+        chart.draw_series(LineSeries::new(line, colour.mix(0.5).stroke_width(2)))?;
+        let dot =
+            EmptyElement::at((score.recall(), score.precision())) + Circle::new((0, 0), 4, colour.filled());
+        chart.draw_series([dot + Text::new(one.name.clone(), (8, -6), font.into_font().color(&colour))])?;
+    }
+    Ok(area.present()?)
+}
+
+fn line(results: &Results) -> Vec<(f64, f64)> {
+    let mut values: Vec<_> = results.outcomes().flat_map(|outcome| outcome.returned.clone()).collect();
+    values.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let (mut right, expected) = (0.0, results.score().expected());
+    let point = |(given, (_, is_right)): (u32, (f32, bool))| {
+        right += f64::from(is_right);
+        (100.0 * right / expected, 100.0 * right / f64::from(given))
+    };
+    (1..).zip(values).map(point).skip(LEAST_VALUES).collect()
+}
