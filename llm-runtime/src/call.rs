@@ -61,7 +61,6 @@ impl<T: LlmOutput + Send> Extract<T> {
     /// It is an error if the lesson is for another type or model. Its hint holds unless the call has one.
     pub fn lesson(mut self, lesson: &Lesson) -> Self {
         let task = &mut self.job.task;
-        task.examples.splice(..0, lesson.examples().iter().map(|one| (one.text.clone(), one.value.clone())));
         if task.hint.is_empty() {
             task.hint = lesson.hint().into();
         }

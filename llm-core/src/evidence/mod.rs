@@ -37,7 +37,6 @@ mod verbatim;
 mod words;
 
 pub use report::{Evidence, NotStated, Reason, Source, Span, Support, Withheld};
-pub(crate) use verbatim::parse as parse_verbatim;
 #[doc(hidden)]
 pub use {
     confidence::Bar,
@@ -45,6 +44,7 @@ pub use {
     second_look::{Question, SecondLook},
     settle::Settled,
 };
+pub(crate) use {verbatim::parse as parse_verbatim, words::Words};
 
 use crate::answer::Answer;
 use crate::{DynamicType, LlmOutput, ParseError, ParseOptions, Repairs};
@@ -134,6 +134,10 @@ impl Finding {
 
     pub fn is_quoted(&self) -> bool {
         self.status == Status::Supported(Support::Quoted)
+    }
+
+    pub fn is_untraced(&self) -> bool {
+        self.status == Status::Untraced
     }
 
     pub fn withhold(&mut self, reason: Reason) {

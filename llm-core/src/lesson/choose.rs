@@ -1,6 +1,6 @@
 //! Chooses the samples that go into the prompt.
 
-use super::Sample;
+use super::{NEAREST, Sample};
 use crate::answer::Part;
 use crate::pieces::tokens;
 use crate::{DynamicType, schema};
@@ -10,24 +10,49 @@ use std::collections::{BTreeMap, BTreeSet};
 /// What the marks around an example's two turns take.
 const TOKENS_OF_TURNS: usize = 10;
 
-/// Positions of samples, the most telling first, that together fit in `budget` tokens.
-///
+/// The most that a lesson keeps to draw on, which holds its file to about 300 KB.
+const MAX_KEPT_TOKENS: usize = 75_000;
+
+/// Which samples a lesson keeps, and how it shows them.
+pub struct Choice {
+    /// Positions of samples, the fixed examples first.
+    pub kept: Vec<usize>,
+    pub fixed: usize,
+    pub nearest_tokens: usize,
+}
+
+impl Choice {
+    /// The nearest examples get the room that they typically need of a prompt's `budget`, and the fixed ones the rest.
+    pub fn new(ty: &DynamicType, samples: &[Sample], budget: usize) -> Self {
+        let costs: Vec<usize> = samples.iter().map(|sample| cost(ty, sample)).collect();
+        let mut kept = most_telling(ty, samples, &costs, budget);
+        let mean = kept.iter().map(|at| costs[*at]).sum::<usize>() / kept.len().max(1);
+        let nearest_tokens = budget.min((NEAREST + 1) * mean);
+        let mut room = budget - nearest_tokens;
+        let fits = |at: &mut usize| room.checked_sub(costs[*at]).map(|left| room = left).is_some();
+        let fixed: Vec<usize> = kept.extract_if(.., fits).collect();
+        Self { fixed: fixed.len(), kept: [fixed, kept].concat(), nearest_tokens }
+    }
+}
+
+/// About how many tokens a sample takes in a prompt.
+pub fn cost(ty: &DynamicType, Sample { text, value }: &Sample) -> usize {
+    let answer = schema::asking(ty, crate::Dialect::Local).example(ty, value.clone());
+    tokens(text) + tokens(&answer) + TOKENS_OF_TURNS
+}
+
 /// A sample tells most if it has a field that few examples so far have, or lacks one that few lack.
 /// The order depends on the samples alone, so every call opens with the same text, which servers cache.
-pub fn examples(ty: &DynamicType, samples: &[Sample], mut budget: usize) -> Vec<usize> {
+fn most_telling(ty: &DynamicType, samples: &[Sample], costs: &[usize], most_each: usize) -> Vec<usize> {
     let filled: Vec<BTreeSet<String>> =
         samples.iter().map(|sample| filled_fields(ty, &sample.value)).collect();
-    let asking = schema::asking(ty, crate::Dialect::Local);
-    let cost = |Sample { text, value }: &Sample| {
-        tokens(text) + tokens(&asking.example(ty, value.clone())) + TOKENS_OF_TURNS
-    };
-    let mut left: Vec<(usize, usize)> = samples.iter().map(cost).enumerate().collect();
+    let (mut left, mut room) = (Vec::from_iter(costs.iter().copied().enumerate()), MAX_KEPT_TOKENS);
     // For each field, how many examples lack it, and how many have it.
     let mut shown: BTreeMap<&String, [u32; 2]> =
         filled.iter().flatten().map(|field| (field, [0; 2])).collect();
     let mut chosen = Vec::new();
     loop {
-        left.retain(|(_, cost)| *cost <= budget);
+        left.retain(|(_, cost)| *cost <= room.min(most_each));
         let worth = |&(at, cost): &(usize, usize)| {
             let news = shown
                 .iter()
@@ -38,7 +63,7 @@ pub fn examples(ty: &DynamicType, samples: &[Sample], mut budget: usize) -> Vec<
         let Some((best, _)) = worths.max_by(|one, other| one.1.total_cmp(&other.1)) else { return chosen };
         let (at, cost) = left.remove(best);
         shown.iter_mut().for_each(|(field, counts)| counts[usize::from(filled[at].contains(*field))] += 1);
-        budget -= cost;
+        room -= cost;
         chosen.push(at);
     }
 }

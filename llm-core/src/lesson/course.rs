@@ -1,20 +1,20 @@
 //! The plan for learning a lesson. It sends nothing itself.
 
+use super::choose::Choice;
 use super::trial::Trial;
-use super::{Calibration, Contents, FORMAT, Lesson, LessonError, Misfit, Sample, choose};
+use super::{Calibration, Contents, FORMAT, Lesson, LessonError, Misfit, Sample};
 use crate::answer::Answer;
 use crate::{DynamicType, RepairKind};
 use std::collections::HashMap;
 
-/// The examples are left out of the prompt in this many groups, so that each can be tried too.
+/// The fixed examples are left out of the prompt in this many groups, so that each can be tried too.
 const FOLDS: usize = 4;
 
 /// Samples, and the lesson that is being made of them.
 pub struct Course {
+    /// The lesson's examples come first, in its order.
     samples: Vec<Sample>,
     precision: Option<f64>,
-    /// Where its examples are among the samples.
-    chosen: Vec<usize>,
     lesson: Lesson,
 }
 
@@ -34,26 +34,26 @@ impl Course {
             return Err(LessonError::Precision(precision));
         }
         let samples = without_repeats(fitted(ty, samples)?)?;
-        let chosen = choose::examples(ty, &samples, example_tokens);
-        let examples = chosen.iter().map(|at| samples[*at].clone()).collect();
+        let Choice { kept, fixed: fixed_examples, nearest_tokens } =
+            Choice::new(ty, &samples, example_tokens);
+        let mut others: Vec<Option<Sample>> = samples.into_iter().map(Some).collect();
+        let examples: Vec<Sample> = kept.iter().filter_map(|at| others[*at].take()).collect();
+        let samples = examples.iter().cloned().chain(others.into_iter().flatten()).collect();
+        let (format, calibration, schema) = (FORMAT, None, ty.json_schema());
         let contents =
-            Contents { format: FORMAT, model, calibration: None, hint, schema: ty.json_schema(), examples };
-        Ok(Self { samples, precision, chosen, lesson: Lesson::new(ty, contents) })
+            Contents { format, model, calibration, hint, schema, fixed_examples, nearest_tokens, examples };
+        Ok(Self { samples, precision, lesson: Lesson::new(ty, contents) })
     }
 
-    /// Each sample's position and text, with a lesson that lacks it. Those with like prompts come together.
+    /// Each sample's position and text, with a lesson that lacks it. Prompts that open alike come together.
     pub fn trials(&self) -> Vec<(usize, &str, Lesson)> {
-        let others = (0..self.samples.len()).filter(|at| !self.chosen.contains(at));
-        let mut trials: Vec<_> = others.map(|at| (at, self.lesson.clone())).collect();
-        for fold in self.chosen.chunks(self.chosen.len().div_ceil(FOLDS).max(1)).rev() {
-            let examples =
-                self.chosen.iter().filter(|at| !fold.contains(at)).map(|at| self.samples[*at].clone());
-            let contents =
-                Contents { examples: examples.collect(), ..Contents::clone(&self.lesson.contents) };
-            let lesson = Lesson::new(&self.lesson.ty, contents);
-            trials.extend(fold.iter().map(|at| (*at, lesson.clone())));
-        }
-        trials.into_iter().map(|(at, lesson)| (at, self.samples[at].text.as_str(), lesson)).collect()
+        let fixed = self.lesson.contents.fixed_examples;
+        let size = fixed.div_ceil(FOLDS);
+        let trials = self.samples.iter().enumerate().rev().map(|(at, sample)| {
+            let fold = if at < fixed { at / size * size..(at / size + 1) * size } else { 0..0 };
+            (at, sample.text.as_str(), Lesson { trial: Some((at, fold)), ..self.lesson.clone() })
+        });
+        trials.collect()
     }
 
     /// The lesson, from each sample's position and its answer, if it got one.
@@ -64,7 +64,10 @@ impl Course {
             .map(|(at, answer)| Trial { label: &self.samples[at].value, answer })
             .collect();
         let calibration = Some(Calibration::new(&trials, self.precision));
-        Lesson::new(&self.lesson.ty, Contents { calibration, ..Contents::clone(&self.lesson.contents) })
+        Lesson {
+            contents: Contents { calibration, ..Contents::clone(&self.lesson.contents) }.into(),
+            ..self.lesson.clone()
+        }
     }
 }
 

@@ -1,44 +1,62 @@
 //! A small model copies from its examples. Such a value must not pass as a translation or a judgement.
 
 use super::{Lesson, Sample};
-use crate::answer::{Answer, Part};
+use crate::answer::{Answer, Nature, Part};
 use crate::evidence::{Input, Reason};
 use crate::{DynamicType, ParseOptions};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// A value this short, such as a count, is as likely to be worked out again as to be copied.
 const MAX_COMMON_CHARS: usize = 2;
 /// A judgement this long does not come out the same twice.
 const MIN_OWN_BYTES: usize = 24;
+/// So many values show that a field is always copied from its text.
+const MIN_COPIED: usize = 5;
 
-/// The values that belong to one example, each with its field.
-pub struct Shown(HashSet<(String, String)>);
+/// What tells a value that the input lacks from one that a model has worked out.
+pub struct Leaks {
+    /// The values that belong to one example, each with its field.
+    own_values: HashSet<(String, String)>,
+    /// The text fields that no example rewords.
+    copied_fields: HashSet<String>,
+}
 
-impl Shown {
+impl Leaks {
     /// A short value that is not in its own example's text, as `Sweden` is not in `aus Schweden`, may well be right again.
-    pub fn in_examples(ty: &DynamicType, examples: &[Sample]) -> Self {
-        let mut shown = HashSet::new();
+    pub fn of(ty: &DynamicType, examples: &[Sample]) -> Self {
+        let (mut own_values, mut texts) = (HashSet::new(), HashMap::<String, Vec<bool>>::new());
         for Sample { text, value } in examples {
             let read =
                 Answer::examine(ty, &value.to_string(), &[], &ParseOptions::default(), &Input::new(text));
             let Ok(mut answer) = read else { continue };
-            let is_own = |leaf: &&mut Part| match leaf.finding.place {
-                Some(_) => leaf.text().chars().count() > MAX_COMMON_CHARS,
-                None => leaf.text().len() >= MIN_OWN_BYTES && !leaf.role.is_label,
-            };
-            shown.extend(answer.root.leaves().into_iter().filter(is_own).map(|leaf| key(leaf)));
+            for leaf in answer.root.leaves() {
+                let is_own = match leaf.finding.place {
+                    Some(_) => leaf.text().chars().count() > MAX_COMMON_CHARS,
+                    None => leaf.text().len() >= MIN_OWN_BYTES && !leaf.role.is_label,
+                };
+                own_values.extend(is_own.then(|| key(leaf)));
+                if leaf.role.nature == Nature::Text {
+                    texts.entry(leaf.path.pattern()).or_default().push(leaf.finding.place.is_some());
+                }
+            }
         }
-        Self(shown)
+        texts.retain(|_, are_found| are_found.len() >= MIN_COPIED && !are_found.contains(&false));
+        Self { own_values, copied_fields: texts.into_keys().collect() }
     }
 }
 
 impl Lesson {
-    /// Withholds the values that an example has and the input lacks.
+    /// Withholds a value that the input lacks if an example has it, or if its field is always copied.
+    /// That needs no second look.
     #[doc(hidden)]
     pub fn withhold_leaks(&self, answer: &mut Answer) {
-        let leaves = answer.root.leaves().into_iter();
-        let leaks = leaves.filter(|leaf| leaf.finding.place.is_none() && self.shown.0.contains(&key(leaf)));
-        leaks.for_each(|leaf| leaf.finding.withhold(Reason::NotInInput));
+        let Leaks { own_values, copied_fields } = &self.studied.leaks;
+        for leaf in answer.root.leaves().into_iter().filter(|leaf| leaf.finding.place.is_none()) {
+            let key = key(leaf);
+            if own_values.contains(&key) || (leaf.finding.is_untraced() && copied_fields.contains(&key.0)) {
+                leaf.finding.withhold(Reason::NotInInput);
+            }
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod course;
 mod curve;
 mod error;
 mod leaks;
+mod nearest;
 mod trial;
 
 pub use calibration::{Calibration, Estimate, Outlook};
@@ -17,13 +18,17 @@ pub use error::{LessonError, Misfit};
 use crate::DynamicType;
 use crate::evidence::Bar;
 use crate::schema::Schema;
-use leaks::Shown;
+use leaks::Leaks;
+use nearest::Index;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 const FORMAT: u32 = 1;
+/// Each is read anew in every call, where the fixed ones are cached.
+const NEAREST: usize = 3;
 
 /// An input with its right value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +47,16 @@ pub struct Sample {
 pub struct Lesson {
     contents: Arc<Contents>,
     ty: DynamicType,
-    shown: Arc<Shown>,
+    studied: Arc<Studied>,
+    /// While a sample is tried: its position, and the fixed examples that are left out with it.
+    trial: Option<(usize, Range<usize>)>,
+}
+
+/// What is worked out from the examples once.
+struct Studied {
+    tokens: Vec<usize>,
+    index: Index,
+    leaks: Leaks,
 }
 
 /// What the file has.
@@ -53,6 +67,10 @@ struct Contents {
     calibration: Option<Calibration>,
     hint: String,
     schema: Schema,
+    /// How many of the examples, from the first, every prompt has.
+    fixed_examples: usize,
+    /// The room for those that are most like the call's text.
+    nearest_tokens: usize,
     examples: Vec<Sample>,
 }
 
@@ -81,7 +99,7 @@ impl Lesson {
         &self.contents.hint
     }
 
-    /// The samples that go into the prompt, in their order there.
+    /// The samples that it can show a model.
     pub fn examples(&self) -> &[Sample] {
         &self.contents.examples
     }
@@ -110,6 +128,26 @@ impl Lesson {
         }
     }
 
+    /// The examples for one text: the fixed ones, and then those most like it, with the likest last.
+    #[doc(hidden)]
+    pub fn examples_for(&self, text: &str) -> impl Iterator<Item = &Sample> {
+        let (tried, fold) = self.trial.clone().unwrap_or((usize::MAX, 0..0));
+        let mut room = self.contents.nearest_tokens;
+        let fits = |at: &usize| {
+            *at != tried && room.checked_sub(self.studied.tokens[*at]).map(|left| room = left).is_some()
+        };
+        let nearest: Vec<usize> = self.studied.index.like(text).filter(fits).take(NEAREST).collect();
+        let fixed = (0..self.contents.fixed_examples).filter(move |at| !fold.contains(at));
+        fixed.chain(nearest.into_iter().rev()).filter_map(|at| self.examples().get(at))
+    }
+
+    /// The most tokens that its examples take.
+    #[doc(hidden)]
+    pub fn tokens(&self) -> usize {
+        let fixed: usize = self.studied.tokens.iter().take(self.contents.fixed_examples).sum();
+        fixed.saturating_add(self.contents.nearest_tokens)
+    }
+
     /// What the values of a model must reach. The calibration says nothing of a fallback.
     #[doc(hidden)]
     pub fn bar(&self, model: &str) -> Bar {
@@ -119,11 +157,12 @@ impl Lesson {
     }
 
     fn new(ty: &DynamicType, contents: Contents) -> Self {
-        Self {
-            shown: Arc::new(Shown::in_examples(ty, &contents.examples)),
-            ty: ty.clone(),
-            contents: Arc::new(contents),
-        }
+        let studied = Studied {
+            tokens: contents.examples.iter().map(|example| choose::cost(ty, example)).collect(),
+            index: Index::new(contents.examples.iter().map(|example| example.text.as_str())),
+            leaks: Leaks::of(ty, &contents.examples),
+        };
+        Self { contents: Arc::new(contents), ty: ty.clone(), studied: Arc::new(studied), trial: None }
     }
 }
 
@@ -137,6 +176,9 @@ impl TryFrom<Contents> for Lesson {
         }
         let ty: DynamicType =
             contents.schema.to_string().parse().map_err(|error| LessonError::Damaged(format!("{error}")))?;
+        if contents.fixed_examples > contents.examples.len() {
+            return Err(LessonError::Damaged("it has fewer examples than `fixed_examples`".into()));
+        }
         if !contents.calibration.as_ref().is_none_or(Calibration::is_in_range) {
             return Err(LessonError::Damaged("its calibration is out of range".into()));
         }
@@ -170,10 +212,11 @@ impl Serialize for Lesson {
 
 impl std::fmt::Display for Lesson {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "The lesson has {} examples", self.examples().len())?;
+        let (all, fixed) = (self.examples().len(), self.contents.fixed_examples);
+        write!(f, "The lesson has {all} examples, of which {fixed} are in every prompt")?;
         match self.calibration() {
-            Some(calibration) => write!(f, ", and is for {}.\n{calibration}", self.model()),
-            None => f.write_str(", and no calibration."),
+            Some(calibration) => write!(f, ". It is for {}.\n{calibration}", self.model()),
+            None => f.write_str(". It has no calibration."),
         }
     }
 }

@@ -54,7 +54,9 @@ impl Frame {
             (_, Mode::Schema) if is_enforced && info.shows_schema => FormSource::Schema,
             _ => FormSource::Listing(&asking.listing),
         };
-        let examples = task.examples.iter().flat_map(|(input, answer)| {
+        let learned = task.lesson.iter().flat_map(|lesson| lesson.examples_for(&task.text));
+        let own = task.examples.iter().map(|(input, answer)| (input, answer));
+        let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]
         });
         let asked = Message::User { text: task.text.clone(), media: task.media.clone() };

@@ -18,7 +18,6 @@ pub struct Task {
     pub history: Vec<Message>,
     /// Inputs, each with its answer as JSON.
     pub examples: Vec<(String, serde_json::Value)>,
-    /// Its examples and its hint are among those above.
     pub lesson: Option<crate::lesson::Lesson>,
     pub tools: Vec<Tool>,
     pub min_confidence: Option<f32>,

@@ -151,28 +151,31 @@ async fn each_sample_is_tried_once_with_a_prompt_that_lacks_it() {
     let (client, heard) = (Client::new(model.clone()), told.clone());
     let learn = client.learn::<Trip>(all).example_tokens(600).hint("Be brief.");
     let lesson = learn.progress(move |done, of| heard.lock().unwrap().push((done, of))).await.unwrap();
-    assert!((10..30).contains(&lesson.examples().len()), "{lesson}");
     assert_eq!(*told.lock().unwrap(), Vec::from_iter((1..=30).map(|done| (done, 30))));
     for request in model.requests() {
         assert!(shown(&request).len() >= 7 && !shown(&request).contains(&last_text(&request)));
     }
-    for text in ["a b 1 right", "c d 1 right"] {
+    let mut openings = Vec::new();
+    for example in &lesson.examples()[25..27] {
+        let text = example.text.replace("right", "wrong");
         client.extract::<Trip>(text).lesson(&lesson).await.unwrap();
         let request = model.requests().pop().unwrap();
-        assert_eq!(shown(&request), Vec::from_iter(lesson.examples().iter().map(|example| &example.text)));
-        assert!(request.system.contains("Be brief."));
+        let [fixed @ .., _, _, likest] = &shown(&request)[..] else { panic!() };
+        assert!(*likest == example.text && request.system.contains("Be brief."));
+        openings.push(fixed.concat());
     }
+    assert_eq!(openings[0], openings[1]);
 }
 
 #[tokio::test]
 async fn a_small_budget_still_shows_each_field_and_its_absence() {
     let mut all = samples(40, 7, |_| 1.0);
     all[33] = Sample { text: "I would so much like to go to Oslo".into(), value: json!({"to": "Oslo"}) };
-    let lesson = client().learn::<Trip>(all).example_tokens(70).await.unwrap();
-    let has = |field: &str| {
-        Vec::from_iter(lesson.examples().iter().map(|example| example.value[field].is_string()))
-    };
-    assert_eq!((has("from"), has("to")), (vec![true, false], vec![false, true]));
+    let model = Scripted::from_fn(answer);
+    let lesson = Client::new(model.clone()).learn::<Trip>(all).example_tokens(200).await.unwrap();
+    Client::new(model.clone()).extract::<Trip>("Hello").lesson(&lesson).await.unwrap();
+    let request = model.requests().pop().unwrap();
+    assert!(matches!(shown(&request)[..], [_, text] if text.ends_with("Oslo")), "{:?}", shown(&request));
 }
 
 #[tokio::test]
@@ -250,8 +253,12 @@ async fn bad_samples_are_all_named_and_an_outage_teaches_nothing() {
 
 #[tokio::test]
 async fn a_saved_lesson_opens_as_it_was() {
-    let lesson =
-        client().learn::<Trip>(samples(60, 9, |own| own)).example_tokens(70).precision(0.9).await.unwrap();
+    let lesson = client()
+        .learn::<Trip>(samples(40, 9, |own| f32::from(own > 0.75)))
+        .example_tokens(200)
+        .precision(0.9)
+        .await
+        .unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     lesson.save(&file).unwrap();
     let opened = Lesson::load(&file).unwrap();
@@ -263,7 +270,7 @@ async fn format_1_still_opens_however_it_was_saved() {
     let stored = std::fs::read_to_string("fixtures/lesson-1.json").unwrap();
     for text in [stored.clone(), format!("\u{feff}{}", stored.replace('\n', "\r\n"))] {
         let lesson: Lesson = text.parse().unwrap();
-        assert_eq!(lesson.examples().len(), 2);
+        assert_eq!(lesson.examples().len(), 40);
         for (text, from) in [("a b 0.999 right", Some("a")), ("a b 0.5 right", None)] {
             assert_eq!(
                 client().extract::<Trip>(text).lesson(&lesson).await.unwrap().value.from.as_deref(),
