@@ -91,9 +91,8 @@ fn minimum_for(asked: f64, trials: &[Trial<'_>], curve: Curve, values: &[(f32, b
     let mut chances: Vec<f32> = values.iter().map(|(confidence, _)| curve.at(*confidence)).collect();
     chances.sort_by(f32::total_cmp);
     let spread = chances.iter().step_by(chances.len() / MAX_MINIMUMS + 1).copied();
-    let tried: Vec<_> = [0.0]
-        .into_iter()
-        .chain(spread)
+    let tried: Vec<_> = spread
+        .chain(chances.is_empty().then_some(0.0))
         .map(|minimum| (minimum, Tally::of(trials, curve, Some(minimum))))
         .collect();
     // The count alone would stop just above whichever wrong value happened to be the likeliest. The curve does not.

@@ -122,6 +122,9 @@ impl Extraction<()> {
     /// Adds how another went to how this one did, and gives its answer.
     fn absorb(&mut self, one: Extraction<Answer>) -> Answer {
         self.attempts.extend(one.attempts);
+        if !self.model.split(", ").any(|known| known == one.model) {
+            self.model.extend([if self.model.is_empty() { "" } else { ", " }, &one.model]);
+        }
         self.reply.extend([if self.reply.is_empty() { "" } else { "\n" }, &one.reply]);
         self.repairs.append(&one.repairs);
         if matches!((&self.cache, &one.cache), (CacheUse::Off | CacheUse::Hit, _) | (_, CacheUse::Failed(_)))
