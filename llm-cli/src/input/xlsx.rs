@@ -2,10 +2,10 @@
 
 use super::Row;
 use super::table::{Cells, Columns, Header, MAX_COLUMNS, NoColumn, TOP_ROWS, no_header};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::BufReader;
 use std::path::Path;
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
@@ -28,17 +28,15 @@ fn damaged(error: impl std::fmt::Display) -> anyhow::Error {
     anyhow!("it is damaged, or is not an XLSX workbook: {error}")
 }
 
-/// The sizes that an archive declares refuse it at once. They may be false, so it is also unpacked for a count.
+/// The sizes that an archive declares are enough, since `zip` unpacks no file past its own.
 fn check_size(path: &Path) -> Result<()> {
     // calamine says why such a file cannot be opened.
     let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(File::open(path)?)) else { return Ok(()) };
-    let too_large = || format!("unpacked, it passes the limit of {} MiB", MAX_UNPACKED_BYTES >> 20);
-    ensure!(archive.decompressed_size().unwrap_or(0) <= MAX_UNPACKED_BYTES.into(), too_large());
-    let mut left = MAX_UNPACKED_BYTES;
+    let mut size = 0_u64;
     for at in 0..archive.len() {
-        let size = io::copy(&mut archive.by_index(at).map_err(damaged)?.take(left + 1), &mut io::sink());
-        left = left.checked_sub(size.map_err(damaged)?).with_context(too_large)?;
+        size = size.saturating_add(archive.by_index_raw(at).map_err(damaged)?.size());
     }
+    ensure!(size <= MAX_UNPACKED_BYTES, "unpacked, it passes the limit of {} MiB", MAX_UNPACKED_BYTES >> 20);
     Ok(())
 }
 

@@ -115,10 +115,15 @@ fn the_sheet_with_the_text_is_read_and_ids_keep_their_type() {
 }
 
 #[test]
-fn a_workbook_that_unpacks_past_the_limit_is_refused() {
-    let mut bytes = workbook(&[("March", json!([["text"], ["one"]]))]);
-    // The unpacked size of the first file, in the archive's directory.
-    let entry = bytes.windows(4).position(|sign| sign == b"PK\x01\x02").unwrap();
-    bytes[entry + 24..entry + 28].copy_from_slice(&(600_u32 << 20).to_le_bytes());
-    run("in.xlsx", bytes, &[]).says(2, "unpacked, it passes the limit");
+fn a_workbook_that_unpacks_past_the_limit_or_past_what_it_declares_is_refused() {
+    for (size, words) in [(600_u32 << 20, "unpacked, it passes the limit"), (20, "larger than its declared")]
+    {
+        let mut bytes = workbook(&[("March", json!([["text"], ["one"]]))]);
+        // The unpacked size of the sheet, in its own header and in the archive's directory.
+        let entry = bytes.windows(4).position(|sign| sign == b"PK\x01\x02").unwrap();
+        for at in [22, entry + 24] {
+            bytes[at..at + 4].copy_from_slice(&size.to_le_bytes());
+        }
+        run("in.xlsx", bytes, &[]).says(2, words);
+    }
 }
