@@ -99,11 +99,13 @@ impl<'a> Gathering<'a> {
             }
         }
         shared.into_iter().filter_map(move |(item, in_overlap)| {
-            let mut unlike = Unlike::default();
+            let mut unlike = Unlike { sources: self.sources, values: 0, places: 0, unseen: 0 };
             unlike.count(sighting, *self.items[item].sightings.last()?);
             match in_overlap {
                 // They share only a heading, a header or a turn of the history, as different items may too.
                 0 => (unlike.values + unlike.places == 0).then_some((0, item)),
+                // Two rows may both rest on a currency, say, that stands between them.
+                _ if unlike.unseen >= in_overlap => None,
                 _ => Some((in_overlap.checked_sub(unlike.values)?, item)),
             }
         })
@@ -143,14 +145,16 @@ fn own_places<'a>(items: &[Claim<'a>]) -> Vec<Vec<&'a Range<usize>>> {
 }
 
 /// In how many fields two items differ. Their own lists do not count, since each piece may have a part of those.
-#[derive(Default)]
-struct Unlike {
+struct Unlike<'a> {
+    sources: Sources<'a>,
     values: usize,
     /// The value is the same, and stands elsewhere.
     places: usize,
+    /// Of both kinds, those for which neither piece was shown the other's words.
+    unseen: usize,
 }
 
-impl Unlike {
+impl Unlike<'_> {
     fn count(&mut self, one: Claim<'_>, other: Claim<'_>) {
         match (&one.part.data, &one.part.finding.place, &other.part.finding.place) {
             _ if one.is_list() || !one.states_something() || !other.states_something() => {}
@@ -166,8 +170,12 @@ impl Unlike {
                 .zip(other.part.parts())
                 .for_each(|(own, others)| self.count(one.to(own), other.to(others))),
             (_, Some(own), Some(others)) if own.start < others.end && others.start < own.end => {}
-            (_, Some(_), Some(_)) if one.meaning() == other.meaning() => self.places += 1,
-            (_, Some(_), Some(_)) => self.values += 1,
+            (_, Some(own), Some(others)) => {
+                let pieces = self.sources.pieces;
+                self.unseen +=
+                    usize::from(!pieces[one.piece].shows(others) && !pieces[other.piece].shows(own));
+                *if one.meaning() == other.meaning() { &mut self.places } else { &mut self.values } += 1;
+            }
             // Two pieces may judge one item differently.
             _ => self.places += usize::from(one.meaning() != other.meaning()),
         }

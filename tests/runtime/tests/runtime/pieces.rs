@@ -181,6 +181,16 @@ async fn a_row_that_a_cut_divides_is_one_row() {
 }
 
 #[tokio::test]
+async fn rows_that_only_share_words_between_them_stay_apart() {
+    let model = model(|text| after("Qty ", text).map(|qty| json!({"part": "bolt", "qty": qty})).collect());
+    let filler = "Nothing here.\n";
+    let text = format!("Qty 5\n{}It is bolt.\n{}Qty 5\n", filler.repeat(22), filler.repeat(12));
+    let done = Client::new(model.clone()).extract::<Vec<Row>>(&text).in_pieces_of(SIZE).await.unwrap();
+    assert!(model.requests().iter().all(|request| shown(request).contains("bolt")));
+    assert_eq!((done.attempts.len(), done.value.len()), (2, 2));
+}
+
+#[tokio::test]
 async fn a_text_that_a_cut_shortens_is_taken_whole() {
     let words: Vec<_> = (0..300).map(|at| format!("w{at}")).collect();
     let text: String = words.chunks(3).map(|three| format!("< {} > ", three.join(" "))).collect();
@@ -328,6 +338,19 @@ async fn the_model_decides_between_values_from_their_passages() {
 }
 
 #[tokio::test]
+async fn one_number_in_two_spellings_is_no_dispute() {
+    let model = model(
+        |text| json!({"value": after("Fee: ", text).last().map(|fee| fee.replace(',', "").parse::<f64>().unwrap())}),
+    );
+    let client = Client::new(model);
+    let ask = async |parts| client.extract::<f64>(apart(parts)).in_pieces_of(SIZE).await.unwrap();
+    let same = ask(&["Fee: 1,200.50", "Fee: 1200.5"]).await;
+    assert_eq!((same.value, same.withheld.len()), (1200.5, 0));
+    let changed = ask(&["Fee: 1,200.50", "Fee: 90.25"]).await;
+    assert_eq!((changed.value, &changed.withheld[0].value), (90.25, &json!(1200.5)));
+}
+
+#[tokio::test]
 async fn many_values_are_decided_in_rounds() {
     let laws: Vec<_> = (0..30).map(|at| format!("Law: State{at:02}")).collect();
     let text = apart(&Vec::from_iter(laws.iter().map(String::as_str)));
@@ -367,7 +390,7 @@ async fn labels_and_booleans_are_decided_from_their_pieces() {
         let reply = if is_piece {
             json!({"exclusive": exclusive, "topics": topics})
         } else {
-            json!({"exclusive": exclusive.to_string()})
+            json!({"exclusive": exclusive})
         };
         Ok(reply.to_string().into())
     });
