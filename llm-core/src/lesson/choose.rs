@@ -10,6 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// What the marks around an example's two turns take.
 const TOKENS_OF_TURNS: usize = 10;
 
+/// More add little, and slow each token of a reply.
+const MAX_FIXED: usize = 20;
 /// The most that a lesson keeps to draw on, which holds its file to about 300 KB.
 const MAX_KEPT_TOKENS: usize = 75_000;
 
@@ -30,7 +32,10 @@ impl Choice {
         let nearest_tokens = budget.min((NEAREST + 1) * mean);
         let mut room = budget - nearest_tokens;
         let fits = |at: &mut usize| room.checked_sub(costs[*at]).map(|left| room = left).is_some();
-        let fixed: Vec<usize> = kept.extract_if(.., fits).collect();
+        let mut fixed: Vec<(usize, usize)> = kept.extract_if(.., fits).take(MAX_FIXED).enumerate().collect();
+        // A model follows the last examples most, so the least telling must not gather there. Steps of 0.618 spread ranks evenly.
+        fixed.sort_by_key(|(rank, _)| rank * 618 % 1000);
+        let fixed: Vec<usize> = fixed.into_iter().map(|(_, at)| at).collect();
         Self { fixed: fixed.len(), kept: [fixed, kept].concat(), nearest_tokens }
     }
 }
