@@ -6,7 +6,7 @@ use super::merge::Merge;
 use super::split::split_again;
 use super::{Piece, Rest, relax};
 use crate::answer::{Answer, Data, Need, Part, assign};
-use crate::evidence::{Input, NotStated, Reason, Settled};
+use crate::evidence::{Bar, Input, NotStated, Reason, Settled};
 use crate::{DynamicType, Path, Repairs};
 use std::collections::{HashMap, HashSet};
 
@@ -19,6 +19,8 @@ pub struct Reading<'t> {
     /// The answer for each piece that has one, with its places in the whole text.
     roots: Vec<Option<Part>>,
     has_begun: bool,
+    /// What a lesson asks of a name that only a decision gives. Decisions are asked without the lesson.
+    pub bar: Bar,
     /// The lists of names that the model was asked about, each with whether it decided.
     asked_lists: HashMap<Path, bool>,
 }
@@ -48,7 +50,16 @@ impl<'t> Reading<'t> {
     /// `input` starts with the text that the pieces were cut from.
     pub fn new(ty: &'t DynamicType, input: &'t Input, pieces: Vec<Piece>, piece_tokens: usize) -> Self {
         let roots = vec![None; pieces.len()];
-        Self { ty, input, piece_tokens, pieces, roots, has_begun: false, asked_lists: HashMap::new() }
+        Self {
+            ty,
+            input,
+            piece_tokens,
+            pieces,
+            roots,
+            has_begun: false,
+            bar: Bar::default(),
+            asked_lists: HashMap::new(),
+        }
     }
 
     /// What to ask next. If each round is answered in full, the rounds come to an end.
@@ -106,7 +117,8 @@ impl<'t> Reading<'t> {
     fn decide<'d>(&mut self, decisions: impl Iterator<Item = (&'d Dispute, Answer)>) {
         let mut lost = HashSet::new();
         for (dispute, answer) in decisions {
-            let (losers, new_names) = dispute.outcome(answer, self.sources());
+            let (losers, mut new_names) = dispute.outcome(answer, self.sources());
+            new_names.iter_mut().for_each(|name| self.bar.hold(name));
             lost.extend(losers);
             if let Some((piece, path)) = &dispute.list {
                 self.asked_lists.insert(path.clone(), true);

@@ -22,6 +22,7 @@ pub fn tokens(text: &str) -> usize {
 
 /// The size of a piece that leaves room for its reply, after the `prompt` that comes with every piece.
 pub fn piece_tokens(context: Option<u32>, prompt: impl FnOnce() -> usize) -> usize {
-    let room = context.map_or(DEFAULT_TOKENS, |context| (context as usize).saturating_sub(prompt()) / 4);
-    room.clamp(MIN_TOKENS, DEFAULT_TOKENS)
+    // If the prompt alone is too long, thousands of tiny pieces would only fail one by one.
+    let room = context.and_then(|context| (context as usize).checked_sub(prompt()));
+    room.map_or(DEFAULT_TOKENS, |room| (room / 4).clamp(MIN_TOKENS, DEFAULT_TOKENS))
 }

@@ -36,7 +36,9 @@ pub async fn extract<'r>(
     if input.has_media || !job.task.tools.is_empty() {
         return Err(ModelError::config("a text that needs several pieces cannot have media or tools").into());
     }
-    Box::pin(read(tiers, job, Reading::new(&job.task.ty, &input, pieces, size), build)).await
+    let mut reading = Reading::new(&job.task.ty, &input, pieces, size);
+    job.task.lesson.iter().for_each(|lesson| reading.bar = lesson.bar(&tiers[0].settings.model_name));
+    Box::pin(read(tiers, job, reading, build)).await
 }
 
 fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {

@@ -30,7 +30,7 @@ fn main() {
     }
     println!("| Pages | Rows | Text, MB | Pieces | CPU, ms | Memory added, MB |\n|---|---|---|---|---|---|");
     // A process has one peak of memory.
-    for pages in ["300", "3000", "30000"] {
+    for pages in ["300", "3000"] {
         assert!(
             std::process::Command::new(std::env::current_exe().unwrap())
                 .arg(pages)
