@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 pub struct Extractor {
-    client: Client,
+    pub client: Client,
     model: String,
 }
 
@@ -88,5 +88,5 @@ impl Extractor {
 }
 
 fn silence(error: Error) -> Option<Cause> {
-    matches!(error.cause, Cause::Model(_) | Cause::Schema(_) | Cause::Timeout(_)).then_some(error.cause)
+    error.cause.is_unanswered().then_some(error.cause)
 }

@@ -7,6 +7,7 @@ mod documents;
 mod export;
 mod extractor;
 mod input;
+mod learn;
 mod lines;
 mod queue;
 mod results;
@@ -27,6 +28,7 @@ enum Command {
     Run(run::Arguments),
     Export(export::Arguments),
     Review(review::Arguments),
+    Learn(learn::Arguments),
     Score(score::Arguments),
     Diff(diff::Arguments),
     Submit(queue::submit::Arguments),
@@ -43,7 +45,7 @@ enum Exit {
     Done = 0,
     /// It was called wrongly, or something that it needs cannot be used.
     Error = 1,
-    /// It went through, but some inputs failed.
+    /// It went through, but some inputs failed, or a lesson promises nothing.
     SomeFailed = 2,
     /// The model does not answer, and the rest of the work is left for later.
     Stopped = 3,
@@ -64,6 +66,7 @@ impl Command {
     async fn run(self) -> Result<Exit> {
         match self {
             Self::Run(arguments) => return run::run(arguments).await,
+            Self::Learn(arguments) => return learn::run(arguments).await,
             Self::Diff(arguments) => return diff::run(arguments),
             Self::Submit(arguments) => return queue::submit::run(arguments).await,
             Self::Work(arguments) => return queue::work::run(arguments).await,

@@ -35,6 +35,7 @@ pub async fn run(Arguments { heartbeat, model, address, task }: Arguments) -> Re
     let mut store = Store::connect(address).await?;
     let extractor = Arc::new(model.load().await?);
     if let Some(task) = &task {
+        task.check_model(&extractor.client)?;
         store.set_task(task).await?;
     }
     let heartbeat = Duration::from_secs(heartbeat.get().into());
@@ -48,6 +49,7 @@ pub async fn run(Arguments { heartbeat, model, address, task }: Arguments) -> Re
             let settings = tokio::select! { biased; () = after(1) => return Ok(Exit::Done), settings = settings(&mut store) => settings };
             let read = serde_json::from_str(&settings).map_err(anyhow::Error::from).and_then(Task::new);
             let task = Arc::new(read.context("cannot read the queue's schema")?);
+            task.check_model(&extractor.client)?;
             let session = Session::new(store.clone(), extractor.clone(), task.clone(), settings);
             match session.run(model.concurrency.get().into(), heartbeat, after(1)).await {
                 Halt::Asked => return Ok(Exit::Done),

@@ -58,6 +58,7 @@ pub async fn run(Arguments { out, mix_models, task, input, model }: Arguments) -
     ensure!(tally.total() > 0, "found no documents and no rows");
     done.check()?;
     let extractor = model.load().await?;
+    task.check_model(&extractor.client)?;
     output.keep_values(|record| done.update(record))?;
 
     let halt = extract_all(spool, &extractor, &task, model.concurrency.get().into(), &mut output, &mut tally)

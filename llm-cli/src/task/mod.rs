@@ -4,6 +4,7 @@ mod fields;
 
 use crate::{lines, results};
 use anyhow::{Context, Result, ensure};
+use llm_runtime::lesson::Lesson;
 use llm_runtime::{Client, DynamicType, Extract};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -28,11 +29,15 @@ pub struct Arguments {
     /// Withholds each value with a lower confidence, from 0 to 1.
     #[arg(long, value_name = "NUMBER", requires = "type")]
     min_confidence: Option<f32>,
+    /// What `learn` wrote for this schema and model.
+    #[arg(long, value_name = "FILE", requires = "type")]
+    lesson: Option<PathBuf>,
 }
 
 pub struct Task {
     pub settings: Settings,
     pub ty: DynamicType,
+    pub lesson: Option<Lesson>,
     /// Tells its records from those of another task.
     pub fingerprint: String,
 }
@@ -43,9 +48,11 @@ pub struct Settings {
     format: u32,
     pub schema: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
+    pub hint: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    min_confidence: Option<f32>,
+    pub min_confidence: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lesson: Option<Value>,
 }
 
 impl Arguments {
@@ -54,7 +61,7 @@ impl Arguments {
     }
 
     pub fn read(self) -> Result<Task> {
-        let Self { schema, fields, hint, min_confidence } = self;
+        let Self { schema, fields, hint, min_confidence, lesson } = self;
         ensure!(
             min_confidence.is_none_or(|minimum| (0.0..=1.0).contains(&minimum)),
             "--min-confidence runs from 0 to 1"
@@ -66,7 +73,8 @@ impl Arguments {
                 (fields::schema(&list).context("--fields")?, "--fields".into())
             }
         };
-        Task::new(Settings { format: Task::FORMAT, schema, hint, min_confidence }).context(origin)
+        let lesson = lesson.map(|path| anyhow::Ok(serde_json::to_value(read_lesson(&path)?)?)).transpose()?;
+        Task::new(Settings { format: Task::FORMAT, schema, hint, min_confidence, lesson }).context(origin)
     }
 }
 
@@ -76,12 +84,24 @@ impl Task {
     pub fn new(settings: Settings) -> Result<Self> {
         ensure!(settings.format == Self::FORMAT, "it is in format {}, from a later release", settings.format);
         let fingerprint = results::fingerprint(&serde_json::to_string(&settings)?);
-        Ok(Self { ty: settings.schema.to_string().parse()?, settings, fingerprint })
+        let ty = settings.schema.to_string().parse()?;
+        let lesson: Option<Lesson> =
+            settings.lesson.as_ref().map(|lesson| lesson.to_string().parse()).transpose()?;
+        lesson.iter().try_for_each(|lesson| lesson.check(&ty, lesson.model()))?;
+        Ok(Self { settings, ty, lesson, fingerprint })
+    }
+
+    /// Fails if its lesson is for another model, which every call would then find out.
+    pub fn check_model(&self, client: &Client) -> Result<()> {
+        Ok(self.lesson.iter().try_for_each(|lesson| lesson.check(&self.ty, client.model()))?)
     }
 
     /// The one place where a call is built.
     pub fn call(&self, client: &Client, text: &str) -> Extract<Value> {
         let mut call = client.extract_as(&self.ty, text).in_pieces();
+        if let Some(lesson) = &self.lesson {
+            call = call.lesson(lesson);
+        }
         if let Some(hint) = &self.settings.hint {
             call = call.hint(hint);
         }
@@ -92,13 +112,17 @@ impl Task {
     }
 }
 
-/// Reads a schema, or a snapshot of one.
+pub fn read_lesson(path: &Path) -> Result<Lesson> {
+    read_json(path)?.to_string().parse().with_context(|| path.display().to_string())
+}
+
+/// Reads a schema, a snapshot of one, or a lesson.
 pub fn read_json(path: &Path) -> Result<Value> {
     use std::io::Read;
     let read = || {
         let mut bytes = Vec::new();
         lines::decode(std::fs::File::open(path)?).take(MAX_SCHEMA_BYTES).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() < MAX_SCHEMA_BYTES as usize, "it is too large for a schema");
+        ensure!(bytes.len() < MAX_SCHEMA_BYTES as usize, "it is over 8 MiB");
         serde_json::from_slice(&bytes).context("it is not JSON")
     };
     read().with_context(|| path.display().to_string())

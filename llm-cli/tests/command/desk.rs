@@ -25,6 +25,7 @@ pub struct Model {
     /// The status of every response, unless it is 0.
     pub status: AtomicU16,
     pub lets_slow_through: AtomicBool,
+    pub last_request: std::sync::Mutex<Value>,
     requests: AtomicUsize,
 }
 
@@ -39,8 +40,12 @@ impl Model {
 
     async fn answer(&self, messages: &Value) -> axum::response::Response {
         self.requests.fetch_add(1, SeqCst);
-        let first = messages.as_array().unwrap().iter().find(|message| message["role"] == "user");
-        let text = first.unwrap()["content"].as_str().unwrap();
+        // Examples come before the input, and a re-ask after it.
+        let is_input =
+            |turn: &&Value| turn["role"] == "user" && !turn["content"].to_string().contains("cannot be used");
+        let input = messages.as_array().unwrap().iter().rfind(is_input);
+        self.last_request.lock().unwrap().clone_from(messages);
+        let text = input.unwrap()["content"].as_str().unwrap();
         while text.starts_with("slow") && !self.lets_slow_through.load(SeqCst) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }

@@ -2,6 +2,7 @@
 
 mod desk;
 mod inputs;
+mod learn;
 mod queue;
 mod reports;
 mod resume;

@@ -1,0 +1,55 @@
+//! `learn`, and `run` with its lesson.
+
+use crate::desk::{Desk, RUN, TICKET, outcomes, rows};
+use serde_json::json;
+use std::sync::atomic::Ordering::SeqCst;
+
+const LEARN: &[&str] = &["learn", "--schema", TICKET, "--model", "compatible:any", "samples.jsonl"];
+
+/// The mock gets each of these right.
+fn samples(count: usize) -> String {
+    let sample = |at| json!({"text": format!("sample {at}"), "value": {"summary": format!("sample {at}"), "topic": "other", "urgent": false}});
+    (0..count).map(|at| sample(at).to_string() + "\r\n\r\n").collect()
+}
+
+#[test]
+fn a_lesson_is_learned_and_holds_a_run_to_its_schema_and_model() {
+    let (desk, with_lesson) = (Desk::new(), &["--lesson", "lesson.json", "in.jsonl"][..]);
+    desk.write("samples.jsonl", format!("\u{feff}{}", samples(12)));
+    desk.write("in.jsonl", rows(2));
+    desk.call(&[LEARN, &["--out", "lesson.json", "--precision", "0.99"]]).says(2, "Nothing is promised");
+    desk.call(&[LEARN, &["--out", "lesson.json", "--precision", "0.95"]])
+        .says(0, "Expect a precision of 95%");
+
+    let ended = desk.call(&[RUN, with_lesson]).says(0, "2 done now");
+    assert_eq!(outcomes(&ended.out), json!([[1, "row 1"], [2, "row 2"]]));
+    assert!(desk.model.last_request.lock().unwrap().to_string().contains("sample 11"));
+
+    let requests = desk.model.requests();
+    desk.call(&[&["run", "--schema", TICKET, "--model", "compatible:other"], with_lesson])
+        .says(1, "says nothing of compatible:other");
+    desk.call(&[&["run", "--fields", "summary", "--model", "compatible:any"], with_lesson])
+        .says(1, "another schema");
+    assert_eq!(desk.model.requests(), requests);
+    desk.call(&[RUN, &["in.jsonl", "--out", "out.jsonl"]]).says(0, "");
+    desk.call(&[RUN, with_lesson, &["--out", "out.jsonl"]]).says(1, "new");
+}
+
+#[test]
+fn bad_samples_are_named_by_their_lines_and_nothing_is_overwritten() {
+    let (desk, learn) = (Desk::new(), [LEARN, &["--out", "lesson.json"]]);
+    desk.write(
+        "samples.jsonl",
+        samples(2) + r#"{"text": "x", "value": {"summary": "x", "topic": "none", "urgent": true}}"#,
+    );
+    desk.call(&learn).says(1, "samples.jsonl, line 5: ");
+    desk.write("samples.jsonl", samples(1) + r#"{"value": {}}"#);
+    desk.call(&learn).says(1, "line 3: it has no `text`");
+    desk.write("samples.jsonl", samples(2));
+    desk.call(&[LEARN, &["--out", "samples.jsonl"]]).says(1, "is not a lesson");
+    desk.call(&[LEARN, &["--out", "no/lesson.json"]]).says(1, "is in no folder");
+    assert_eq!((desk.model.requests(), desk.read("samples.jsonl")), (0, samples(2)));
+    desk.model.status.store(401, SeqCst);
+    desk.call(&learn).says(3, "the model does not answer");
+    assert!(!desk.path("lesson.json").exists());
+}
