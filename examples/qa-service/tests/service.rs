@@ -191,9 +191,8 @@ async fn granite_answers_the_manuals_question() {
     .await;
 }
 
-#[cfg(not(debug_assertions))]
 #[tokio::test]
-#[ignore = "downloads a model"]
+#[ignore = "downloads a model, and wants --release"]
 async fn the_embedded_model_answers_the_manuals_question() {
     ask_the_manuals_question(&mut command()).await;
 }
