@@ -20,6 +20,8 @@ enum Remnant {
     Number(Digits),
     /// The first four digits of a date, which became the year.
     Year(u16),
+    /// A date's day or month, which began a year that is far from any real one.
+    Lead(u16),
     /// Two of a date's year, month and day.
     Parts([Option<u16>; 3]),
 }
@@ -40,6 +42,7 @@ impl<'i> Originals<'i> {
                 Quantity::Date(date) => two_parts(date)
                     .into_iter()
                     .chain(digits(written).get(..4).and_then(|year| year.parse().ok()).map(Remnant::Year))
+                    .chain([date.day, date.month].map(|number| Remnant::Lead(number.into())))
                     .collect(),
                 Quantity::Time(_) => Vec::new(),
             };
@@ -57,7 +60,11 @@ impl<'i> Originals<'i> {
             (Nature::Temporal(Temporal::Date), Some(Stated::Date(date)))
                 if !is_possible(leaf, date, self.input) =>
             {
-                two_parts(date).into_iter().chain(date.year.map(Remnant::Year)).collect()
+                let leads = date
+                    .year
+                    .filter(|year| !(1900..2100).contains(year))
+                    .map(|year| Remnant::Lead(year / 100));
+                two_parts(date).into_iter().chain(date.year.map(Remnant::Year)).chain(leads).collect()
             }
             // Where the model wanted a number, the likeliest token that opens a string has more marks in it.
             (Nature::Text, _) => {

@@ -1,7 +1,7 @@
 //! How far to trust each value, from the model's own probabilities and from signs in the answer.
 
 use super::{Reason, Status, Support, Token};
-use crate::answer::{Data, Need, Part};
+use crate::answer::{Data, Nature, Need, Part};
 use crate::lesson::Curve;
 
 /// A model that is this sure of two values means both, though they are the same words.
@@ -54,7 +54,11 @@ pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
             matches!(&leaf.data, Data::Text(text) if text.starts_with(|first: char| first.is_ascii_digit()));
         let first =
             tokens.partition_point(|token| token.bytes.end < place.start + usize::from(is_quoted_number));
+        // Likewise the start of a date that the model wanted to copy as `February 2`.
+        let is_respelled = matches!(leaf.role.nature, Nature::Temporal(_))
+            && leaf.finding.status == Status::Supported(Support::Converted);
         let own = tokens[first..].iter().take_while(|token| token.bytes.start <= place.end);
+        let own = own.filter(|token| !(is_respelled && token.bytes.contains(&place.start)));
         let logprob = own.map(|token| token.logprob).reduce(|sum, logprob| sum + logprob);
         leaf.finding.probability =
             logprob.filter(|logprob| !logprob.is_nan()).map(|logprob| logprob.exp().min(1.0));

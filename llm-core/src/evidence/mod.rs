@@ -164,8 +164,10 @@ impl Answer {
         input: &Input,
     ) -> Result<Self, ParseError> {
         let mut answer = Self::read(ty.shape(), reply, options)?;
-        confidence::note_probabilities(&mut answer.root.leaves(), tokens);
         trace::trace(&mut answer, input, options.level);
+        if !tokens.is_empty() {
+            confidence::note_probabilities(&mut answer.root.leaves(), tokens);
+        }
         Ok(answer)
     }
 

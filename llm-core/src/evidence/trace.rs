@@ -36,7 +36,7 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
             None if leaf.role.nature == Nature::Judgement => (Status::Supported(Support::Inferred), None),
             None => without_place(leaf, input, &passages),
         };
-        leaf.finding = Finding { status, place, probability: leaf.finding.probability };
+        leaf.finding = Finding { status, place, probability: None };
         if let Some(spelling) = respelled(leaf, input, places) {
             // At a lower level of repair, another spelling is not the input's.
             if RepairKind::Verbatim.level() > level {

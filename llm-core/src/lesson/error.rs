@@ -24,9 +24,9 @@ pub enum LessonError {
     )]
     OtherModel {
         /// The lesson's model.
-        learned: String,
+        learned: Box<str>,
         /// The client's.
-        given: String,
+        given: Box<str>,
     },
     /// A later release wrote it.
     #[error("lesson format {0} needs a later release of llm-runtime")]

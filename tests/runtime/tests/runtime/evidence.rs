@@ -102,6 +102,16 @@ async fn the_inputs_own_words_decide_what_a_grammar_bent() {
         [(Support::Converted, "03/14/2025"), (Support::Converted, "1.300,55")]
     );
 
+    // The day can also begin the year, with the month's number after it.
+    let replies = [invoice("1403-03-26", 5.0), json!({"date": "14 March 2026"})];
+    let done = run::<Invoice>("Acme, 14 March 2026: $5", &replies).await.unwrap();
+    assert_eq!(done.value.date.to_string(), "2026-03-14");
+
+    // A model that wanted to write the month's name is not unsure of the date.
+    let model = Scripted::new([rated(r#"{"value": "2026-02-02"}"#, &[("202", 0.05), ("6-02-02", 0.5)])]);
+    let done = Client::new(model).extract::<Option<NaiveDate>>("February 2, 2026").await.unwrap();
+    assert_eq!((done.value.is_some(), done.evidence[0].confidence), (true, Some(0.5)));
+
     // These words are two dates, and the total is not what its words say.
     for (text, total, words) in [
         ("Acme, 04.02.2025, TOTAL DUE $1,368.82", 1848.0, "TOTAL DUE $1,368.82"),
