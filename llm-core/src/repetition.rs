@@ -44,6 +44,10 @@ impl<'i> Repetition<'i> {
                 rounds
                     > input.matches(word.filter(|word| !word.is_empty()).unwrap_or(round.trim())).count() + 1
             }
+            // So does a row with a phrase from the input, such as a name. A single word may be a label.
+            Some(input) if let Some(count) = mentions(&round.repeat(2), input) => {
+                rounds > count + 1 + largest_count(self.texts.1)
+            }
             _ => rounds > *self.most_rows.get_or_init(|| self.most_rows()),
         }
     }
@@ -51,12 +55,25 @@ impl<'i> Repetition<'i> {
     /// Each of many equal rows rests on a word of its own, unless a number says how many there are.
     fn most_rows(&self) -> usize {
         let (Some(input), instructions) = self.texts else { return MAX_COUNT };
-        let texts = [input, instructions].into_iter();
-        let numbers = texts.flat_map(|text| text.split(|char: char| !char.is_ascii_digit()));
-        let count =
-            numbers.filter_map(|number| number.parse().ok()).filter(|count| *count <= MAX_COUNT).max();
+        let count = largest_count(input).max(largest_count(instructions));
         // Chinese has no spaces, so each character outside ASCII counts as a word.
         let words = input.split(|char: char| !char.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        words.count() + input.chars().filter(|char| !char.is_ascii()).count() + count.unwrap_or(0)
+        words.count() + input.chars().filter(|char| !char.is_ascii()).count() + count
     }
+}
+
+fn largest_count(text: &str) -> usize {
+    let numbers = text.split(|char: char| !char.is_ascii_digit()).filter_map(|number| number.parse().ok());
+    numbers.filter(|count| *count <= MAX_COUNT).max().unwrap_or(0)
+}
+
+/// How often a long input has the commonest of the phrases in some rows, if it has any. A short one may be a request for many.
+fn mentions(rows: &str, input: &str) -> Option<usize> {
+    let parts: Vec<&str> = rows.split('"').collect();
+    let values = parts.windows(3).filter(|around| !around[2].starts_with(':')).map(|around| around[1]);
+    let is_phrase = |text: &&str| {
+        text.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() > 1
+    };
+    let most = values.filter(is_phrase).map(|phrase| input.matches(phrase).count()).max();
+    most.filter(|count| *count > 0 && input.len() >= MIN_BYTES)
 }

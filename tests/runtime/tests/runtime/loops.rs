@@ -15,7 +15,9 @@ fn limits(model: &Scripted) -> Vec<Option<u32>> {
 #[tokio::test]
 async fn a_model_that_loops_is_stopped_and_gets_no_higher_limit() {
     let long_input = String::from_iter((0..3000).map(|number| format!("word{number} ")));
+    let contract = format!("{long_input} Acme Health Ltd pays Acme Health Ltd");
     let loops = [
+        (&*contract, format!("[{}", r#""Acme Health Ltd", "#.repeat(900))),
         ("Ann is 28.", format!("[{}", r#"{"name": "Ann", "age": 28}, "#.repeat(900))),
         ("Ann and Bo", format!("[{}", r#""Ann", "Bo", "#.repeat(2000))),
         ("李雷二十八岁", format!(r#"["{}"#, "李雷今年".repeat(2000))),
@@ -39,6 +41,7 @@ async fn many_equal_rows_are_no_loop_if_the_input_has_them() {
     let rows = |row: &str| format!("[{}]", [row; 300].join(", "));
     let lists = [
         ("bolt 1\n".repeat(300), rows(r#"{"item": "bolt", "count": 1}"#)),
+        ("hex bolt\n".repeat(300), rows(r#""hex bolt""#)),
         ("螺栓".repeat(300), rows(r#""螺栓""#)),
         ("A row for each of 300 bolts".into(), rows(r#""bolts""#)),
         (String::from_iter((0..300).map(|number| format!("review{number}x "))), rows("true")),
