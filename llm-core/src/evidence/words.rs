@@ -139,7 +139,8 @@ fn continues(word: WordKind, char: char, after: &str) -> bool {
         // Accents, and the vowels and finals of a Korean syllable, can be characters of their own.
         (_, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}') => true,
         _ if !char.is_ascii() && is_combining_mark(char) => true,
-        (WordKind::Digits, '.' | ',' | '\'' | '’' | '．') => next_is(WordKind::Digits),
+        // A comma may also part the cells of a row, so whether it is inside a number is left to the reader of numbers.
+        (WordKind::Digits, '.' | '\'' | '’' | '．') => next_is(WordKind::Digits),
         // `maria.lopez` is one word, but a sentence may follow a full stop with no space.
         (WordKind::Letters, '.') => after.starts_with(|next: char| next.is_ascii_lowercase()),
         (WordKind::Letters, '_') => next_is(word),

@@ -27,6 +27,9 @@ fn verbatim(text: &str, input: &str) -> Option<String> {
 fn verbatim_takes_whole_words_and_numbers_in_any_form() {
     for (text, input) in [
         ("368.82", "$1,368.82"),
+        ("368.82", "RM1,368.82"),
+        ("1", "$1,368.82"),
+        ("5", "about 4,5 kg"),
         ("45.00", "-45.00"),
         ("Иван", "Иванова"),
         ("", "any"),
@@ -40,6 +43,7 @@ fn verbatim_takes_whole_words_and_numbers_in_any_form() {
     ] {
         assert_eq!(verbatim(text, input), None, "{text} in {input}");
     }
+    assert_eq!(verbatim("P0", "code,count\nP0,0").as_deref(), Some("P0"));
     for (text, input) in [
         ("it's", "it’s"),
         ("Café", "Cafe\u{301}"),

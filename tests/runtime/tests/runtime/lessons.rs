@@ -92,7 +92,7 @@ async fn a_promised_precision_holds_on_other_texts() {
 
 #[tokio::test]
 async fn with_few_samples_or_a_weak_model_nothing_is_promised() {
-    let (flawless, careless): (fn(f32) -> f32, fn(f32) -> f32) = (|_| 1.0, |_| 0.6);
+    let [flawless, careless]: [fn(f32) -> f32; 2] = [|_| 1.0, |_| 0.6];
     for (count, chance, outlook, words) in [
         (12, flawless, Outlook::TooFewSamples, "too few"),
         (150, careless, Outlook::OutOfReach, "does not reach a precision of 95%"),
