@@ -42,7 +42,7 @@ impl Meter {
             let reply = reply.map_err(|error| anyhow!("the server failed: {error:#}"))?;
             let count = |native, chat| reply[native].as_u64().or(reply["usage"][chat].as_u64());
             let input_tokens = count("prompt_eval_count", "prompt_tokens");
-            cost.calls += usize::from(input_tokens.is_some());
+            cost.calls += usize::from(input_tokens.is_some() || reply.get("error").is_some());
             cost.input_tokens += input_tokens.unwrap_or(0);
             cost.output_tokens += count("eval_count", "completion_tokens").unwrap_or(0);
             Ok(cost)

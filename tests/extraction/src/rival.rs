@@ -3,7 +3,7 @@
 
 use crate::meter::Meter;
 use crate::{Arguments, Contender, Extractor};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use extraction_bench::{Outcome, Set};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -30,6 +30,8 @@ pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> R
     Ok(Box::new(move |record| {
         writeln!(child.stdin.as_ref().context("no input")?, "{}", serde_json::to_string(&record.text)?)?;
         let value = serde_json::from_str(&next()?)?;
-        Ok(Outcome { id: record.id.clone(), value, ..meter.take()? })
+        let cost = meter.take()?;
+        ensure!(cost.calls > 0, "the rival never asked the model, so it is set up wrongly");
+        Ok(Outcome { id: record.id.clone(), value, ..cost })
     }))
 }

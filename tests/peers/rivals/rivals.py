@@ -71,6 +71,7 @@ def with_instructor(server: str, schema: Json, _samples: list[Json]) -> Extract:
 def with_langextract(server: str, schema: Json, samples: list[Json]) -> Extract:
     """It returns passages. A number or a date goes into an attribute, as its docs advise for what is not verbatim."""
     import langextract as lx
+    from langextract.prompt_validation import PromptValidationLevel
 
     fields: Json = schema["properties"]
 
@@ -84,14 +85,17 @@ def with_langextract(server: str, schema: Json, samples: list[Json]) -> Extract:
         return lx.data.ExampleData(text=text, extractions=found)
 
     examples = [example(sample) for sample in within_budget(samples)]
+    # Its check of the examples fails on one that has no extraction, and those teach it to find nothing.
+    unchecked = PromptValidationLevel.OFF
     classes = "".join(f"\n{name}: {field['description']}" for name, field in fields.items())
     prompt = f"{schema['description']}\nExtract these, in order of appearance. Use the exact text.{classes}"
+    settings = {"model_url": server, "temperature": 0, "timeout": 1800, "num_ctx": CONTEXT_TOKENS}
+    config = lx.factory.ModelConfig(model_id=MODEL, provider="OllamaLanguageModel", provider_kwargs=settings)
 
     def extract(text: str) -> Json:
         document = lx.extract(
-            text, prompt, examples, model_id=MODEL, model_url=server, temperature=0, max_char_buffer=4000,
-            show_progress=False, language_model_params={"timeout": 1800, "num_ctx": CONTEXT_TOKENS},
-        )  # fmt: skip
+            text, prompt, examples, config=config, max_char_buffer=4000, prompt_validation_level=unchecked
+        )
         value: Json = {}
         # One with no place in the text is invented, and its docs say to leave those out.
         for one in document.extractions:
