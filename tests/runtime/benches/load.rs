@@ -98,12 +98,14 @@ async fn cpu(work: impl Future) -> Duration {
 
 async fn streaming() {
     for size in [200_000, 2_000_000] {
-        let reply = format!("[{}]", vec![LI_LEI; size / LI_LEI.len()].join(","));
-        let call = || Client::new(Scripted::new([&reply])).extract::<Vec<Person>>(ABOUT_LI_LEI);
+        // Equal rows would be stopped as a loop.
+        let row = |number| json!({"name": format!("person {number}"), "age": 28}).to_string();
+        let reply = format!("[{}]", Vec::from_iter((0..size / 32).map(row)).join(","));
+        let call = || Client::new(Scripted::new([&reply])).extract::<Vec<Person>>(&reply);
         println!(
             "streaming {size} bytes: snapshots {:.0?}, items {:.0?}",
-            cpu(call().stream().count()).await,
-            cpu(call().stream_items().count()).await
+            cpu(call().stream().for_each(async |event| drop(event.unwrap()))).await,
+            cpu(call().stream_items().for_each(async |event| drop(event.unwrap()))).await
         );
     }
 }

@@ -13,7 +13,8 @@ const JOB: &str = "Extract the data from the user's text. Use null for whatever 
 /// A schemars schema in the prompt and in `response_format`, then serde_json.
 pub async fn hand_rolled(server: &str, text: &str) -> Result<Record> {
     let schema = schemars::schema_for!(Record);
-    let system = format!("{JOB} Reply with JSON that matches this schema:\n{}", serde_json::to_string(&schema)?);
+    let system =
+        format!("{JOB} Reply with JSON that matches this schema:\n{}", serde_json::to_string(&schema)?);
     let mut messages =
         vec![json!({"role": "system", "content": system}), json!({"role": "user", "content": text})];
     for _ in 0..=RE_ASKS {
@@ -45,7 +46,8 @@ pub async fn rstructor(server: &str, text: &str) -> Result<Record> {
 /// Its extractor needs tools, which Granite has only on llama.cpp.
 pub async fn rig(server: &str, text: &str) -> Result<Record> {
     use rig::providers::openai::{OpenAIConfig, wire::LLAMACPP};
-    let model = OpenAIConfig::with_key(&LLAMACPP, "none").with_base_url(format!("{server}/v1")).client().chat(MODEL);
+    let model =
+        OpenAIConfig::with_key(&LLAMACPP, "none").with_base_url(format!("{server}/v1")).client().chat(MODEL);
     let extractor = rig::extractor::ExtractorBuilder::<Record>::new(model)
         .additional_params(json!({"temperature": 0, "max_tokens": 400}))
         .retries(RE_ASKS)
