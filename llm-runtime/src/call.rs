@@ -2,7 +2,7 @@ use crate::conversation::{Task, Tool, View};
 use crate::evidence::Settled;
 use crate::layers::{self, Job, PieceSize, Tier};
 use crate::lesson::Lesson;
-use crate::model::{Media, Message, ModelError, ModelErrorKind};
+use crate::model::{Media, Message, ModelError};
 use crate::{DynamicType, Error, Extraction, LlmOutput, ParseError};
 use futures_util::future::BoxFuture;
 use llm_core::internal::Answer;
@@ -133,7 +133,7 @@ impl<T: LlmOutput + Send> Extract<T> {
     }
 
     fn refuse(&mut self, mistake: String) {
-        self.job.mistake.get_or_insert(config(mistake).into());
+        self.job.mistake.get_or_insert(ModelError::config(mistake).into());
     }
 
     /// The only part of an extraction that knows `T`.
@@ -151,12 +151,8 @@ impl<T: LlmOutput + Send> Extract<T> {
         let done =
             layers::extract(&self.tiers, &self.job, view.map(|view| view as &mut dyn View), &mut build)
                 .await?;
-        Ok(done.with_value(value.ok_or_else(|| config("an answer was accepted and not built".into()))?))
+        Ok(done.with_value(value.ok_or_else(|| ModelError::config("an answer was accepted and not built"))?))
     }
-}
-
-fn config(message: String) -> ModelError {
-    ModelError::new(ModelErrorKind::Config, message)
 }
 
 impl<T: LlmOutput + Send> IntoFuture for Extract<T> {
