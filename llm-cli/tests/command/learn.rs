@@ -4,10 +4,10 @@ use crate::desk::{Desk, RUN, TICKET, outcomes, rows};
 use serde_json::json;
 use std::sync::atomic::Ordering::SeqCst;
 
-const LEARN: &[&str] = &["learn", "--schema", TICKET, "--model", "compatible:any", "samples.jsonl"];
+pub const LEARN: &[&str] = &["learn", "--schema", TICKET, "--model", "compatible:any", "samples.jsonl"];
 
 /// The mock gets each of these right.
-fn samples(count: usize) -> String {
+pub fn samples(count: usize) -> String {
     let sample = |at| json!({"text": format!("sample {at}"), "value": {"summary": format!("sample {at}"), "topic": "other", "urgent": false}});
     (0..count).map(|at| sample(at).to_string() + "\r\n\r\n").collect()
 }

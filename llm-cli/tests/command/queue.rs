@@ -1,6 +1,7 @@
 //! Against a real Redis, with real worker processes.
 
 use crate::desk::{Desk, Ended, Model, TICKET, all_rows, outcomes, rows};
+use crate::learn::{LEARN, samples};
 use serde_json::json;
 use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::SeqCst;
@@ -105,6 +106,22 @@ fn a_file_that_is_submitted_twice_is_paid_for_once() {
     queue.submit(&lines).says(0, "0 queued, 20 submitted before");
     assert_eq!(queue.desk.model.requests(), 20);
     queue.desk.call(&[&["submit", "in.jsonl", "--fields", "a"], &queue.address()]).says(1, "another schema");
+}
+
+#[test]
+#[ignore = "needs Redis"]
+fn a_worker_takes_the_queues_lesson_unless_it_has_another_model() {
+    let queue = Queue::new();
+    queue.desk.write("samples.jsonl", samples(3));
+    queue.desk.write("in.jsonl", rows(1));
+    queue.desk.call(&[LEARN, &["--out", "lesson.json"]]).says(0, "3 examples");
+    let submit = ["submit", "in.jsonl", "--schema", TICKET, "--lesson", "lesson.json"];
+    queue.desk.call(&[&submit, &queue.address()]).says(0, "1 queued");
+    queue.desk.call(&[&["work", "--model", "compatible:other"], &queue.address()]).says(1, "says nothing of");
+    let _worker = queue.worker(&[]);
+    queue.wait_for("1 submitted, 1 done, 0 failed");
+    let request = queue.desk.model.last_request.lock().unwrap().to_string();
+    assert!(request.contains("sample 2") && request.contains("row 1"), "{request}");
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl ModelErrorKind {
 
     fn advice(self) -> &'static str {
         if self == Self::InputTooLong {
-            "; read it with `in_pieces()`, or `in_pieces_of` fewer tokens"
+            "; read a long text `in_pieces()`. If the type or the examples fill the context, use a larger one"
         } else {
             ""
         }
