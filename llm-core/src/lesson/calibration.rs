@@ -1,7 +1,8 @@
 //! What to expect of a model, from how it did on samples that were not in its prompt.
 
 use super::Curve;
-use super::trial::{Tally, Trial};
+use super::trial::{self, Trial};
+use crate::regression::FieldScore;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -67,8 +68,8 @@ impl Calibration {
             }
             None => (None, Outlook::NotAsked),
         };
-        let Tally { right, given, expected } = Tally::of(trials, curve, min_confidence);
-        let [precision, recall] = [given, expected].map(|of| Estimate::new(right, of));
+        let score = trial::score(trials, curve, min_confidence);
+        let [precision, recall] = [score.given(), score.expected()].map(|of| Estimate::new(score.right, of));
         Self {
             asked_precision,
             outlook,
@@ -76,7 +77,7 @@ impl Calibration {
             precision,
             recall,
             samples: trials.len(),
-            values: given,
+            values: score.given(),
             curve,
         }
     }
@@ -93,23 +94,23 @@ fn minimum_for(asked: f64, trials: &[Trial<'_>], curve: Curve, values: &[(f32, b
     let spread = chances.iter().step_by(chances.len() / MAX_MINIMUMS + 1).copied();
     let tried: Vec<_> = spread
         .chain(chances.is_empty().then_some(0.0))
-        .map(|minimum| (minimum, Tally::of(trials, curve, Some(minimum))))
+        .map(|minimum| (minimum, trial::score(trials, curve, Some(minimum))))
         .collect();
     // The count alone would stop just above whichever wrong value happened to be the likeliest. The curve does not.
-    let reaches = |(minimum, tally): &&(f32, Tally)| {
+    let reaches = |(minimum, score): &&(f32, FieldScore)| {
         let kept = &chances[chances.partition_point(|chance| chance < minimum)..];
         let expected: f64 = kept.iter().copied().map(f64::from).sum();
-        tally.given > 0
-            && tally.right as f64 >= asked * tally.given as f64
+        score.given() > 0
+            && score.right as f64 >= asked * score.given() as f64
             && expected >= asked * kept.len() as f64
     };
-    let low = |tally: &Tally| Estimate::new(tally.right, tally.given).low;
+    let low = |score: &FieldScore| Estimate::new(score.right, score.given()).low;
     match tried.iter().find(reaches) {
-        Some((minimum, tally)) if tally.given >= values_needed(asked) => (*minimum, Outlook::Promised),
+        Some((minimum, score)) if score.given() >= values_needed(asked) => (*minimum, Outlook::Promised),
         Some((minimum, _)) => (*minimum, Outlook::TooFewSamples),
         None => {
             let best = tried.iter().rev().max_by(|one, other| low(&one.1).total_cmp(&low(&other.1)));
-            let is_few = tried[0].1.expected < values_needed(asked);
+            let is_few = tried[0].1.expected() < values_needed(asked);
             (
                 best.map_or(0.0, |best| best.0),
                 if is_few { Outlook::TooFewSamples } else { Outlook::OutOfReach },

@@ -3,7 +3,7 @@
 use super::Curve;
 use crate::answer::Answer;
 use crate::evidence::{Bar, Input};
-use crate::regression::{Label, Score};
+use crate::regression::{FieldScore, Label, Score};
 use serde_json::Value;
 
 /// One sample, tried with no minimum of confidence.
@@ -11,13 +11,6 @@ pub struct Trial<'s> {
     pub label: &'s Value,
     /// `None` if the extraction failed.
     pub answer: Option<Answer>,
-}
-
-/// Counts of values.
-pub struct Tally {
-    pub right: usize,
-    pub given: usize,
-    pub expected: usize,
 }
 
 impl Trial<'_> {
@@ -40,11 +33,9 @@ impl Trial<'_> {
     }
 }
 
-impl Tally {
-    pub fn of(trials: &[Trial<'_>], curve: Curve, minimum: Option<f32>) -> Self {
-        let (mut score, bar) = (Score::default(), Bar { minimum, curve: Some(curve) });
-        trials.iter().for_each(|trial| score.add(trial.label, &trial.value_at(bar).unwrap_or_default()));
-        let (right, wrong) = (score.all.right, score.all.wrong);
-        Self { right, given: right + wrong + score.all.invented, expected: right + wrong + score.all.missing }
-    }
+/// How all the trials fare with a minimum of confidence.
+pub fn score(trials: &[Trial<'_>], curve: Curve, minimum: Option<f32>) -> FieldScore {
+    let (mut score, bar) = (Score::default(), Bar { minimum, curve: Some(curve) });
+    trials.iter().for_each(|trial| score.add(trial.label, &trial.value_at(bar).unwrap_or_default()));
+    score.all
 }

@@ -19,6 +19,16 @@ pub struct FieldScore {
 }
 
 impl FieldScore {
+    /// How many values came.
+    pub fn given(&self) -> usize {
+        self.right + self.wrong + self.invented
+    }
+
+    /// How many values were expected.
+    pub fn expected(&self) -> usize {
+        self.right + self.wrong + self.missing
+    }
+
     /// The share that was as expected, from 0 to 1, if any was scored.
     pub fn accuracy(&self) -> Option<f64> {
         let good = self.right + self.rightly_absent;
@@ -27,17 +37,17 @@ impl FieldScore {
 
     /// The share of the values that came which are right, if any came.
     pub fn precision(&self) -> Option<f64> {
-        share(self.right, self.right + self.wrong + self.invented)
+        share(self.right, self.given())
     }
 
     /// The share of the expected values that came, if any was expected.
     pub fn recall(&self) -> Option<f64> {
-        share(self.right, self.right + self.wrong + self.missing)
+        share(self.right, self.expected())
     }
 
     /// The harmonic mean of precision and recall, if any value came or was expected.
     pub fn f1(&self) -> Option<f64> {
-        share(2 * self.right, 2 * (self.right + self.wrong) + self.missing + self.invented)
+        share(2 * self.right, self.given() + self.expected())
     }
 
     /// Counts in an expected value and the one that came.

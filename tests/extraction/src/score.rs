@@ -68,8 +68,8 @@ impl Counts {
         score.add(label, &outcome.value);
         Self {
             right: score.all.right,
-            given: score.all.right + score.all.wrong + score.all.invented,
-            expected: score.all.right + score.all.wrong + score.all.missing,
+            given: score.all.given(),
+            expected: score.all.expected(),
             has_failed: outcome.value.is_null(),
             calls: outcome.calls,
             tokens: [outcome.input_tokens, outcome.output_tokens],
