@@ -44,7 +44,7 @@ pub use {
     second_look::{Question, SecondLook},
     settle::Settled,
 };
-pub(crate) use {verbatim::parse as parse_verbatim, words::Words};
+pub(crate) use {second_look::sendable_key, verbatim::parse as parse_verbatim, words::Words};
 
 use crate::answer::Answer;
 use crate::{DynamicType, LlmOutput, ParseError, ParseOptions, Repairs};

@@ -12,7 +12,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 /// Providers limit the length of a key.
-const MAX_KEY: usize = 56;
+const MAX_KEY_BYTES: usize = 56;
 
 /// What a model is asked about an answer.
 pub struct SecondLook {
@@ -126,14 +126,19 @@ fn untraced(answer: &mut Answer) -> impl Iterator<Item = &mut Part> {
 fn key(leaf: &Part) -> String {
     let name = |segment: &Segment| match segment {
         Segment::Field(name) => name.clone(),
-        Segment::Key(key) => key.chars().take(MAX_KEY).filter(char::is_ascii_alphanumeric).collect(),
+        Segment::Key(key) => key.chars().take(MAX_KEY_BYTES).filter(char::is_ascii_alphanumeric).collect(),
         Segment::Index(index) => index.to_string(),
     };
     let key = leaf.path.segments().into_iter().map(name).collect::<Vec<_>>().join(".");
+    sendable_key(&key)
+}
+
+/// A key of any length, or none, as providers take it.
+pub fn sendable_key(key: &str) -> String {
     if key.is_empty() {
         "value".into()
     } else {
-        key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY))..].into()
+        key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY_BYTES))..].into()
     }
 }
 

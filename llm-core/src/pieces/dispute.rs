@@ -7,6 +7,7 @@ use super::passages::{Passages, passage};
 use super::short_forms;
 use super::size::tokens;
 use crate::answer::{Answer, Nature, Part};
+use crate::evidence::sendable_key;
 use crate::repair::clip;
 use crate::shape::{Field, Kind, Shape, Tagging, Variant};
 use crate::{DynamicType, Path, Segment};
@@ -16,8 +17,6 @@ use std::ops::Range;
 const MAX_LABEL_BYTES: usize = 200;
 /// More values than this are decided in rounds.
 const MAX_SIDES: usize = 12;
-/// Providers limit the length of a key.
-const MAX_KEY_BYTES: usize = 56;
 
 /// One question to a model.
 pub struct Dispute {
@@ -181,8 +180,5 @@ fn key(path: &Path) -> String {
         }
         Segment::Index(_) => None,
     });
-    let key = names.reduce(|outer, inner| format!("{outer}_{inner}")).filter(|key| !key.is_empty());
-    key.map_or("value".into(), |key| {
-        key[key.ceil_char_boundary(key.len().saturating_sub(MAX_KEY_BYTES))..].into()
-    })
+    sendable_key(&names.collect::<Vec<_>>().join("_"))
 }
