@@ -183,7 +183,6 @@ impl Arguments {
             Kind::Xlsx => xlsx::read(path, self.sheet.as_deref(), &self.columns, &mut visit_row),
             Kind::Document => {
                 let documents::Document { text, page_starts } = documents::read(path)?;
-                ensure!(!text.trim().is_empty(), "it has no text");
                 visit(Input { id: None, file: name.into(), line: None, text: Ok(text), page_starts });
                 Ok(())
             }

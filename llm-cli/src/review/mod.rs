@@ -51,9 +51,7 @@ struct Index {
 }
 
 pub fn run(Arguments { results, out }: Arguments) -> Result<()> {
-    let is_input =
-        out.canonicalize().is_ok_and(|out| results.canonicalize().is_ok_and(|results| out == results));
-    ensure!(!is_input, "--out names the results themselves");
+    ensure!(!crate::input::is_same_file(&out, &results), "--out names the results themselves");
     // An earlier page stays whole until the new one is.
     let part = out.with_added_extension("part");
     let page = File::create(&part).with_context(|| format!("cannot write {}", out.display()))?;
