@@ -17,6 +17,8 @@ JOB = "Extract the data from the user's text. Leave out whatever it does not sta
 # Our lessons stay within 2,500 tokens. The rivals get more room, since their examples are wordier.
 CONTEXT_TOKENS = 8192
 EXAMPLE_CHARACTERS = 5000
+# Its default is 16, and our lessons show 23.
+DSPY_DEMOS = 24
 
 
 def python_type(field: Json) -> Any:
@@ -126,15 +128,12 @@ def with_dspy(server: str, schema: Json, samples: list[Json]) -> Extract:
     }
     signature = dspy.Signature({"text": (str, dspy.InputField()), **outputs}, f"{JOB} {schema['description']}")
 
-    def is_right(label: Any, given: Any, _trace: Any = None) -> bool:
-        return all(str(label[name] or "").lower() == str(given[name] or "").lower() for name in outputs)
-
     labelled = [
         dspy.Example(text=sample["text"], **{name: sample["value"].get(name) for name in outputs}).with_inputs("text")
         for sample in samples
     ]
-    demos = min(16, len(within_budget(samples)))
-    optimiser = dspy.BootstrapFewShot(metric=is_right, max_labeled_demos=demos, max_errors=len(samples))
+    # `Predict` has no reasoning to bootstrap: a demonstration that passed `BootstrapFewShot` would equal its label.
+    optimiser = dspy.LabeledFewShot(k=min(DSPY_DEMOS, len(within_budget(samples))))
     program = optimiser.compile(dspy.Predict(signature), trainset=labelled)
     return lambda text: dict(program(text=text).toDict())
 
