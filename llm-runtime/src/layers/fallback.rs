@@ -1,11 +1,12 @@
 //! Takes a task to each of a client's models in turn, through its cache, until one gives a value.
 
+use crate::clock::Clock;
 use crate::conversation::{Accepted, Build, Run, Settings, Task, View};
 use crate::outcome::Log;
 use crate::{CacheUse, Cause, Error, Extraction, telemetry};
 use futures_util::FutureExt;
 use llm_core::internal::Answer;
-use std::{any::Any, panic::AssertUnwindSafe, pin::pin};
+use std::{any::Any, panic::AssertUnwindSafe, pin::pin, sync::Arc};
 use tokio::time::Instant;
 use tracing::Instrument;
 
@@ -18,6 +19,8 @@ pub struct Tier {
     #[cfg(feature = "cache")]
     pub cache: Option<super::Cache>,
 }
+
+type Heard = (Accepted, CacheUse);
 
 /// A task, with what the layers need to know of it.
 pub struct Job {
@@ -45,33 +48,11 @@ pub async fn extract<'r>(
 ) -> Result<Extraction<Answer>, Error> {
     let (span, started) = (telemetry::extraction_span(job.task.type_name), Instant::now());
     let mut run = Run { log: Log::default(), clock: Default::default(), rounds: Vec::new(), view, build };
-    let mut result = Err(job.mistake.clone().unwrap_or(Cause::Timeout(std::time::Duration::ZERO)));
-    let mut doubted = None;
-    for tier in tiers.iter().filter(|_| job.mistake.is_none()) {
-        run.clock = Default::default();
-        let (limit, clock) = (tier.settings.timeout, run.clock.clone());
-        result = {
-            // After a panic only the log is read.
-            let asked = pin!(AssertUnwindSafe(ask(tier, job, &mut run)).catch_unwind());
-            let ended = clock.run(limit, asked).instrument(span.clone()).await;
-            let ended = ended.unwrap_or(Ok(Err(Cause::Timeout(limit))));
-            ended
-                .unwrap_or_else(|panic| Err(panicked(&*panic)))
-                .map(|(accepted, cache)| (accepted, cache, tier))
-        };
-        run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
-        if result.as_mut().is_ok_and(|(accepted, ..)| tier.escalates && accepted.settled.has_doubt()) {
-            doubted = std::mem::replace(&mut result, Err(Cause::Timeout(limit))).ok();
-        } else if matches!(result, Ok(_) | Err(Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_)))
-        {
-            break;
-        }
-    }
-    let result = result.or_else(|cause| doubted.filter(|_| cause.is_unanswered()).ok_or(cause));
+    let result = ask_in_turn(tiers, job, &mut run).instrument(span.clone()).await;
     let attempts = run.log.attempts;
     let usage = attempts.iter().map(|attempt| attempt.usage).sum();
     let result = match result {
-        Ok((Accepted { settled, reply, tool_results, .. }, cache, tier)) => {
+        Ok(((Accepted { settled, reply, tool_results, .. }, cache), tier)) => {
             let (mut value, evidence, withheld) = (settled.answer, settled.evidence, settled.withheld);
             value.repairs.trace();
             let repairs = std::mem::take(&mut value.repairs);
@@ -95,12 +76,42 @@ pub async fn extract<'r>(
     result
 }
 
+/// A client has at least one model.
+async fn ask_in_turn<'t>(
+    mut tiers: &'t [Tier],
+    job: &Job,
+    run: &mut Run<'_>,
+) -> Result<(Heard, &'t Tier), Cause> {
+    job.mistake.clone().map_or(Ok(()), Err)?;
+    let mut doubted = None;
+    loop {
+        let (tier, clock) = (&tiers[0], Arc::<Clock>::default());
+        (tiers, run.clock) = (&tiers[1..], clock.clone());
+        // After a panic only the log is read.
+        let ended = clock
+            .run(tier.settings.timeout, pin!(AssertUnwindSafe(ask(tier, job, run)).catch_unwind()))
+            .await;
+        let ended = ended.unwrap_or(Ok(Err(Cause::Timeout(tier.settings.timeout))));
+        let mut result = ended.unwrap_or_else(|panic| Err(panicked(&*panic)));
+        run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
+        let goes_on = match &mut result {
+            Ok((accepted, _)) => tier.escalates && accepted.settled.has_doubt(),
+            Err(cause) => !matches!(cause, Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_)),
+        };
+        let result = result.map(|heard| (heard, tier));
+        if !goes_on || tiers.is_empty() {
+            return result.or_else(|cause| doubted.filter(|_| cause.is_unanswered()).ok_or(cause));
+        }
+        doubted = result.ok().or(doubted);
+    }
+}
+
 pub fn panicked(payload: &(dyn Any + Send)) -> Cause {
     let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
     Cause::Panicked(message.unwrap_or("it gave no message").into())
 }
 
-async fn ask(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<(Accepted, CacheUse), Cause> {
+async fn ask(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<Heard, Cause> {
     #[cfg(feature = "cache")]
     if let Some(cache) = &tier.cache {
         return Box::pin(cache.answer(run, &tier.settings, &job.task, job.cache_scope.as_deref())).await;

@@ -46,9 +46,10 @@ impl Cache {
         task: &Task,
         scope: Option<&str>,
     ) -> Result<(Accepted, CacheUse), Cause> {
-        let key = key(&run.open(settings, task)?, scope);
+        let opened = run.open(settings, task)?;
+        let (key, opened) = (key(&opened, scope), Some(opened));
         let (store, has_scope, usage) = (&self.store, scope.is_some(), CacheUse::Miss);
-        let mut lookup = Lookup { store, key: &key, settings, task, has_scope, usage };
+        let mut lookup = Lookup { store, key: &key, settings, task, opened, has_scope, usage };
         let (seat, mut own) = (Seat::take(self, key.clone()), None);
         run.clock.share(&seat.flight.1);
         // If the first call is dropped, one of the others takes its place.
@@ -69,6 +70,7 @@ struct Lookup<'c> {
     key: &'c str,
     settings: &'c Settings,
     task: &'c Task,
+    opened: Option<Conversation<'c>>,
     has_scope: bool,
     /// Counted when the call ends, however it ends.
     usage: CacheUse,
@@ -91,13 +93,15 @@ impl Lookup<'_> {
         entry: Option<&Entry>,
         run: &mut Run<'_>,
     ) -> Result<Accepted, Cause> {
+        let mut open =
+            |run: &Run<'_>| self.opened.take().map_or_else(|| run.open(self.settings, self.task), Ok);
         if let Some(entry) = entry
-            && let Some(accepted) = entry.replay(run.open(self.settings, self.task)?, run.build)
+            && let Some(accepted) = entry.replay(open(run)?, run.build)
         {
             self.usage = CacheUse::Hit;
             return Ok(accepted);
         }
-        let accepted = run.converse(run.open(self.settings, self.task)?).await?;
+        let accepted = run.converse(open(run)?).await?;
         if let Some(entry) = self.entry(&accepted)
             && let Err(reason) =
                 self.store.put(self.key, serde_json::to_string(&entry).unwrap_or_default()).await
