@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// One extraction. Add to it, then await it, [stream](Self::stream) it or [block](Self::blocking) on it.
 #[must_use = "nothing is sent until it is awaited"]
 pub struct Extract<T> {
-    tiers: Arc<Vec<Tier>>,
+    pub(crate) tiers: Arc<Vec<Tier>>,
     pub(crate) job: Job,
     validators: Vec<Validator<T>>,
 }

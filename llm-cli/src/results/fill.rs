@@ -58,6 +58,7 @@ impl Record {
         let evidence = evidence.iter().map(|one| Evidence {
             path: one.path.to_string(),
             support: serde_json::json!(one.support).as_str().unwrap_or_default().into(),
+            tagged: one.tagged,
             trace: trace(&one.span, one.confidence),
         });
         let withheld = withheld.iter().map(|one| Withheld {

@@ -66,6 +66,9 @@ pub struct Evidence {
     pub path: String,
     /// `quoted`, `converted`, `paraphrased` or `inferred`.
     pub support: String,
+    /// The value is from the lesson's tagger, and not from the model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tagged: bool,
     #[serde(flatten)]
     pub trace: Trace,
 }

@@ -27,6 +27,8 @@ pub struct Answer {
     pub(crate) faults: Option<ParseError>,
     /// It is no longer the value that was checked against the type's constraints.
     pub(crate) is_edited: bool,
+    /// Leaves that lost their place to others, and have yet to be listed as withheld.
+    pub(crate) left_out: Vec<Part>,
 }
 
 impl Answer {
@@ -43,7 +45,7 @@ impl Answer {
         }
         let mut root = Part::from_tape(Value::first(&reading.nodes), &text);
         role::assign(&mut root, shape);
-        Ok(Self { root, repairs: reading.repairs, is_edited: faults.is_some(), faults })
+        Ok(Self { root, repairs: reading.repairs, is_edited: faults.is_some(), faults, left_out: Vec::new() })
     }
 
     /// The faults, unless all they say is that the model wrote `null` for a field.

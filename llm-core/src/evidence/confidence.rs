@@ -1,37 +1,54 @@
 //! How far to trust each value, from the model's own probabilities and from signs in the answer.
 
-use super::{Reason, Status, Support, Token};
-use crate::answer::{Data, Nature, Need, Part};
-use crate::lesson::Curve;
+use super::{Input, Reason, Rivals, Status, Support, Token};
+use crate::DynamicType;
+use crate::answer::{Answer, Data, Nature, Need, Part};
+use crate::lesson::{Curves, Tagger};
 
-/// A model that is this sure of two values means both, though they are the same words.
-const SURE: f32 = 0.9;
 /// Words that were found, and have less confidence than this, are mostly in the wrong field.
-const DOUBTFUL: f32 = 0.25;
-/// How many later values each is compared with, which keeps the work linear.
-const MAX_RIVALS: usize = 32;
+pub const DOUBTFUL: f32 = 0.25;
 
-/// The confidence that values must reach.
+/// The confidence that values must reach, and what a lesson knows about it.
 #[derive(Clone, Copy, Default)]
-pub struct Bar {
+pub struct Bar<'b> {
     /// With none, a doubtful value is kept only where the record would fail without it.
-    pub minimum: Option<f32>,
-    pub(crate) curve: Option<Curve>,
+    pub(crate) minimum: Option<f32>,
+    pub(crate) lesson: Option<(Curves, &'b Tagger)>,
+    pub(crate) adds_to: Option<&'b DynamicType>,
 }
 
-impl Bar {
+impl<'b> Bar<'b> {
+    /// Given the answer's type, the lesson's tagger may add values to it.
+    pub fn adding_to(self, ty: Option<&'b DynamicType>) -> Self {
+        Self { adds_to: ty, ..self }
+    }
+
     /// The same, or higher if a caller asks for more.
     pub fn raised_to(self, minimum: Option<f32>) -> Self {
         Self { minimum: self.minimum.into_iter().chain(minimum).reduce(f32::max), ..self }
     }
 
-    /// Calibrates the confidence of a leaf, and withholds the leaf if that is too low.
+    /// Turns the probabilities of an answer into confidence, and withholds what has too little.
+    pub(super) fn weigh(self, answer: &mut Answer, input: &Input) {
+        let mut leaves = answer.root.leaves();
+        let rivals = Rivals::among(&leaves);
+        rivals.share_confidence(&mut leaves);
+        match self.lesson {
+            Some((curves, tagger)) => {
+                answer.review(input, &tagger.read(input), curves, self.adds_to);
+                leaves = answer.root.leaves();
+            }
+            None => rivals.withhold_losers(&mut leaves),
+        }
+        leaves.into_iter().for_each(|leaf| self.hold(leaf));
+    }
+
+    /// Withholds a leaf whose confidence is too low.
     pub(crate) fn hold(self, leaf: &mut Part) {
-        leaf.finding.probability = leaf.finding.probability.map(|own| self.calibrated(own));
-        let is_dispensable = is_found(leaf) && leaf.role.need != Need::Required;
+        let is_dispensable = leaf.finding.is_found() && leaf.role.need != Need::Required;
         let minimum = self.minimum.unwrap_or(if is_dispensable { DOUBTFUL } else { 0.0 });
-        if leaf.finding.probability.is_some_and(|confidence| confidence < minimum) {
-            leaf.finding.status = Status::Withheld(Reason::LowConfidence);
+        if leaf.finding.is_supported() && leaf.finding.probability.is_some_and(|own| own < minimum) {
+            leaf.finding.withhold(Reason::LowConfidence);
         }
     }
 
@@ -39,8 +56,9 @@ impl Bar {
         self.minimum.is_some_and(|minimum| self.calibrated(probability) < minimum)
     }
 
-    fn calibrated(self, confidence: f32) -> f32 {
-        self.curve.map_or(confidence, |curve| curve.at(confidence))
+    /// The confidence of a value of which the tagger has no opinion.
+    pub(crate) fn calibrated(self, probability: f32) -> f32 {
+        self.lesson.map_or(probability, |(curves, _)| curves.model.at([Some(probability), None]))
     }
 }
 
@@ -63,44 +81,4 @@ pub fn note_probabilities(leaves: &mut [&mut Part], tokens: &[Token]) {
         leaf.finding.probability =
             logprob.filter(|logprob| !logprob.is_nan()).map(|logprob| logprob.exp().min(1.0));
     }
-}
-
-/// Turns probabilities into confidence, and withholds what has too little.
-///
-/// A small model puts the same words into every field that might fit. So a value's confidence is
-/// shared with each other value that claims any of its words, and the likeliest keeps them.
-pub fn weigh(leaves: &mut [&mut Part], bar: Bar) {
-    let claim = |(at, leaf): (usize, &&mut Part)| {
-        Some((leaf.finding.place.clone().filter(|_| is_found(leaf))?, leaf.finding.probability?, at))
-    };
-    let mut claims: Vec<_> = leaves.iter().enumerate().filter_map(claim).collect();
-    claims.sort_by_key(|(place, ..)| place.start);
-    let (mut rivals, mut is_beaten) = (vec![0_u16; leaves.len()], vec![false; leaves.len()]);
-    for (next, (place, probability, at)) in (1..).zip(&claims) {
-        let overlapping =
-            claims[next..].iter().take(MAX_RIVALS).take_while(|(other, ..)| other.start < place.end);
-        for (_, rivals_probability, rival) in
-            overlapping.filter(|(_, other, _)| other.min(*probability) < SURE)
-        {
-            rivals[*at] += 1;
-            rivals[*rival] += 1;
-            is_beaten[if rivals_probability > probability { *at } else { *rival }] = true;
-        }
-    }
-    for ((leaf, rivals), is_beaten) in leaves.iter_mut().zip(rivals).zip(is_beaten) {
-        let (Status::Supported(_), Some(probability)) = (leaf.finding.status, leaf.finding.probability)
-        else {
-            continue;
-        };
-        let confidence = probability / f32::from(1 + rivals);
-        leaf.finding.probability = Some(confidence);
-        bar.hold(leaf);
-        if is_beaten || (rivals > 0 && confidence < DOUBTFUL) {
-            leaf.finding.status = Status::Withheld(Reason::Contested);
-        }
-    }
-}
-
-fn is_found(leaf: &Part) -> bool {
-    matches!(leaf.finding.status, Status::Supported(Support::Quoted | Support::Converted))
 }

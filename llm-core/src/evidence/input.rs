@@ -65,16 +65,16 @@ impl Input {
         &self.text
     }
 
-    pub(super) fn words(&self) -> &Words {
+    pub(crate) fn words(&self) -> &Words {
         self.words.get_or_init(|| Words::of(&self.text))
     }
 
-    pub(super) fn mentions(&self) -> &[Mention] {
+    pub(crate) fn mentions(&self) -> &[Mention] {
         self.mentions.get_or_init(|| notation::mentions(&self.text))
     }
 
     /// The numbers, dates and times that lie wholly inside some bytes.
-    pub(super) fn mentions_in(&self, bytes: Range<usize>) -> impl Iterator<Item = &Mention> + Clone {
+    pub(crate) fn mentions_in(&self, bytes: Range<usize>) -> impl Iterator<Item = &Mention> + Clone {
         let mentions = self.mentions();
         let from = mentions.partition_point(|mention| mention.span.start < bytes.start);
         mentions[from..]
@@ -100,7 +100,7 @@ impl Input {
         self.years.get_or_init(|| self.mentions().iter().filter_map(year).chain(hinted).collect())
     }
 
-    pub(super) fn span(&self, bytes: Range<usize>) -> Option<Span> {
+    pub(crate) fn span(&self, bytes: Range<usize>) -> Option<Span> {
         let (start, source) =
             *self.starts[..self.starts.partition_point(|(start, _)| *start <= bytes.start)].last()?;
         Some(Span { source, bytes: bytes.start - start..bytes.end - start })

@@ -29,6 +29,7 @@ mod place;
 mod quantities;
 mod quotes;
 mod report;
+mod rivals;
 mod ruling;
 mod second_look;
 mod settle;
@@ -44,9 +45,12 @@ pub use {
     second_look::{Question, SecondLook},
     settle::Settled,
 };
-pub(crate) use {second_look::sendable_key, verbatim::parse as parse_verbatim, words::Words};
+pub(crate) use {
+    confidence::DOUBTFUL, quantities::Stated, quotes::is_whole, rivals::Rivals, second_look::sendable_key,
+    trace::on_one_line, verbatim::parse as parse_verbatim, words::Words,
+};
 
-use crate::answer::Answer;
+use crate::answer::{Answer, Part};
 use crate::{DynamicType, LlmOutput, ParseError, ParseOptions, Repairs};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -125,9 +129,28 @@ pub(crate) struct Finding {
     pub place: Option<Range<usize>>,
     /// How likely the model thought it.
     pub probability: Option<f32>,
+    pub is_tagged: bool,
 }
 
 impl Finding {
+    /// For a value that a tagger has read at a place.
+    pub fn tagged(leaf: &Part, input: &Input, place: Range<usize>) -> Self {
+        let status = Status::Supported(trace::support(leaf, input, &place));
+        Self { status, place: Some(place), probability: None, is_tagged: true }
+    }
+
+    /// Whether the input has this very value, in any spelling.
+    pub fn is_found(&self) -> bool {
+        matches!(self.status, Status::Supported(Support::Quoted | Support::Converted))
+    }
+
+    /// Only what was found can have lost a contest for its words.
+    pub fn reopen_contest(&mut self) {
+        if self.status == Status::Withheld(Reason::Contested) {
+            self.status = Status::Supported(Support::Quoted);
+        }
+    }
+
     pub fn is_supported(&self) -> bool {
         matches!(self.status, Status::Supported(_))
     }

@@ -15,8 +15,11 @@ pub struct Evidence {
     pub support: Support,
     /// Where. A quoted or a converted value always has a span.
     pub span: Option<Span>,
-    /// From 0 to 1, if the model gave log-probabilities. It ranks values, and is no calibrated chance of being right.
+    /// From 0 to 1, if there is a basis for it. It ranks values, and only with a lesson is it the chance of being right.
     pub confidence: Option<f32>,
+    /// The model did not give this value. A lesson's tagger found it in the text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tagged: bool,
 }
 
 /// How the input supports a value.
@@ -91,7 +94,7 @@ pub enum Reason {
     LowConfidence,
     /// The optional object or the item that it is in lacks a required field.
     Incomplete,
-    /// Pieces of a long text gave different values, and the model did not choose this one.
+    /// Another value won its field: that of another piece of a long text, or that of a lesson's tagger.
     Overruled,
 }
 
@@ -133,7 +136,7 @@ impl fmt::Display for Reason {
             Self::Contested => "another field claims the same words",
             Self::LowConfidence => "the confidence is too low",
             Self::Incomplete => "its object lacks a required field",
-            Self::Overruled => "the model did not choose it among competing values",
+            Self::Overruled => "a competing value was chosen",
         })
     }
 }

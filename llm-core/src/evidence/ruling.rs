@@ -101,8 +101,12 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>) -> Ruling {
         stated.retain(|(date, _)| (date.month, date.day) == (own.month, own.day));
     }
     match stated[..] {
-        [(Date { year: Some(year), month, day }, span)] if is_whole_day && is_date_alone => {
-            Ruling::Replaced(format!("{year:04}-{month:02}-{day:02}"), Support::Converted, span.clone())
+        [(date, span)]
+            if is_whole_day
+                && is_date_alone
+                && let Some(iso) = date.iso() =>
+        {
+            Ruling::Replaced(iso, Support::Converted, span.clone())
         }
         _ => Ruling::Refused(Reason::Contradicted),
     }

@@ -36,7 +36,7 @@ pub struct Question {
 
 impl Answer {
     /// What to ask, if anything. With `under_grammar`, the model could not write freely.
-    pub fn second_look(&mut self, input: &Input, under_grammar: bool, bar: Bar) -> Option<SecondLook> {
+    pub fn second_look(&mut self, input: &Input, under_grammar: bool, bar: Bar<'_>) -> Option<SecondLook> {
         let (mut keys, mut questions, mut fields) = (HashSet::new(), Vec::new(), Vec::new());
         let mut may_replace = false;
         let originals = LazyCell::new(|| Originals::new(input));

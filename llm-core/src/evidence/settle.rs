@@ -1,7 +1,7 @@
 //! Takes out of an answer what the input does not support, and lists the evidence for the rest.
 
 use super::input::Input;
-use super::{Bar, Evidence, NotStated, Reason, Status, Withheld, confidence};
+use super::{Bar, Evidence, NotStated, Reason, Status, Withheld};
 use crate::Path;
 use crate::answer::{Answer, Data, Nature, Need, Part};
 
@@ -32,20 +32,21 @@ impl Settled {
 
 impl Answer {
     /// Withholds what is not supported. It is an error if the type cannot do without that.
-    pub fn settle(mut self, input: &Input, bar: Bar) -> Result<Settled, Box<NotStated>> {
-        confidence::weigh(&mut self.root.leaves(), bar);
+    pub fn settle(mut self, input: &Input, bar: Bar<'_>) -> Result<Settled, Box<NotStated>> {
+        bar.weigh(&mut self, input);
         self.prune(input)
     }
 
     /// For one piece of a text: nothing is taken out or missed until the pieces are merged.
-    pub fn settle_piece(mut self, bar: Bar) -> Settled {
-        confidence::weigh(&mut self.root.leaves(), bar);
+    pub fn settle_piece(mut self, input: &Input, bar: Bar<'_>) -> Settled {
+        bar.adding_to(None).weigh(&mut self, input);
         Settled { answer: self, evidence: Vec::new(), withheld: Vec::new() }
     }
 
     pub(crate) fn prune(mut self, input: &Input) -> Result<Settled, Box<NotStated>> {
         let mut pruning = Pruning { input, withheld: Vec::new(), has_changed: false };
         let (_, lacking) = pruning.part(&mut self.root);
+        self.left_out.drain(..).for_each(|mut leaf| pruning.list(&mut leaf));
         let Pruning { withheld, has_changed, .. } = pruning;
         if has_changed {
             self.is_edited = true;
@@ -54,7 +55,8 @@ impl Answer {
         let evidence = |leaf: &mut Part| {
             let Status::Supported(support) = leaf.finding.status else { return None };
             let span = leaf.finding.place.clone().and_then(|place| input.span(place));
-            Some(Evidence { path: leaf.path.clone(), support, span, confidence: leaf.finding.probability })
+            let (confidence, tagged) = (leaf.finding.probability, leaf.finding.is_tagged);
+            Some(Evidence { path: leaf.path.clone(), support, span, confidence, tagged })
         };
         let evidence = self.root.leaves().into_iter().filter_map(evidence).collect();
         if lacking == 0 {
@@ -98,6 +100,16 @@ impl Pruning<'_> {
         if !is_gone {
             return (true, lacking);
         }
+        self.list(part);
+        (part.data, self.has_changed) = (Data::Null, true);
+        (
+            matches!(part.role.need, Need::Required | Need::Nullable),
+            usize::from(part.role.need == Need::Required),
+        )
+    }
+
+    /// Lists each leaf of a part as withheld.
+    fn list(&mut self, part: &mut Part) {
         for leaf in part.leaves() {
             let (reason, place) = match leaf.finding.status {
                 Status::Untraced => (Reason::NotInInput, None),
@@ -114,11 +126,6 @@ impl Pruning<'_> {
                 confidence,
             });
         }
-        (part.data, self.has_changed) = (Data::Null, true);
-        (
-            matches!(part.role.need, Need::Required | Need::Nullable),
-            usize::from(part.role.need == Need::Required),
-        )
     }
 
     fn inside(&mut self, part: &mut Part) -> usize {

@@ -36,7 +36,7 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
             None if leaf.role.nature == Nature::Judgement => (Status::Supported(Support::Inferred), None),
             None => without_place(leaf, input, &passages),
         };
-        leaf.finding = Finding { status, place, probability: None };
+        leaf.finding = Finding { status, place, ..Finding::default() };
         if let Some(spelling) = respelled(leaf, input, places) {
             // At a lower level of repair, another spelling is not the input's.
             if RepairKind::Verbatim.level() > level {
@@ -49,7 +49,7 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
     }
 }
 
-fn support(leaf: &Part, input: &Input, place: &Range<usize>) -> Support {
+pub fn support(leaf: &Part, input: &Input, place: &Range<usize>) -> Support {
     let stated = &input.text[place.clone()];
     match Stated::of(leaf) {
         _ if stated == leaf.text() => Support::Quoted,

@@ -98,6 +98,12 @@ impl Words {
         at(folded.start)..at(folded.end - 1)
     }
 
+    /// The words that have any of some bytes of the text as it was given.
+    pub fn touching(&self, bytes: Range<usize>) -> Range<usize> {
+        self.all.partition_point(|word| word.bytes.end <= bytes.start)
+            ..self.all.partition_point(|word| word.bytes.start < bytes.end)
+    }
+
     /// Where some words are in the text as it was given.
     pub fn bytes(&self, words: Range<usize>) -> Range<usize> {
         self.all[words.start].bytes.start..self.all[words.end - 1].bytes.end

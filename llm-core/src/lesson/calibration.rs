@@ -1,7 +1,9 @@
 //! What to expect of a model, from how it did on samples that were not in its prompt.
 
-use super::Curve;
+use super::Curves;
 use super::trial::{self, Trial};
+use crate::DynamicType;
+use crate::evidence::DOUBTFUL;
 use crate::regression::FieldScore;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -27,7 +29,8 @@ pub struct Calibration {
     pub samples: usize,
     /// How many values were returned for them.
     pub values: usize,
-    pub(super) curve: Curve,
+    #[serde(flatten)]
+    pub(super) curves: Curves,
 }
 
 /// Whether a lesson keeps the precision that was asked for.
@@ -58,17 +61,19 @@ pub struct Estimate {
 }
 
 impl Calibration {
-    pub(super) fn new(trials: &[Trial<'_>], asked_precision: Option<f64>) -> Self {
-        let values: Vec<(f32, bool)> = trials.iter().flat_map(Trial::confidences).collect();
-        let curve = Curve::fit(&values);
+    pub(super) fn new(ty: &DynamicType, mut trials: Vec<Trial<'_>>, asked_precision: Option<f64>) -> Self {
+        let [given, missed] =
+            [Trial::given, Trial::missed].map(|of| Vec::from_iter(trials.iter().flat_map(of)));
+        let curves = Curves::fit(&given, &missed);
+        trials.iter_mut().for_each(|trial| trial.review(curves, ty));
         let (min_confidence, outlook) = match asked_precision {
             Some(asked) => {
-                let (minimum, outlook) = minimum_for(asked, trials, curve, &values);
+                let (minimum, outlook) = minimum_for(asked, &trials);
                 (Some(minimum), outlook)
             }
             None => (None, Outlook::NotAsked),
         };
-        let score = trial::score(trials, curve, min_confidence);
+        let score = trial::score(&trials, min_confidence);
         let [precision, recall] = [score.given(), score.expected()].map(|of| Estimate::new(score.right, of));
         Self {
             asked_precision,
@@ -78,23 +83,26 @@ impl Calibration {
             recall,
             samples: trials.len(),
             values: score.given(),
-            curve,
+            curves,
         }
     }
 
     pub(super) fn is_in_range(&self) -> bool {
-        self.curve.slope > 0.0 && self.min_confidence.is_none_or(|minimum| (0.0..=1.0).contains(&minimum))
+        self.curves.is_in_range() && self.min_confidence.is_none_or(|minimum| (0.0..=1.0).contains(&minimum))
     }
 }
 
 /// The lowest minimum that reaches a precision.
-fn minimum_for(asked: f64, trials: &[Trial<'_>], curve: Curve, values: &[(f32, bool)]) -> (f32, Outlook) {
-    let mut chances: Vec<f32> = values.iter().map(|(confidence, _)| curve.at(*confidence)).collect();
+fn minimum_for(asked: f64, trials: &[Trial<'_>]) -> (f32, Outlook) {
+    let mut chances: Vec<f32> =
+        trials.iter().flat_map(Trial::given).filter_map(|([own, _], _)| own).collect();
+    // A precision that is easily kept is no reason to return what is very likely wrong.
+    chances.retain(|chance| *chance >= DOUBTFUL);
     chances.sort_by(f32::total_cmp);
     let spread = chances.iter().step_by(chances.len() / MAX_MINIMUMS + 1).copied();
     let tried: Vec<_> = spread
-        .chain(chances.is_empty().then_some(0.0))
-        .map(|minimum| (minimum, trial::score(trials, curve, Some(minimum))))
+        .chain(chances.is_empty().then_some(DOUBTFUL))
+        .map(|minimum| (minimum, trial::score(trials, Some(minimum))))
         .collect();
     // The count alone would stop just above whichever wrong value happened to be the likeliest. The curve does not.
     let reaches = |(minimum, score): &&(f32, FieldScore)| {

@@ -2,13 +2,15 @@
 
 use super::choose::Choice;
 use super::trial::Trial;
-use super::{Calibration, Contents, FORMAT, Lesson, LessonError, Misfit, Sample};
+use super::{Calibration, Contents, FORMAT, Lesson, LessonError, Misfit, Sample, Tagger};
 use crate::answer::Answer;
 use crate::{DynamicType, RepairKind};
 use std::collections::HashMap;
 
 /// The fixed examples are left out of the prompt in this many groups, so that each can be tried too.
 const FOLDS: usize = 4;
+/// Likewise the tagger is learned this many times, each time without the samples that it is then tried on.
+const TAGGER_FOLDS: usize = 10;
 
 /// Samples, and the lesson that is being made of them.
 pub struct Course {
@@ -59,11 +61,15 @@ impl Course {
     /// The lesson, from each sample's position and its answer, if it got one.
     pub fn finish(&self, mut answers: Vec<(usize, Option<Answer>)>) -> Lesson {
         answers.sort_by_key(|(at, _)| *at);
-        let trials: Vec<_> = answers
-            .into_iter()
-            .map(|(at, answer)| Trial { label: &self.samples[at].value, answer })
-            .collect();
-        let calibration = Some(Calibration::new(&trials, self.precision));
+        let (ty, mut trials) = (&self.lesson.ty, Vec::new());
+        for fold in 0..TAGGER_FOLDS {
+            let others =
+                self.lesson.examples().iter().enumerate().filter(|(at, _)| at % TAGGER_FOLDS != fold);
+            let tagger = Tagger::learn(ty, others.map(|(_, example)| example));
+            let own = answers.extract_if(.., |(at, _)| *at % TAGGER_FOLDS == fold);
+            trials.extend(own.map(|(at, answer)| Trial::new(&self.samples[at], answer, &tagger)));
+        }
+        let calibration = Some(Calibration::new(ty, trials, self.precision));
         Lesson {
             contents: Contents { calibration, ..Contents::clone(&self.lesson.contents) }.into(),
             ..self.lesson.clone()

@@ -1,9 +1,9 @@
 //! A small model copies from its examples. Such a value must not pass as a translation or a judgement.
 
 use super::{Lesson, Sample};
+use crate::DynamicType;
 use crate::answer::{Answer, Nature, Part};
-use crate::evidence::{Input, Reason};
-use crate::{DynamicType, ParseOptions};
+use crate::evidence::Reason;
 use std::collections::{HashMap, HashSet};
 
 /// A value this short, such as a count, is as likely to be worked out again as to be copied.
@@ -25,19 +25,14 @@ impl Leaks {
     /// A short value that is not in its own example's text, as `Sweden` is not in `aus Schweden`, may well be right again.
     pub fn of(ty: &DynamicType, examples: &[Sample]) -> Self {
         let (mut own_values, mut texts) = (HashSet::new(), HashMap::<String, Vec<bool>>::new());
-        for Sample { text, value } in examples {
-            let read =
-                Answer::examine(ty, &value.to_string(), &[], &ParseOptions::default(), &Input::new(text));
-            let Ok(mut answer) = read else { continue };
-            for leaf in answer.root.leaves() {
-                let is_own = match leaf.finding.place {
-                    Some(_) => leaf.text().chars().count() > MAX_COMMON_CHARS,
-                    None => leaf.text().len() >= MIN_OWN_BYTES && !leaf.role.is_label,
-                };
-                own_values.extend(is_own.then(|| key(leaf)));
-                if leaf.role.nature == Nature::Text {
-                    texts.entry(leaf.path.pattern()).or_default().push(leaf.finding.place.is_some());
-                }
+        for leaf in examples.iter().flat_map(|example| example.traced(ty).1) {
+            let is_own = match leaf.finding.place {
+                Some(_) => leaf.text().chars().count() > MAX_COMMON_CHARS,
+                None => leaf.text().len() >= MIN_OWN_BYTES && !leaf.role.is_label,
+            };
+            own_values.extend(is_own.then(|| key(&leaf)));
+            if leaf.role.nature == Nature::Text {
+                texts.entry(leaf.path.pattern()).or_default().push(leaf.finding.place.is_some());
             }
         }
         texts.retain(|_, are_found| are_found.len() >= MIN_COPIED && !are_found.contains(&false));

@@ -7,26 +7,30 @@ mod curve;
 mod error;
 mod leaks;
 mod nearest;
+mod review;
+mod tagger;
 mod trial;
 
 pub use calibration::{Calibration, Estimate, Outlook};
 #[doc(hidden)]
 pub use course::Course;
-pub(crate) use curve::Curve;
 pub use error::{LessonError, Misfit};
+pub(crate) use {curve::Curves, tagger::Tagger};
 
-use crate::DynamicType;
-use crate::evidence::Bar;
+use crate::answer::{Answer, Part};
+use crate::evidence::{Bar, Input};
 use crate::schema::Schema;
+use crate::{DynamicType, ParseOptions};
 use leaks::Leaks;
 use nearest::Index;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-const FORMAT: u32 = 1;
+/// Format 1 is the same without the tagger's curves.
+const FORMAT: u32 = 2;
 /// Each is read anew in every call, where the fixed ones are cached.
 const NEAREST: usize = 3;
 
@@ -37,6 +41,16 @@ pub struct Sample {
     pub text: String,
     /// The right value, as JSON.
     pub value: Value,
+}
+
+impl Sample {
+    /// Its text, and the leaves of its value with their places there.
+    fn traced(&self, ty: &DynamicType) -> (Input, Vec<Part>) {
+        let input = Input::new(&self.text);
+        let mut answer = Answer::examine(ty, &self.value.to_string(), &[], &ParseOptions::default(), &input);
+        let leaves = answer.iter_mut().flat_map(|answer| answer.root.leaves());
+        (input, leaves.map(|leaf| leaf.clone()).collect())
+    }
 }
 
 /// Examples and a calibration, for one type and one model. It holds the text of some samples. Clones are cheap.
@@ -57,6 +71,7 @@ struct Studied {
     tokens: Vec<usize>,
     index: Index,
     leaks: Leaks,
+    tagger: OnceLock<Tagger>,
 }
 
 /// What the file has.
@@ -150,10 +165,13 @@ impl Lesson {
 
     /// What the values of a model must reach. The calibration says nothing of a fallback.
     #[doc(hidden)]
-    pub fn bar(&self, model: &str) -> Bar {
-        let calibration = self.calibration().filter(|_| model == self.model());
-        calibration
-            .map_or_else(Bar::default, |own| Bar { minimum: own.min_confidence, curve: Some(own.curve) })
+    pub fn bar(&self, model: &str) -> Bar<'_> {
+        let Some(calibration) = self.calibration().filter(|_| model == self.model()) else {
+            return Bar::default();
+        };
+        let examples = self.examples().iter().filter(|_| calibration.curves.tagger.is_some());
+        let tagger = self.studied.tagger.get_or_init(|| Tagger::learn(&self.ty, examples));
+        Bar { minimum: calibration.min_confidence, lesson: Some((calibration.curves, tagger)), adds_to: None }
     }
 
     fn new(ty: &DynamicType, contents: Contents) -> Self {
@@ -161,6 +179,7 @@ impl Lesson {
             tokens: contents.examples.iter().map(|example| choose::cost(ty, example)).collect(),
             index: Index::new(contents.examples.iter().map(|example| example.text.as_str())),
             leaks: Leaks::of(ty, &contents.examples),
+            tagger: OnceLock::new(),
         };
         Self { contents: Arc::new(contents), ty: ty.clone(), studied: Arc::new(studied), trial: None }
     }
@@ -171,7 +190,7 @@ impl TryFrom<Contents> for Lesson {
 
     /// A person may have edited the file.
     fn try_from(mut contents: Contents) -> Result<Self, LessonError> {
-        if contents.format != FORMAT {
+        if !(1..=FORMAT).contains(&contents.format) {
             return Err(LessonError::LaterFormat(contents.format));
         }
         let ty: DynamicType =
@@ -182,7 +201,7 @@ impl TryFrom<Contents> for Lesson {
         if !contents.calibration.as_ref().is_none_or(Calibration::is_in_range) {
             return Err(LessonError::Damaged("its calibration is out of range".into()));
         }
-        contents.examples = course::fitted(&ty, contents.examples)?;
+        (contents.format, contents.examples) = (FORMAT, course::fitted(&ty, contents.examples)?);
         Ok(Self::new(&ty, contents))
     }
 }
@@ -198,7 +217,9 @@ impl std::str::FromStr for Lesson {
         let json = json.trim_start_matches('\u{feff}');
         let damaged = |error: serde_json::Error| LessonError::Damaged(error.to_string());
         match serde_json::from_str(json).map_err(damaged)? {
-            Header { format: FORMAT } => serde_json::from_str::<Contents>(json).map_err(damaged)?.try_into(),
+            Header { format: 1..=FORMAT } => {
+                serde_json::from_str::<Contents>(json).map_err(damaged)?.try_into()
+            }
             Header { format } => Err(LessonError::LaterFormat(format)),
         }
     }

@@ -13,6 +13,10 @@ pub struct Date {
 }
 
 impl Date {
+    pub fn iso(self) -> Option<String> {
+        Some(format!("{:04}-{:02}-{:02}", self.year?, self.month, self.day))
+    }
+
     fn new(year: Option<u32>, month: u32, day: u32) -> Option<Self> {
         let is_leap = year.is_none_or(|year| year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
         let days = match month {

@@ -34,10 +34,10 @@ fn write_date<'t>(start: Cursor<'t>, iso: &mut String) -> Result<Cursor<'t>, Unr
     let mut readings = dates.readings.into_iter().flatten();
     match (readings.next(), readings.next()) {
         (_, Some(_)) => Err(Unreadable::EitherWay),
-        (Some(Date { year: Some(year), month, day }), _)
+        (Some(date @ Date { year: Some(year), month, day }), _)
             if named.is_none_or(|named| named == weekday(year, month, day)) =>
         {
-            iso.push_str(&format!("{year:04}-{month:02}-{day:02}"));
+            iso.extend(date.iso());
             Ok(dates.end)
         }
         _ => Err(Unreadable::Other),

@@ -5,7 +5,7 @@ use super::dispute::Dispute;
 use super::merge::Merge;
 use super::split::split_again;
 use super::{Piece, Rest, relax};
-use crate::answer::{Answer, Data, Need, Part, assign};
+use crate::answer::{Answer, Data, Part, assign};
 use crate::evidence::{Bar, Input, NotStated, Reason, Settled};
 use crate::{DynamicType, Path, Repairs};
 use std::collections::{HashMap, HashSet};
@@ -20,7 +20,7 @@ pub struct Reading<'t> {
     roots: Vec<Option<Part>>,
     has_begun: bool,
     /// What a lesson asks of a name that only a decision gives. Decisions are asked without the lesson.
-    pub bar: Bar,
+    bar: Bar<'t>,
     /// The lists of names that the model was asked about, each with whether it decided.
     asked_lists: HashMap<Path, bool>,
 }
@@ -48,18 +48,15 @@ impl Round {
 
 impl<'t> Reading<'t> {
     /// `input` starts with the text that the pieces were cut from.
-    pub fn new(ty: &'t DynamicType, input: &'t Input, pieces: Vec<Piece>, piece_tokens: usize) -> Self {
+    pub fn new(
+        ty: &'t DynamicType,
+        input: &'t Input,
+        pieces: Vec<Piece>,
+        piece_tokens: usize,
+        bar: Bar<'t>,
+    ) -> Self {
         let roots = vec![None; pieces.len()];
-        Self {
-            ty,
-            input,
-            piece_tokens,
-            pieces,
-            roots,
-            has_begun: false,
-            bar: Bar::default(),
-            asked_lists: HashMap::new(),
-        }
+        Self { ty, input, piece_tokens, pieces, roots, has_begun: false, bar, asked_lists: HashMap::new() }
     }
 
     /// What to ask next. If each round is answered in full, the rounds come to an end.
@@ -118,7 +115,10 @@ impl<'t> Reading<'t> {
         let mut lost = HashSet::new();
         for (dispute, answer) in decisions {
             let (losers, mut new_names) = dispute.outcome(answer, self.sources());
-            new_names.iter_mut().for_each(|name| self.bar.hold(name));
+            for name in &mut new_names {
+                name.finding.probability = name.finding.probability.map(|own| self.bar.calibrated(own));
+                self.bar.hold(name);
+            }
             lost.extend(losers);
             if let Some((piece, path)) = &dispute.list {
                 self.asked_lists.insert(path.clone(), true);
@@ -147,22 +147,14 @@ impl<'t> Reading<'t> {
     pub fn settle(&self) -> Result<Settled, Box<NotStated>> {
         let (mut root, Merge { left_out, .. }) = self.merge();
         assign(&mut root, self.ty.shape());
-        let prune = |root| {
-            Answer { root, repairs: Repairs::default(), faults: None, is_edited: true }.prune(self.input)
-        };
-        let left_out = left_out.into_iter().map(|mut leaf| {
-            leaf.role.need = Need::Item;
-            leaf
-        });
-        let left_out = prune(Part { data: Data::List(left_out.collect()), ..Part::default() });
-        let mut result = prune(root);
+        let answer = Answer { root, repairs: Repairs::default(), faults: None, is_edited: true, left_out };
+        let mut result = answer.prune(self.input);
         let withheld = match &mut result {
             Ok(settled) => &mut settled.withheld,
             Err(lack) => &mut lack.withheld,
         };
         // Many pieces make up the same value.
         let mut seen = HashSet::new();
-        withheld.extend(left_out.into_iter().flat_map(|settled| settled.withheld));
         withheld.retain(|one| seen.insert((one.path.clone(), one.value.to_string())));
         result
     }

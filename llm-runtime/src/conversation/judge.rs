@@ -4,7 +4,7 @@ use super::request::Frame;
 use super::settings::Settings;
 use super::step::{self, Position, Step, Verdict};
 use super::task::Task;
-use crate::evidence::{Bar, Input, Settled, Source, Token};
+use crate::evidence::{Input, Settled, Source, Token};
 use crate::model::{Message, Output, Reply, Request, Stop, ToolChoice, ToolResult};
 use crate::{Cause, ParseError, ParseOptions, RepairKind};
 use llm_core::internal::Answer;
@@ -193,7 +193,7 @@ impl<'c> Conversation<'c> {
         }
         self.task.lesson.iter().for_each(|lesson| lesson.withhold_leaks(&mut answer));
         let under_grammar = matches!(self.frame.output, Output::Schema { .. });
-        match answer.second_look(&self.input, under_grammar, self.bar()) {
+        match answer.second_look(&self.input, under_grammar, self.task.bar(self.settings)) {
             Some(look) => {
                 self.last = Some((answer, None));
                 Err(Verdict::Untraced { reply, look })
@@ -203,11 +203,20 @@ impl<'c> Conversation<'c> {
     }
 
     fn settle(&mut self, answer: Answer, reply: String, build: Build<'_>) -> Result<Accepted, Verdict> {
-        let settled = match self.task.is_piece {
-            true => answer.settle_piece(self.bar()),
-            false => answer.settle(&self.input, self.bar()).map_err(Verdict::NotStated)?,
+        let (task, bar) = (self.task, self.task.bar(self.settings));
+        let settle = |answer: Answer, bar| match task.is_piece {
+            true => Ok(answer.settle_piece(&self.input, bar)),
+            false => answer.settle(&self.input, bar).map_err(Verdict::NotStated),
         };
-        if let Err(error) = build(&settled) {
+        // What the tagger adds is no fault of the model's, so if the caller refuses the result it goes without.
+        let own = task.lesson.is_some().then(|| answer.clone());
+        let mut settled = settle(answer, bar.adding_to(task.instructions.is_empty().then_some(&task.ty)))?;
+        let mut built = build(&settled);
+        if let Some(own) = own.filter(|_| built.is_err() && settled.evidence.iter().any(|one| one.tagged)) {
+            settled = settle(own, bar)?;
+            built = build(&settled);
+        }
+        if let Err(error) = built {
             return Err(self.refuse(settled.answer, reply, error));
         }
         let (tool_results, turns) = (std::mem::take(&mut self.tool_results), std::mem::take(&mut self.turns));
@@ -217,11 +226,6 @@ impl<'c> Conversation<'c> {
     fn refuse(&mut self, answer: Answer, reply: String, error: ParseError) -> Verdict {
         self.last = Some((answer, Some(error.clone())));
         Verdict::Invalid { reply, error: error.shortened() }
-    }
-
-    fn bar(&self) -> Bar {
-        let learned = self.task.lesson.as_ref().map(|lesson| lesson.bar(&self.settings.model_name));
-        learned.unwrap_or_default().raised_to(self.task.min_confidence.or(self.settings.min_confidence))
     }
 }
 

@@ -1,6 +1,7 @@
+use super::settings::Settings;
 use super::tool::Tool;
 use crate::DynamicType;
-use crate::evidence::{Input, Source};
+use crate::evidence::{Bar, Input, Source};
 use crate::model::{Media, Message};
 
 /// What is asked, whichever model answers.
@@ -41,6 +42,12 @@ impl Task {
             min_confidence: None,
             is_piece: false,
         }
+    }
+
+    /// What the values of one model must reach.
+    pub fn bar(&self, settings: &Settings) -> Bar<'_> {
+        let learned = self.lesson.as_ref().map(|lesson| lesson.bar(&settings.model_name));
+        learned.unwrap_or_default().raised_to(self.min_confidence.or(settings.min_confidence))
     }
 
     /// What values may come from. Examples, instructions and the model's own turns are no part of it.

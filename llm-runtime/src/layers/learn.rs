@@ -61,15 +61,17 @@ impl IntoFuture for Learn {
             let (trials, mut answers) = (course.trials(), Vec::new());
             let call = |index: usize| {
                 let (at, text, lesson) = &trials[index];
-                let call = client.extract_as(&ty, *text).lesson(lesson).min_confidence(0.0).in_pieces();
-                async move { (*at, call.run(None).await) }
+                let mut call = client.extract_as(&ty, *text).lesson(lesson).min_confidence(0.0).in_pieces();
+                // The answer is wanted as the model gave it, also if it lacks a field.
+                call.job.task.is_piece = true;
+                async move { (*at, super::extract(&call.tiers, &call.job, None, &mut |_| Ok(())).await) }
             };
             let mut results = stream::iter(0..trials.len()).map(call).buffer_unordered(AT_ONCE);
             while let Some((at, result)) = results.next().await {
                 answers.push(match result {
                     // An outage says nothing of how well the model reads.
                     Err(error) if error.cause.is_unanswered() => return Err(error),
-                    result => (at, result.ok().map(|(_, answer)| answer)),
+                    result => (at, result.ok().map(|done| done.value)),
                 });
                 progress(answers.len(), trials.len());
             }

@@ -36,8 +36,7 @@ pub async fn extract<'r>(
     if input.has_media || !job.task.tools.is_empty() {
         return Err(ModelError::config("a text that needs several pieces cannot have media or tools").into());
     }
-    let mut reading = Reading::new(&job.task.ty, &input, pieces, size);
-    job.task.lesson.iter().for_each(|lesson| reading.bar = lesson.bar(&tiers[0].settings.model_name));
+    let reading = Reading::new(&job.task.ty, &input, pieces, size, job.task.bar(&tiers[0].settings));
     Box::pin(read(tiers, job, reading, build)).await
 }
 

@@ -15,12 +15,12 @@ struct Trip {
     to: Option<String>,
 }
 
-/// For `Aa Bb 0.9 right`, it gives `Aa` with that probability. With `wrong` it gives `Bb`.
+/// For `Aa Bb 0.9 first`, it gives `Aa` with that probability. With `second` it gives `Bb`.
 fn answer(request: &Request) -> Result<Reply, ModelError> {
-    let [from, other, probability, outcome] = last_text(request).split(' ').collect::<Vec<_>>()[..] else {
+    let [first, second, probability, choice] = last_text(request).split(' ').collect::<Vec<_>>()[..] else {
         return Ok("{}".into());
     };
-    let text = format!(r#"{{"from": "{}", "to": null}}"#, if outcome == "right" { from } else { other });
+    let text = format!(r#"{{"from": "{}", "to": null}}"#, if choice == "first" { first } else { second });
     let token = Token { bytes: 0..text.len(), logprob: probability.parse::<f32>().unwrap().ln() };
     Ok(Reply { tokens: vec![token], ..text.into() })
 }
@@ -32,15 +32,18 @@ fn word(number: usize) -> String {
         .collect()
 }
 
-/// `chance` gives the chance of a right answer from the model's probability.
+/// `chance` gives the chance of a right answer from the model's probability. The right word is either of
+/// the two, so a tagger can learn nothing that the model does not know.
 fn samples(count: usize, seed: u64, chance: fn(f32) -> f32) -> Vec<Sample> {
     let mut random = fastrand::Rng::with_seed(seed);
     let sample = |at| {
         let probability = 0.3 + 0.699 * random.f32().powf(0.3);
-        let outcome = if random.f32() < chance(probability) { "right" } else { "wrong" };
+        let (words, right) =
+            ([0, 1].map(|side| word(10_000 * seed as usize + 2 * at + side)), random.usize(..2));
+        let chosen = if random.f32() < chance(probability) { right } else { 1 - right };
         Sample {
-            text: format!("{} other {probability} {outcome}", word(at)),
-            value: json!({"from": word(at)}),
+            text: format!("{} {probability} {}", words.join(" "), ["first", "second"][chosen]),
+            value: json!({"from": words[right]}),
         }
     };
     (0..count).map(sample).collect()
@@ -66,10 +69,10 @@ fn shown(request: &Request) -> Vec<&str> {
 #[tokio::test]
 async fn a_promised_precision_holds_on_other_texts() {
     let overconfident = |probability: f32| probability.powi(2);
-    let learn = client().learn::<Trip>(samples(300, 1, overconfident)).example_tokens(100);
+    let learn = client().learn::<Trip>(samples(1000, 1, overconfident)).example_tokens(0);
     let lesson = learn.precision(0.9).await.unwrap();
     let calibration = lesson.calibration().unwrap();
-    assert_eq!((calibration.outlook, calibration.samples), (Outlook::Promised, 300), "{lesson}");
+    assert_eq!((calibration.outlook, calibration.samples), (Outlook::Promised, 1000), "{lesson}");
     assert!(calibration.precision.low < calibration.precision.share && calibration.precision.share >= 0.9);
 
     let (mut right, mut given, mut confidence) = (0.0, 0.0, 0.0);
@@ -122,16 +125,16 @@ async fn a_required_value_that_is_withheld_costs_its_whole_record() {
     #[expect(dead_code)]
     struct Departure {
         from: String,
-        to: Option<String>,
+        is_far: bool,
     }
-    // Only `from` has a probability, so no minimum applies to `to` itself.
+    // Only `from` has a probability, so no minimum applies to `is_far` itself.
     let client = Client::new(Scripted::from_fn(|request| {
         let mut reply = answer(request)?;
         reply.tokens[0].bytes.end = 12;
-        Ok(Reply { text: reply.text.replace("null", r#""other""#), ..reply })
+        Ok(Reply { text: reply.text.replace(r#""to": null"#, r#""is_far": true"#), ..reply })
     }));
     let mut all = samples(100, 5, |probability| f32::from(probability > 0.8));
-    all.iter_mut().for_each(|sample| sample.value["to"] = "other".into());
+    all.iter_mut().for_each(|sample| sample.value["is_far"] = true.into());
     let lesson = client.learn::<Departure>(all.clone()).example_tokens(0).precision(0.99).await.unwrap();
     let mut returned = 0;
     for Sample { text, .. } in all {
@@ -157,7 +160,7 @@ async fn each_sample_is_tried_once_with_a_prompt_that_lacks_it() {
     }
     let mut openings = Vec::new();
     for example in &lesson.examples()[25..27] {
-        let text = example.text.replace("right", "wrong");
+        let text = example.text.replace("first", "second");
         client.extract::<Trip>(text).lesson(&lesson).await.unwrap();
         let request = model.requests().pop().unwrap();
         let [fixed @ .., _, _, likest] = &shown(&request)[..] else { panic!() };
@@ -207,12 +210,12 @@ async fn an_examples_values_do_not_reach_a_result() {
 async fn another_schema_or_model_is_an_error() {
     let lesson = client().learn::<Trip>(samples(5, 8, |_| 1.0)).await.unwrap();
     let imported: DynamicType = Trip::json_schema().to_string().parse().unwrap();
-    client().extract_as(&imported, "a b 1 right").lesson(&lesson).await.unwrap();
-    let changed = client().extract::<Trip>("a b 1 right").lesson(&lesson).choices("from", ["a"]);
+    client().extract_as(&imported, "a b 1 first").lesson(&lesson).await.unwrap();
+    let changed = client().extract::<Trip>("a b 1 first").lesson(&lesson).choices("from", ["a"]);
     assert_eq!(refusal(changed.await), LessonError::OtherSchema);
 
     let model = Scripted::from_fn(answer).posing_as(Info::new("other", "large"));
-    let call = |lesson| Client::new(model.clone()).extract::<Trip>("a b 0.5 right").lesson(lesson);
+    let call = |lesson| Client::new(model.clone()).extract::<Trip>("a b 0.5 first").lesson(lesson);
     assert!(refusal(call(&lesson).await).to_string().contains("says nothing of other:large"));
     assert!(model.requests().is_empty());
     let examples_only = lesson.without_calibration();
@@ -221,7 +224,7 @@ async fn another_schema_or_model_is_an_error() {
     // A fallback gets the examples, and its confidence is its own.
     let down = Scripted::from_fn(|_| Err(ModelError::new(ModelErrorKind::Auth, "no")));
     let client = Client::new(down).fallback(Client::new(model.clone()));
-    let done = client.extract::<Trip>("a b 0.5 right").lesson(&lesson).await.unwrap();
+    let done = client.extract::<Trip>("a b 0.5 first").lesson(&lesson).await.unwrap();
     assert_eq!((done.model.as_str(), done.evidence[0].confidence), ("other:large", Some(0.5)));
 }
 
@@ -271,7 +274,7 @@ async fn format_1_still_opens_however_it_was_saved() {
     for text in [stored.clone(), format!("\u{feff}{}", stored.replace('\n', "\r\n"))] {
         let lesson: Lesson = text.parse().unwrap();
         assert_eq!(lesson.examples().len(), 40);
-        for (text, from) in [("a b 0.999 right", Some("a")), ("a b 0.5 right", None)] {
+        for (text, from) in [("a b 0.999 first", Some("a")), ("a b 0.5 first", None)] {
             assert_eq!(
                 client().extract::<Trip>(text).lesson(&lesson).await.unwrap().value.from.as_deref(),
                 from
@@ -279,7 +282,7 @@ async fn format_1_still_opens_however_it_was_saved() {
         }
     }
     let error = |from, to| stored.replacen(from, to, 1).parse::<Lesson>().unwrap_err().to_string();
-    assert!(error(r#""format": 1"#, r#""format": 2"#).contains("later release"));
+    assert!(error(r#""format": 1"#, r#""format": 3"#).contains("later release"));
     assert!(error(r#""slope": "#, r#""slope": -"#).contains("out of range"));
     assert!(error(r#""from": "w"#, r#""via": 1, "from": "w"#).contains("`via`"));
 }

@@ -18,6 +18,7 @@ mod providers;
 mod recording;
 mod services;
 mod streaming;
+mod tagger;
 mod tools;
 
 use futures_util::StreamExt;
