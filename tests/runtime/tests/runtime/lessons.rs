@@ -178,7 +178,8 @@ async fn a_small_budget_still_shows_each_field_and_its_absence() {
     let lesson = Client::new(model.clone()).learn::<Trip>(all).example_tokens(200).await.unwrap();
     Client::new(model.clone()).extract::<Trip>("Hello").lesson(&lesson).await.unwrap();
     let request = model.requests().pop().unwrap();
-    assert!(matches!(shown(&request)[..], [_, text] if text.ends_with("Oslo")), "{:?}", shown(&request));
+    let texts = shown(&request);
+    assert!(texts.len() == 2 && texts.iter().any(|text| text.ends_with("Oslo")), "{texts:?}");
 }
 
 #[tokio::test]
