@@ -6,18 +6,20 @@ use std::fs;
 /// `/proc` counts time in these on every common architecture.
 const TICKS_PER_SECOND: f64 = 100.0;
 
-/// With that of its children, since Ollama computes in one.
+/// With that of its children, since Ollama computes in one. It may end that one and start another.
 pub fn cpu_seconds(id: u32) -> Result<f64> {
     let (mut ticks, id) = (None, id.to_string());
     for entry in fs::read_dir("/proc")? {
         let path = entry?.path();
         let Ok(stat) = fs::read_to_string(path.join("stat")) else { continue };
         let fields: Vec<_> = stat.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
-        if let Some([_, parent, .., user, system]) = fields.get(..13)
+        if let Some([_, parent, rest @ ..]) = fields.get(..15)
             && !path.is_symlink()
             && (path.ends_with(&id) || *parent == id)
         {
-            *ticks.get_or_insert(0.0) += user.parse::<f64>()? + system.parse::<f64>()?;
+            // User and system time: its own, and that of the children that have ended.
+            let times = rest[9..].iter().map(|time| time.parse::<f64>());
+            *ticks.get_or_insert(0.0) += times.sum::<Result<f64, _>>()?;
         }
     }
     Ok(ticks.with_context(|| format!("there is no process {id}"))? / TICKS_PER_SECOND)

@@ -61,10 +61,12 @@ def with_instructor(server: str, schema: Json, _samples: list[Json]) -> Extract:
         for name, field in schema["properties"].items()
     }
     model = pydantic.create_model("Record", __doc__=schema["description"], **fields)
-    client = instructor.from_provider(f"ollama/{MODEL}", base_url=f"{server}/v1", mode=instructor.Mode.JSON)
+    # In `Mode.JSON`, which its page on Ollama shows, so small a model often replies with the schema itself.
+    client = instructor.from_provider(f"ollama/{MODEL}", base_url=f"{server}/v1", mode=instructor.Mode.JSON_SCHEMA)
+    system = f"{JOB} Reply with JSON that matches this schema:\n{json.dumps(model.model_json_schema())}"
 
     def extract(text: str) -> Json:
-        messages = [{"role": "system", "content": JOB}, {"role": "user", "content": text}]
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": text}]
         return dict(client.create(response_model=model, messages=messages, max_retries=2, temperature=0))
 
     return extract
