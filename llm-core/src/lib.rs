@@ -42,7 +42,7 @@ pub mod __private {
 /// What the client of `llm-runtime` uses. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::answer::{Answer, Pair, pairs};
+    pub use crate::answer::{Answer, differences};
     pub use crate::json::{Json, Object};
     pub use crate::object;
     pub use crate::repair::stream::{Items, Parts, Preview};

@@ -24,6 +24,7 @@
 mod checkpoint;
 mod engine;
 mod error;
+mod fields;
 mod load;
 mod network;
 #[cfg(test)]
@@ -35,9 +36,10 @@ pub use engine::Shortcuts;
 pub use error::{LoadError, LoadErrorKind};
 pub use load::Builder;
 
-use engine::{Event, Job};
+use engine::{Event, Job, Lead};
 use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink};
 use std::path::PathBuf;
+use tokio::sync::mpsc;
 
 /// A Llama or dense Granite model with 8-bit weights.
 ///
@@ -68,6 +70,28 @@ impl LocalModel {
     pub fn builder() -> Builder {
         Builder::new()
     }
+
+    fn ask(&self, request: Request, lead: Option<Lead>) -> Answer {
+        let (events, received) = mpsc::unbounded_channel();
+        // If the engine is gone, the job is dropped, and the answer reports that.
+        let _ = self.jobs.send(Job { request, lead, events });
+        Answer(received)
+    }
+}
+
+/// A reply on its way. Dropping it stops the call after the current pass.
+struct Answer(mpsc::UnboundedReceiver<Event>);
+
+impl Answer {
+    async fn wait(&mut self, mut show: impl FnMut(&str)) -> Result<Reply, ModelError> {
+        let failed = || ModelError::new(ModelErrorKind::Unavailable, "the engine failed during this call");
+        loop {
+            match self.0.recv().await.ok_or_else(failed)? {
+                Event::Text(text) => show(&text),
+                Event::Done(result) => return *result,
+            }
+        }
+    }
 }
 
 impl Model for LocalModel {
@@ -76,14 +100,10 @@ impl Model for LocalModel {
     }
 
     async fn complete(&self, request: &Request, mut sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        let failed = || ModelError::new(ModelErrorKind::Unavailable, "the engine failed during this call");
-        // Dropping this future closes the channel, which stops the call after the current pass.
-        let (events, mut received) = tokio::sync::mpsc::unbounded_channel();
-        self.jobs.send(Job { request: request.clone(), events }).map_err(|_| failed())?;
-        loop {
-            match received.recv().await.ok_or_else(failed)? {
-                Event::Text(text) => sink.iter_mut().for_each(|sink| sink(&text)),
-                Event::Done(result) => return *result,
+        match fields::of(request) {
+            Some(fields) => fields::complete(self, request, &fields, sink).await,
+            None => {
+                self.ask(request.clone(), None).wait(|text| sink.iter_mut().for_each(|sink| sink(text))).await
             }
         }
     }

@@ -3,7 +3,7 @@
 use futures_util::TryStreamExt;
 use llm_local::LocalModel;
 use llm_runtime::model::{Message, Model, ModelErrorKind, Request, ToolSpec};
-use llm_runtime::{Cause, Client, Event, LlmOutput};
+use llm_runtime::{Cause, Client, DynamicType, Event, LlmOutput};
 use serde_json::{Value, json};
 
 const SMALL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -84,4 +84,42 @@ async fn granite_reads_chinese_and_calls_tools() {
     let arguments: Vec<Value> =
         calls.iter().map(|call| serde_json::from_str(&call.arguments).unwrap()).collect();
     assert_eq!(arguments, [json!({"city": "Oslo"}), json!({"city": "Lima"})]);
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_gives_the_right_value_or_none() {
+    let client = Client::new(LocalModel::new().await.unwrap());
+    let record = |fields: Value| {
+        let required: Vec<_> = fields.as_object().unwrap().keys().collect();
+        DynamicType::from_json_schema(&json!({"type": "object", "properties": fields, "required": required}))
+    };
+    let (text, day) = (json!({"type": "string"}), json!({"type": "string", "format": "date"}));
+    let person = record(json!({"name": text, "age": {"type": "integer"}})).unwrap();
+    let invoice = record(json!({"vendor": text, "date": day, "total": {"type": "number"}})).unwrap();
+    let cases = [
+        (&person, "Tom Berg lives in Oslo.", json!({"name": "Tom Berg", "age": null})),
+        (
+            &invoice,
+            "Acme Supplies Inc.\nDate: 03/14/2025\n2 desks\nTOTAL DUE $1,368.82",
+            json!({"date": "2025-03-14", "total": 1368.82}),
+        ),
+        (
+            &invoice,
+            "Müller GmbH\nRechnung vom 04.02.2025\nGesamtbetrag 1.300,55 €",
+            json!({"date": "2025-02-04", "total": 1300.55}),
+        ),
+        (&invoice, "Memo to all staff: the kitchen is closed.", json!({"date": null, "total": null})),
+    ];
+    for (ty, text, right) in cases {
+        let value = match client.extract_as(ty, text).await.map_err(|error| error.cause) {
+            Ok(done) => done.value,
+            Err(Cause::NotStated(lack)) => lack.rest,
+            Err(cause) => panic!("{text}: {cause}"),
+        };
+        println!("{text:?} -> {value}");
+        for (key, right) in right.as_object().unwrap() {
+            assert!(value[key].is_null() || value[key] == *right, "{text}: {value}");
+        }
+    }
 }

@@ -27,6 +27,12 @@ pub fn pairs(ty: Option<&DynamicType>, values: [&Value; 2]) -> Vec<Pair> {
     walk.pairs
 }
 
+/// The paths at which two values differ, apart from those under the names in `ignore`.
+pub fn differences(ty: &DynamicType, values: [&Value; 2], ignore: &[&str]) -> Vec<String> {
+    let differs = |pair: &Pair| !pair.is_same && !ignore.iter().any(|name| pair.path.is_under(name));
+    pairs(Some(ty), values).into_iter().filter(differs).map(|pair| pair.path.to_string()).collect()
+}
+
 /// One of each value, where it has one.
 type Both<'p, T> = [Option<&'p T>; 2];
 

@@ -6,8 +6,8 @@ mod compare;
 mod part;
 mod role;
 
-pub(crate) use compare::meaning;
-pub use compare::{Pair, pairs};
+pub use compare::differences;
+pub(crate) use compare::{Pair, meaning, pairs};
 pub(crate) use part::{Data, Part};
 pub(crate) use role::{Nature, Need, assign};
 
@@ -56,6 +56,12 @@ impl Answer {
                 || matches!(fault.location().last(), Some(Segment::Index(_) | Segment::Key(_)))
         });
         (!error.faults.is_empty()).then_some(error)
+    }
+
+    /// Whether the reply that it was read from can lack nothing. A server can reach its limit on the blanks after that.
+    pub fn is_provably_whole(&self, reply: &str) -> bool {
+        let adds_only = |kind| matches!(kind, crate::RepairKind::Default | crate::RepairKind::Verbatim);
+        reply.trim_end().ends_with(['}', ']']) && self.repairs.iter().all(|repair| adds_only(repair.kind))
     }
 
     /// Hands the value to serde. One that was edited is first checked against its shape again.

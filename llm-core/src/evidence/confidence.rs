@@ -1,6 +1,6 @@
 //! How far to trust each value, from the model's own probabilities and from signs in the answer.
 
-use super::{Input, Reason, Rivals, Status, Support, Token};
+use super::{Input, Reason, Rivals, Status, Support, Token, Words};
 use crate::DynamicType;
 use crate::answer::{Answer, Data, Nature, Need, Part};
 use crate::lesson::{Curves, Tagger};
@@ -45,15 +45,27 @@ impl<'b> Bar<'b> {
 
     /// Withholds a leaf whose confidence is too low.
     pub(crate) fn hold(self, leaf: &mut Part) {
-        let is_dispensable = leaf.finding.is_found() && leaf.role.need != Need::Required;
-        let minimum = self.minimum.unwrap_or(if is_dispensable { DOUBTFUL } else { 0.0 });
+        let minimum = self.minimum_for(leaf);
         if leaf.finding.is_supported() && leaf.finding.probability.is_some_and(|own| own < minimum) {
             leaf.finding.withhold(Reason::LowConfidence);
         }
     }
 
-    pub(super) fn is_above(self, probability: f32) -> bool {
-        self.minimum.is_some_and(|minimum| self.calibrated(probability) < minimum)
+    pub(super) fn is_above(self, leaf: &Part) -> bool {
+        leaf.finding.probability.is_some_and(|own| self.calibrated(own) < self.minimum_for(leaf))
+    }
+
+    fn minimum_for(self, leaf: &Part) -> f32 {
+        let Part { finding, role, .. } = leaf;
+        // What is accepted with no place, as under `instructions`, claims nothing about the input.
+        let is_claim = finding.place.is_some() || finding.status == Status::Untraced;
+        let is_own_wording = is_claim && role.nature == Nature::Text && !role.is_verbatim;
+        self.minimum.unwrap_or_else(|| match finding.is_found() {
+            true if role.need != Need::Required => DOUBTFUL,
+            // Each word could have been another, so a longer text may be less likely without being a guess.
+            false if is_own_wording => DOUBTFUL.powf(Words::of(leaf.text()).all.len() as f32) / 2.0,
+            _ => 0.0,
+        })
     }
 
     /// The confidence of a value of which the tagger has no opinion.

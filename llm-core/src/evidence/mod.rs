@@ -39,12 +39,7 @@ mod words;
 
 pub use report::{Evidence, NotStated, Reason, Source, Span, Support, Withheld};
 #[doc(hidden)]
-pub use {
-    confidence::Bar,
-    input::Input,
-    second_look::{Question, SecondLook},
-    settle::Settled,
-};
+pub use {confidence::Bar, input::Input, second_look::SecondLook, settle::Settled};
 pub(crate) use {
     confidence::DOUBTFUL, quantities::Stated, quotes::is_whole, rivals::Rivals, second_look::sendable_key,
     trace::on_one_line, verbatim::parse as parse_verbatim, words::Words,

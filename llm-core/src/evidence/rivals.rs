@@ -5,7 +5,7 @@ use super::Reason;
 use super::confidence::DOUBTFUL;
 use crate::answer::Part;
 
-/// A model that is this sure of two values means both, though they are the same words.
+/// A model that is this sure of two values means both, unless it has put their words into a third field too.
 const SURE: f32 = 0.9;
 /// How many later values each is compared with, which keeps the work linear.
 const MAX_RIVALS: usize = 32;
@@ -24,11 +24,10 @@ impl Rivals {
         for (next, (place, probability, at)) in (1..).zip(&claims) {
             let overlapping =
                 claims[next..].iter().take(MAX_RIVALS).take_while(|(other, ..)| other.start < place.end);
-            for (_, rivals_probability, rival) in
-                overlapping.filter(|(_, other, _)| other.min(*probability) < SURE)
-            {
-                rivals[*at].0 += 1;
-                rivals[*rival].0 += 1;
+            for (_, rivals_probability, rival) in overlapping {
+                let counts = u16::from(rivals_probability.min(*probability) < SURE);
+                rivals[*at].0 += counts;
+                rivals[*rival].0 += counts;
                 rivals[if rivals_probability > probability { *at } else { *rival }].1 = true;
             }
         }
@@ -43,7 +42,7 @@ impl Rivals {
 
     pub fn withhold_losers(&self, leaves: &mut [&mut Part]) {
         for (leaf, (count, is_beaten)) in leaves.iter_mut().zip(&self.0) {
-            if *is_beaten || (*count > 0 && leaf.finding.probability < Some(DOUBTFUL)) {
+            if *count > 0 && (*is_beaten || leaf.finding.probability < Some(DOUBTFUL)) {
                 leaf.finding.withhold(Reason::Contested);
             }
         }

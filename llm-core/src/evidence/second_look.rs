@@ -13,11 +13,13 @@ use std::collections::{HashMap, HashSet};
 
 /// Providers limit the length of a key.
 const MAX_KEY_BYTES: usize = 56;
+/// A provider may refuse a schema with more keys than this, or take minutes over it.
+const MAX_ENFORCED_QUESTIONS: usize = 100;
 
 /// What a model is asked about an answer.
 pub struct SecondLook {
     /// One for each untraced value, in order.
-    pub questions: Vec<Question>,
+    questions: Vec<Question>,
     /// The form of the reply: a quotation under each question's key.
     pub form: DynamicType,
     /// A quotation may take a text's place, and then needs a confidence of its own.
@@ -34,6 +36,26 @@ pub struct Question {
     pub value: Option<String>,
 }
 
+impl SecondLook {
+    /// The words that the model gets.
+    pub fn prompt(&self) -> String {
+        let line = |Question { key, value, description }: &Question| match (value, description) {
+            (Some(value), _) => format!("\n{key}: {value}"),
+            (None, Some(description)) => format!("\n{key}: {description}"),
+            (None, None) => format!("\n{key}"),
+        };
+        let lines: String = self.questions.iter().map(line).collect();
+        format!(
+            "For each value, copy the words of the text that mean the same. Write \"\" if no words do. Reply with JSON with these keys:{lines}"
+        )
+    }
+
+    /// Whether a provider can be asked to enforce the form.
+    pub fn is_enforceable(&self) -> bool {
+        self.questions.len() <= MAX_ENFORCED_QUESTIONS
+    }
+}
+
 impl Answer {
     /// What to ask, if anything. With `under_grammar`, the model could not write freely.
     pub fn second_look(&mut self, input: &Input, under_grammar: bool, bar: Bar<'_>) -> Option<SecondLook> {
@@ -43,8 +65,7 @@ impl Answer {
         for leaf in untraced(self) {
             let originals = under_grammar.then(|| originals.of(leaf)).flatten();
             // No quotation could save a value that is too unlikely, or find words where there are none.
-            let is_too_unlikely =
-                originals.is_none() && leaf.finding.probability.is_some_and(|own| bar.is_above(own));
+            let is_too_unlikely = originals.is_none() && bar.is_above(leaf);
             if is_too_unlikely || input.words().without_marks().next().is_none() {
                 leaf.finding.status = Status::Withheld(Reason::NotInInput);
                 continue;

@@ -1,10 +1,10 @@
 //! A type as the client asks for it: the model may write `null` for any field, so that it never has to invent one.
 
-use super::form::{Document, Type};
+use super::form::{Document, Form, Object, Type};
 use super::{Schema, SchemaError, limits, listing, presence, render};
 use crate::DynamicType;
-use crate::shape::Dialect;
-use std::sync::OnceLock;
+use crate::shape::{Basis, Dialect};
+use std::sync::{Arc, OnceLock};
 
 /// What a request says of a type, in one dialect.
 pub struct Asking {
@@ -16,6 +16,8 @@ pub struct Asking {
     pub exact: Result<Schema, SchemaError>,
     /// The form in full, for a prompt.
     pub listing: String,
+    /// The keys of the answer whose values are taken from the input as they are.
+    pub standalone_fields: Arc<[String]>,
     document: Document,
 }
 
@@ -44,7 +46,19 @@ pub fn asking(ty: &DynamicType, dialect: Dialect) -> &Asking {
             schema: limits::check(&document).map(|()| render::schema(&document)),
             exact: super::checked(shape, dialect),
             listing: listing::write(&document),
+            standalone_fields: standalone_fields(&document.root),
             document,
         })
     })
+}
+
+/// A judgement may rest on the fields before it, and the parts of an object or a list on each other.
+fn standalone_fields(root: &Form) -> Arc<[String]> {
+    let is_taken = |form: &Form| {
+        matches!(form.ty, Type::String | Type::Integer { .. } | Type::Float | Type::Decimal)
+            && form.basis.or(root.basis) != Some(Basis::Inferred)
+    };
+    let Type::Object(object @ Object { rest: None, .. }) = &root.ty else { return Arc::default() };
+    let taken = object.properties.iter().filter(|one| one.is_field && is_taken(&one.form));
+    taken.map(|one| one.name.clone()).collect()
 }

@@ -24,6 +24,8 @@ pub struct Call<'a> {
     /// Each is a token that the model may choose next, with those that the grammar would then force.
     guesses: Vec<Vec<u32>>,
     grammar: Matcher,
+    /// Until the first choice of a field that stands alone: the token for `null`.
+    null: Option<u32>,
     guesser: Guesser,
     sampler: Sampler,
     writer: Writer<'a>,
@@ -32,10 +34,12 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Gives nothing if the request is already answered, as with an error.
-    pub fn new(engine: &'a Engine, Job { request, events }: Job) -> Option<Self> {
+    pub fn new(engine: &'a Engine, Job { request, lead, events }: Job) -> Option<Self> {
         let language = &engine.language;
-        let (tokens, grammar) =
-            rayon::join(|| language.prompt(&request, engine.context), || language.grammar(&request));
+        let (tokens, grammar) = rayon::join(
+            || language.prompt(&request, lead.as_ref().map_or("", |lead| &lead.text), engine.context),
+            || language.grammar(&request, lead.is_some()),
+        );
         let (tokens, grammar) = tokens
             .and_then(|tokens| Ok((tokens, grammar?)))
             .map_err(|error| events.send(Event::Done(Box::new(Err(error)))))
@@ -51,6 +55,7 @@ impl<'a> Call<'a> {
             tokens,
             guesses: Vec::new(),
             grammar,
+            null: lead.filter(|lead| lead.stands_alone).and(language.vocabulary.single(" null")),
             guesser: Guesser::new(&request),
             sampler: Sampler::new(&request),
             writer: Writer::new(&request, language),
@@ -116,14 +121,20 @@ impl<'a> Call<'a> {
 
     fn choose(&mut self, logits: Vec<f32>) -> Result<Option<Stop>, ModelError> {
         let allowed = self.grammar.compute_mask().map_err(grammar_error)?;
-        let (token, logprob) = self.sampler.sample(&logits, &allowed)?;
+        let null = self.null.take().filter(|null| allowed.is_allowed(*null));
+        let (token, logprob) = match null {
+            Some(null) => {
+                self.sampler.null_or_value(&logits, allowed, null, &self.engine.language.vocabulary)?
+            }
+            None => self.sampler.sample(&logits, &allowed)?,
+        };
         if self.engine.language.vocabulary.is_end(token) {
             return Ok(Some(Stop::End));
         }
         self.grammar.consume_token(token).map_err(grammar_error)?;
         self.tokens.push(token);
         self.writer.push(token, Some(logprob));
-        self.force()
+        if Some(token) == null { Ok(Some(Stop::End)) } else { self.force() }
     }
 
     /// Adds the tokens that the grammar leaves no choice about, and says whether the reply stops.

@@ -46,8 +46,16 @@ impl Default for Shortcuts {
 
 pub struct Job {
     pub request: Request,
+    pub lead: Option<Lead>,
     /// The caller cancels by closing this.
     pub events: UnboundedSender<Event>,
+}
+
+/// The start of an object, up to the colon after a key. The reply is that key's value, and then `,` or `}`.
+pub struct Lead {
+    pub text: String,
+    /// The value is text or a number, which the client will look for in the input.
+    pub stands_alone: bool,
 }
 
 pub enum Event {

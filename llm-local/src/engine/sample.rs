@@ -1,6 +1,7 @@
 //! Chooses a token.
 
 use crate::network::log_sum_exp;
+use crate::text::Vocabulary;
 use llguidance::toktrie::SimpleVob;
 use llm_runtime::model::{ModelError, ModelErrorKind, Request};
 
@@ -40,6 +41,25 @@ impl Sampler {
         let token =
             if self.temperature > 0.0 { self.draw(logits, allowed, most).unwrap_or(best) } else { best };
         Ok((token as u32, (logits[token] - total).min(0.0)))
+    }
+
+    /// For the first token of a value. It is `null` only if that is likelier than not: the model may want
+    /// a number where the type has text, and then `null` would beat the quote by default.
+    pub fn null_or_value(
+        &mut self,
+        logits: &[f32],
+        mut allowed: SimpleVob,
+        null: u32,
+        vocabulary: &Vocabulary,
+    ) -> Result<(u32, f32), ModelError> {
+        let of_null = logits[null as usize] - log_sum_exp(logits);
+        if of_null.exp() >= 0.5 {
+            return Ok((null, of_null.min(0.0)));
+        }
+        allowed.disallow_token(null);
+        let (token, logprob) = self.sample(logits, &allowed)?;
+        let only_opens = vocabulary.bytes(&[token]).iter().all(|byte| b" \"".contains(byte));
+        Ok((token, if only_opens { (-of_null.exp()).ln_1p() } else { logprob }))
     }
 
     fn draw(&mut self, logits: &[f32], allowed: &SimpleVob, most: f32) -> Option<usize> {

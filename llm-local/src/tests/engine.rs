@@ -26,7 +26,7 @@ fn records() -> Vec<Request> {
 
 fn submit(scheduler: &mut Scheduler<'_>, request: &Request) -> UnboundedReceiver<Event> {
     let (events, received) = unbounded_channel();
-    scheduler.jobs.push_back(Job { request: request.clone(), events });
+    scheduler.jobs.push_back(Job { request: request.clone(), lead: None, events });
     received
 }
 
@@ -119,7 +119,7 @@ fn a_conversation_that_goes_on_is_not_read_again() {
 fn a_log_probability_is_the_networks_own_before_the_mask() {
     let engine = Tiny::llama().engine().unwrap();
     let request = request("", "Pick one", Some(json!({"enum": [1, 2]})));
-    let tokens = engine.language.prompt(&request, 100).unwrap();
+    let tokens = engine.language.prompt(&request, "", 100).unwrap();
     let feed = Feed { history: &mut History::default(), asked: vec![tokens.len() - 1], tokens };
     let logits = engine.network.logits(&engine.network.pass(&mut [feed]), 0);
     let total: f32 = logits.iter().map(|logit| logit.exp()).sum();

@@ -1,6 +1,7 @@
 //! Tests on tiny checkpoints with random weights. Those on real models are in `tests/`.
 
 mod engine;
+mod fields;
 mod hub;
 mod loading;
 mod logits;

@@ -6,7 +6,7 @@ use serde_json::json;
 /// The prompt, with each control token in brackets.
 fn prompt(engine: &Engine, request: &Request) -> String {
     let vocabulary = &engine.language.vocabulary;
-    let bytes = engine.language.prompt(request, 9000).unwrap().into_iter().flat_map(|token| {
+    let bytes = engine.language.prompt(request, "", 9000).unwrap().into_iter().flat_map(|token| {
         let bytes = vocabulary.bytes(&[token]);
         if vocabulary.is_control(token) { [b"(", &bytes[..], b")"].concat() } else { bytes }
     });
@@ -58,7 +58,7 @@ fn the_tool_choice_decides_whether_a_reply_may_start_a_call_or_an_answer() {
         (ToolChoice::None, "12"),
     ] {
         request.tool_choice = choice;
-        let allowed = language.grammar(&request).unwrap().compute_mask().unwrap().to_list();
+        let allowed = language.grammar(&request, false).unwrap().compute_mask().unwrap().to_list();
         assert_eq!(language.vocabulary.bytes(&allowed), expected.as_bytes());
     }
 }
@@ -101,7 +101,7 @@ fn a_folder_without_a_template_speaks_chat_ml_and_has_no_tools() {
         "(<|im_start|>)system\nBe brief(<|im_end|>)\n(<|im_start|>)user\nHi(<|im_end|>)\n(<|im_start|>)assistant\n"
     );
     assert_eq!(
-        engine.language.prompt(&with_tool(request), 9000).unwrap_err().kind,
+        engine.language.prompt(&with_tool(request), "", 9000).unwrap_err().kind,
         ModelErrorKind::Unsupported
     );
 }

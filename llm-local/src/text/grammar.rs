@@ -42,6 +42,11 @@ pub fn grammar(request: &Request, format: Option<&CallFormat>, vocabulary: &Voca
     TopLevelGrammar::from_lark(format!("start: call {} {or_answer}\ncall: {calls}", more.unwrap_or_default()))
 }
 
+/// One value inside an object. Either mark may follow it, or the model would be kept from ending it as it likes.
+pub fn after_key(schema: Value) -> TopLevelGrammar {
+    TopLevelGrammar::from_lark(format!("start: \" \" {} (\",\" | \"}}\")", json_rule(schema)))
+}
+
 fn json_rule(mut schema: Value) -> String {
     if let Some(schema) = schema.as_object_mut() {
         // With one way to space JSON, all that lies between two values is forced.

@@ -10,8 +10,9 @@ pub use vocabulary::Vocabulary;
 
 use crate::LoadError;
 use crate::checkpoint::{Config, TOKENIZER, TOKENIZER_CONFIG, read_json};
+use llguidance::toktrie::TokenizerEnv;
 use llguidance::{Matcher, ParserFactory};
-use llm_runtime::model::{ModelError, ModelErrorKind, Request, ToolChoice};
+use llm_runtime::model::{ModelError, ModelErrorKind, Output, Request, ToolChoice};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,8 +44,8 @@ impl Language {
         Ok(Self { call_format: CallFormat::learn(&template, &vocabulary), vocabulary, template, grammars })
     }
 
-    /// Fails unless the prompt leaves room for a reply in `context` tokens.
-    pub fn prompt(&self, request: &Request, context: usize) -> Result<Vec<u32>, ModelError> {
+    /// With `lead` as the start of the reply. Fails unless that leaves room for more in `context` tokens.
+    pub fn prompt(&self, request: &Request, lead: &str, context: usize) -> Result<Vec<u32>, ModelError> {
         if !request.tools.is_empty() && self.call_format.is_none() {
             return Err(ModelError::new(
                 ModelErrorKind::Unsupported,
@@ -66,7 +67,9 @@ impl Language {
         if text.len() / MAX_BYTES_PER_TOKEN >= context {
             return Err(too_long(format!("{} bytes", text.len())));
         }
-        match self.vocabulary.encode_prompt(&text).map_err(bad_request)? {
+        match [self.vocabulary.encode_prompt(&text).map_err(bad_request)?, self.vocabulary.tokenize(lead)]
+            .concat()
+        {
             tokens if tokens.is_empty() => Err(bad_request("the prompt is empty")),
             tokens if tokens.len() >= context => Err(too_long(format!("{} tokens", tokens.len()))),
             tokens => Ok(tokens),
@@ -80,8 +83,11 @@ impl Language {
             .filter(|_| !request.tools.is_empty() && request.tool_choice != ToolChoice::None)
     }
 
-    pub fn grammar(&self, request: &Request) -> Result<Matcher, ModelError> {
-        let grammar = grammar::grammar(request, self.calls_for(request), &self.vocabulary);
+    pub fn grammar(&self, request: &Request, follows_key: bool) -> Result<Matcher, ModelError> {
+        let grammar = match &request.output {
+            Output::Schema { schema, .. } if follows_key => grammar::after_key(schema.into()),
+            _ => grammar::grammar(request, self.calls_for(request), &self.vocabulary),
+        };
         let parser = self.grammars.create_parser(grammar);
         Ok(Matcher::new(Ok(
             parser.map_err(|error| bad_request(format!("the schema cannot be enforced: {error}")))?

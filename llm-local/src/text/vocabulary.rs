@@ -132,6 +132,11 @@ impl Vocabulary {
         self.trie.decode(tokens)
     }
 
+    /// The token for a text, if it is one.
+    pub fn single(&self, text: &str) -> Option<u32> {
+        self.trie.token_id(text.as_bytes())
+    }
+
     pub fn is_control(&self, token: u32) -> bool {
         self.trie.is_special_token(token)
     }

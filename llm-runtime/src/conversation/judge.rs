@@ -6,7 +6,7 @@ use super::step::{self, Position, Step, Verdict};
 use super::task::Task;
 use crate::evidence::{Input, Settled, Source, Token};
 use crate::model::{Message, Output, Reply, Request, Stop, ToolChoice, ToolResult};
-use crate::{Cause, ParseError, ParseOptions, RepairKind};
+use crate::{Cause, ParseError, ParseOptions};
 use llm_core::internal::Answer;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -129,7 +129,6 @@ impl<'c> Conversation<'c> {
 
     /// `text` is the reply's [`answer_text`](Self::answer_text).
     pub fn hear(&mut self, reply: &Reply, text: String, build: Build<'_>) -> Result<Accepted, Verdict> {
-        let is_cut = reply.stop == Stop::Length;
         let tokens = if reply.tool_calls.is_empty() { &reply.tokens[..] } else { &[] };
         match (&self.position.step, &reply.stop) {
             (Step::SecondLook { .. }, _) => return self.hear_turn(text, tokens, build),
@@ -144,10 +143,8 @@ impl<'c> Conversation<'c> {
         }
         let answer = self.examine(&text, tokens);
         // A provider may close the arguments of a call that it cut, so only text can prove itself whole.
-        if is_cut
-            && !(reply.tool_calls.is_empty()
-                && answer.as_ref().is_ok_and(|answer| is_provably_whole(&text, answer)))
-        {
+        let is_whole = |answer: &Answer| reply.tool_calls.is_empty() && answer.is_provably_whole(&text);
+        if reply.stop == Stop::Length && !answer.as_ref().is_ok_and(is_whole) {
             return Err(Verdict::CutOff { tokens: reply.usage.output_tokens });
         }
         self.turns.push(Turn { asked: self.asked(), reply: text.clone(), tokens: tokens.to_vec() });
@@ -227,13 +224,4 @@ impl<'c> Conversation<'c> {
         self.last = Some((answer, Some(error.clone())));
         Verdict::Invalid { reply, error: error.shortened() }
     }
-}
-
-/// A server can reach its limit on the blanks after JSON that is complete.
-fn is_provably_whole(text: &str, answer: &Answer) -> bool {
-    text.trim_end().ends_with(['}', ']'])
-        && answer
-            .repairs
-            .iter()
-            .all(|repair| matches!(repair.kind, RepairKind::Default | RepairKind::Verbatim))
 }

@@ -1,8 +1,7 @@
-//! All the words that a model gets from us. Small models are sensitive to each: measure a change as docs/benchmarks.md says.
+//! The job, and what follows it. Small models are sensitive to each: measure a change as docs/benchmarks.md says.
 
 use super::step::Step;
 use super::task::Task;
-use crate::evidence::Question;
 
 pub const ANSWER_TOOL: &str = "submit";
 pub const ANSWER_TOOL_DESCRIPTION: &str = "Submits the final answer.";
@@ -40,7 +39,7 @@ pub fn follow_up(step: &Step) -> Option<String> {
         Step::ReAsk { error, .. } => {
             Some(format!("That cannot be used: {error}\nReply again with the whole, corrected JSON."))
         }
-        Step::SecondLook { look, .. } => Some(second_look(&look.questions)),
+        Step::SecondLook { look, .. } => Some(look.prompt()),
     }
 }
 
@@ -52,16 +51,4 @@ pub fn quoted(reply: &str) -> String {
         len if len < reply.len() => format!("{}\n(and so on)", &reply[..len]),
         _ => reply.into(),
     }
-}
-
-fn second_look(questions: &[Question]) -> String {
-    let line = |Question { key, value, description }: &Question| match (value, description) {
-        (Some(value), _) => format!("\n{key}: {value}"),
-        (None, Some(description)) => format!("\n{key}: {description}"),
-        (None, None) => format!("\n{key}"),
-    };
-    let lines: String = questions.iter().map(line).collect();
-    format!(
-        "For each value, copy the words of the text that mean the same. Write \"\" if no words do. Reply with JSON with these keys:{lines}"
-    )
 }

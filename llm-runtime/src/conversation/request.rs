@@ -11,9 +11,6 @@ use crate::{Cause, Dialect};
 use llm_core::internal::{Asking, asking};
 use std::borrow::Cow;
 
-/// A provider may refuse a schema with more keys than this, or take minutes over it.
-const MAX_ENFORCED_QUESTIONS: usize = 100;
-
 /// What all requests of one conversation start from.
 pub struct Frame {
     /// The first request. Rounds of tool calls are added to its messages.
@@ -60,9 +57,14 @@ impl Frame {
             [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]
         });
         let asked = Message::User { text: task.text.clone(), media: task.media.clone() };
+        let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
+        // Examples and earlier turns show whole answers, and instructions may tie one field to another.
+        let is_bare =
+            messages.len() == 1 && tools.is_empty() && task.instructions.is_empty() && !task.is_piece;
+        let standalone_fields = if is_bare { asking.standalone_fields.clone() } else { Default::default() };
         let opening = Request {
             system: prompt::system(task, told),
-            messages: examples.chain(task.history.iter().cloned()).chain([asked]).collect(),
+            messages,
             output: if is_enforced { output.clone() } else { Output::Text },
             tools,
             tool_choice,
@@ -71,6 +73,7 @@ impl Frame {
             top_p: settings.top_p,
             reasoning: settings.reasoning,
             logprobs: info.logprobs,
+            standalone_fields,
         };
         Ok(Self { opening, dialect, output })
     }
@@ -91,7 +94,7 @@ impl Frame {
         } else if request.tool_choice == ToolChoice::Auto {
             request.tool_choice = ToolChoice::None;
         }
-        request.output = self.output.clone();
+        (request.output, request.standalone_fields) = (self.output.clone(), Default::default());
         match (&position.step, request.messages.last_mut()) {
             (Step::ReAsk { reply, .. }, _) => {
                 request.messages.extend([Message::assistant(prompt::quoted(reply)), Message::user(asked)])
@@ -117,7 +120,7 @@ impl Frame {
                 .filter(|tool| tool.name == *name)
                 .for_each(|tool| tool.parameters = schema.clone());
         } else if let Output::Schema { .. } = request.output {
-            let schema = schema.filter(|_| look.questions.len() <= MAX_ENFORCED_QUESTIONS);
+            let schema = schema.filter(|_| look.is_enforceable());
             request.output = schema.map_or(Output::Text, |schema| enforcing(asking, schema, self.dialect));
         }
     }

@@ -32,17 +32,10 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
         (Ok(first), Ok(second)) => [first, second],
         (first, second) => return CrossCheck::Failed([first, second]),
     };
-    let paths: Vec<String> =
-        match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
-            [Ok(first), Ok(second)] => {
-                let pairs = llm_core::internal::pairs(Some(&ty), [&first, &second]).into_iter();
-                pairs
-                    .filter(|pair| !pair.is_same && !ignore.iter().any(|name| pair.path.is_under(name)))
-                    .map(|pair| pair.path.to_string())
-                    .collect()
-            }
-            // What cannot be written as JSON cannot be shown to agree.
-            _ => vec![String::new()],
-        };
+    let paths = match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
+        [Ok(first), Ok(second)] => llm_core::internal::differences(&ty, [&first, &second], ignore),
+        // What cannot be written as JSON cannot be shown to agree.
+        _ => vec![String::new()],
+    };
     if paths.is_empty() { CrossCheck::Agreed(extractions) } else { CrossCheck::Differ { extractions, paths } }
 }

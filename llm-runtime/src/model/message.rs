@@ -31,6 +31,9 @@ pub struct Request {
     /// How hard to think first. Unless it is set, the model decides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Reasoning>,
+    /// Keys of the answer whose values need none of the others. A model may write each on its own.
+    #[serde(skip)]
+    pub standalone_fields: std::sync::Arc<[String]>,
 }
 
 /// How hard a model thinks before it answers. Each provider gets its nearest setting.

@@ -54,6 +54,34 @@ fn not_stated(error: Error) -> (Vec<String>, Value) {
     (lack.fields.iter().map(ToString::to_string).collect(), lack.rest)
 }
 
+#[tokio::test]
+async fn a_model_is_told_which_fields_it_may_write_on_their_own() {
+    #[derive(Deserialize, serde::Serialize, LlmOutput)]
+    struct Note {
+        name: String,
+        tags: Vec<String>,
+        is_urgent: bool,
+        #[llm(inferred)]
+        summary: String,
+        rows: Vec<std::collections::BTreeMap<String, u8>>,
+    }
+    let note = Note {
+        name: "Tom Berg".into(),
+        tags: vec![],
+        is_urgent: false,
+        summary: "A home".into(),
+        rows: vec![],
+    };
+    let told = async |change: &dyn Fn(llm_runtime::Extract<Note>) -> llm_runtime::Extract<Note>| {
+        let model = Scripted::new(["No.".into(), json!(note).to_string()]);
+        change(Client::new(model.clone()).extract(TOM)).await.unwrap();
+        model.requests().iter().map(|request| request.standalone_fields.join(" ")).collect::<Vec<_>>()
+    };
+    assert_eq!(told(&|call| call.hint("Be exact.")).await, ["name", ""], "a re-ask is for the whole");
+    assert_eq!(told(&|call| call.example(TOM, &note)).await, ["", ""]);
+    assert_eq!(told(&|call| call.instructions("Sum it up.")).await, ["", ""]);
+}
+
 /// A reply in which each of these texts is one token with this probability.
 fn rated(reply: &str, probabilities: &[(&str, f32)]) -> Reply {
     let mut from = 0;
@@ -313,6 +341,31 @@ async fn confidence_comes_from_the_model_and_from_fields_that_claim_the_same_wor
     let model = Scripted::new([rated(r#"{"name": "Tom", "age": 30}"#, &[("Tom", 0.1), ("30", 0.1)])]);
     let done = Client::new(model).extract::<Profile>("Tom, 30").await.unwrap();
     assert_eq!(withheld(&done), [("age".into(), Reason::LowConfidence)]);
+}
+
+#[tokio::test]
+async fn two_sure_fields_may_share_words_unless_a_third_claims_them_too() {
+    let reply = r#"{"name": "Oslo", "city": "Oslo", "tags": ["Oslo"]}"#;
+    let model = Scripted::new([rated(reply, &[("Oslo", 0.95), ("Oslo", 0.99), ("Oslo", 0.6)])]);
+    let rest = match Client::new(model).extract::<Profile>("Oslo").await.unwrap_err().cause {
+        Cause::NotStated(lack) => lack.rest,
+        cause => panic!("{cause}"),
+    };
+    assert_eq!(rest, json!({"name": null, "city": "Oslo", "tags": []}));
+}
+
+#[tokio::test]
+async fn a_wild_guess_is_withheld_without_a_second_look() {
+    let ask = async |city: &str, probability, instructions| {
+        let first = rated(&json!({"name": "Tom", "city": city}).to_string(), &[(city, probability)]);
+        let model = Scripted::new([first, r#"{"city": "München"}"#.into()]);
+        let call = Client::new(model.clone()).extract::<Profile>("Tom aus München");
+        (call.instructions(instructions).await.unwrap().value.city.is_some(), model.requests().len())
+    };
+    assert_eq!(ask("Munich", 0.2, "").await, (true, 2));
+    assert_eq!(ask("Paris", 0.05, "").await, (false, 1));
+    assert_eq!(ask("the Bavarian capital", 0.05, "").await, (true, 2));
+    assert_eq!(ask("Paris", 0.05, "Suggest a city to visit.").await, (true, 1));
 }
 
 #[tokio::test]
