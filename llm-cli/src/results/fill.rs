@@ -73,12 +73,6 @@ impl Record {
 
 /// The library's own advice is about Rust types.
 fn not_stated(lack: &evidence::NotStated) -> String {
-    let mut fields: Vec<_> = lack.fields.iter().map(|path| format!("`{}`", path.pattern())).collect();
-    fields.sort();
-    fields.dedup();
-    format!(
-        "found no support in the text for {}: leave what may be absent out of `required`, \
-         or mark a judgement `\"x-inferred\": true`",
-        fields.join(", ").replace("``", "the value")
-    )
+    let advice = "leave what may be absent out of `required`, or mark a judgement `\"x-inferred\": true`";
+    lack.explain(|path| path.pattern(), advice)
 }

@@ -31,7 +31,7 @@ fn a_required_field_that_is_not_stated_fails_and_keeps_the_rest() {
     );
     let ended = desk.pipe(r#"answer {"a": "Acme", "b": null}"#, &[MODEL, &["--schema", "s.json"]]);
     let record =
-        &records(&ended.says(2, "1 not_stated, such as \"-\": found no support in the text for `b`").out)[0];
+        &records(&ended.says(2, "1 not_stated, such as \"-\": found no support in the input for `b`").out)[0];
     assert!(record.get("value").is_none() && record["error"]["rest"]["a"] == "Acme", "{record}");
     assert_eq!(record["evidence"][0]["quote"], "Acme");
 }

@@ -2,6 +2,7 @@
 
 use crate::Path;
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -141,16 +142,39 @@ impl fmt::Display for Reason {
     }
 }
 
+impl NotStated {
+    /// The message, with each field called by `name`, and with `advice` on those that the input lacks.
+    #[doc(hidden)]
+    pub fn explain(&self, name: fn(&Path) -> String, advice: &str) -> String {
+        let is_doubt = |one: &&Withheld| matches!(one.reason, Reason::LowConfidence | Reason::Contested);
+        let doubts: HashSet<&Path> = self.withheld.iter().filter(is_doubt).map(|one| &one.path).collect();
+        let (doubted, absent) = self.fields.iter().partition(|path| doubts.contains(path));
+        let parts = [
+            listed(absent, name).map(|names| format!("found no support in the input for {names}: {advice}")),
+            listed(doubted, name)
+                .map(|names| format!("the model is not sure enough of {names}: see `withheld`")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+}
+
+fn listed(paths: Vec<&Path>, name: fn(&Path) -> String) -> Option<String> {
+    const SHOWN: usize = 20;
+    let quoted =
+        |path: &Path| if path.last().is_some() { format!("`{}`", name(path)) } else { "the value".into() };
+    let mut seen = HashSet::new();
+    let names: Vec<String> = paths.into_iter().map(quoted).filter(|name| seen.insert(name.clone())).collect();
+    match names.len() {
+        0 => None,
+        1..=SHOWN => Some(names.join(", ")),
+        count => Some(format!("{} and {} more", names[..SHOWN].join(", "), count - SHOWN)),
+    }
+}
+
 impl fmt::Display for NotStated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 20;
-        let name = |path: &Path| if path.last().is_some() { format!("`{path}`") } else { "the value".into() };
-        let names: Vec<String> = self.fields.iter().take(SHOWN).map(name).collect();
-        write!(f, "found no support in the input for {}", names.join(", "))?;
-        if self.fields.len() > SHOWN {
-            write!(f, " and {} more", self.fields.len() - SHOWN)?;
-        }
-        f.write_str(": use an `Option` for what may be absent, or `#[llm(inferred)]` for a judgement")
+        let advice = "use an `Option` for what may be absent, or `#[llm(inferred)]` for a judgement";
+        f.write_str(&self.explain(Path::to_string, advice))
     }
 }
 

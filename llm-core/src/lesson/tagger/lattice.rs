@@ -101,8 +101,9 @@ impl Lattice {
 fn chances_agree_with_counting_every_way() {
     const WORDS: usize = 5;
     const FIELDS: usize = 2;
+    type FieldAndWords = (usize, Range<usize>);
     /// Each way to mark the words from `start` on, with its log-weight.
-    fn ways(scores: &[Roles], start: usize) -> Vec<(Vec<(usize, Range<usize>)>, f64)> {
+    fn ways(scores: &[Roles], start: usize) -> Vec<(Vec<FieldAndWords>, f64)> {
         let mut all = if start == WORDS { vec![(Vec::new(), 0.0)] } else { ways(scores, start + 1) };
         for (field, end) in (0..FIELDS).flat_map(|field| (start + 1..=WORDS).map(move |end| (field, end))) {
             let score = |word: usize, role: usize| f64::from(scores[word * FIELDS + field][role]);
@@ -119,7 +120,7 @@ fn chances_agree_with_counting_every_way() {
             (0..WORDS * FIELDS).map(|_| [(); 3].map(|()| spread * (2.0 * random.f32() - 1.0))),
         );
         let (lattice, ways) = (Lattice::new(FIELDS, scores.clone()), ways(&scores, 0));
-        let is_share = |chance: f32, counts: &dyn Fn(&(usize, Range<usize>)) -> bool| {
+        let is_share = |chance: f32, counts: &dyn Fn(&FieldAndWords) -> bool| {
             let own: f64 = ways.iter().filter(|way| way.0.iter().any(counts)).map(|way| way.1.exp()).sum();
             (f64::from(chance) - own / ways.iter().map(|way| way.1.exp()).sum::<f64>()).abs() < 1e-4
         };

@@ -355,6 +355,15 @@ async fn two_sure_fields_may_share_words_unless_a_third_claims_them_too() {
 }
 
 #[tokio::test]
+async fn an_error_tells_a_doubted_field_from_an_absent_one() {
+    let reply = r#"{"vendor": "Acme", "date": null, "total": 450}"#;
+    let client = Client::new(Scripted::new([rated(reply, &[("Acme", 0.9), ("450", 0.6)])]));
+    let error = client.extract::<Invoice>("Acme, 450").min_confidence(0.8).await.unwrap_err().to_string();
+    assert!(error.contains("no support in the input for `date`:"), "{error}");
+    assert!(error.contains("not sure enough of `total`:"), "{error}");
+}
+
+#[tokio::test]
 async fn a_wild_guess_is_withheld_without_a_second_look() {
     let ask = async |city: &str, probability, instructions| {
         let first = rated(&json!({"name": "Tom", "city": city}).to_string(), &[(city, probability)]);
