@@ -7,7 +7,7 @@
 use crate::engine::Lead;
 use crate::{Answer, LocalModel};
 use llm_runtime::evidence::Token;
-use llm_runtime::model::{ModelError, Output, Reply, Request, Sink, Stop, Usage};
+use llm_runtime::model::{ModelError, Output, Reply, Request, Sink, Stop};
 use serde_json::{Value, json};
 
 /// Each is a call of its own to the engine.
@@ -115,15 +115,16 @@ struct Whole<'s> {
 }
 
 impl Whole<'_> {
-    /// Adds the cost of one field's reply. The prompt is read once for them all.
+    /// Adds the cost of one field's reply. The prompt is read once for them all, by whichever comes first.
     fn count(&mut self, one: Reply) -> Reply {
         let usage = &mut self.reply.usage;
-        if *usage == Usage::default() {
-            *usage = one.usage;
-        } else {
-            usage.input_tokens += one.usage.input_tokens - one.usage.cached_tokens;
-            usage.output_tokens += one.usage.output_tokens;
+        let read =
+            usage.input_tokens - usage.cached_tokens + one.usage.input_tokens - one.usage.cached_tokens;
+        if usage.input_tokens == 0 || one.usage.cached_tokens < usage.cached_tokens {
+            usage.cached_tokens = one.usage.cached_tokens;
         }
+        usage.input_tokens = usage.cached_tokens + read;
+        usage.output_tokens += one.usage.output_tokens;
         one
     }
 

@@ -56,10 +56,12 @@ async fn a_field_that_stands_alone_gets_the_likelier_of_two_values() {
 #[tokio::test]
 async fn the_text_is_read_once_for_all_fields() {
     let keys = ["one", "two", "three", "four"];
-    let mut request = asking(&keys, &keys);
-    request.system = "a ".repeat(500);
-    let usage = Tiny::llama().model().complete(&request, None).await.unwrap().usage;
-    assert!((1000..1400).contains(&usage.input_tokens), "{usage:?}");
+    for standalone in [&keys[..], &keys[1..]] {
+        let mut request = asking(&keys, standalone);
+        request.system = "a ".repeat(500);
+        let usage = Tiny::llama().model().complete(&request, None).await.unwrap().usage;
+        assert!((1000..1400).contains(&usage.input_tokens) && usage.cached_tokens == 0, "{usage:?}");
+    }
 }
 
 #[tokio::test]
