@@ -4,14 +4,13 @@ use serde_json::{Map, Value, json};
 
 const TEXT: &str = "abbab babba";
 
-/// Random weights write `null` only where nothing else is allowed, as in `void`.
 fn asking(keys: &[&str], standalone: &[&str]) -> Request {
     let field = |key: &str| match key {
         "void" => json!({"type": "null"}),
         "inner" => json!({"$ref": "#/$defs/Inner"}),
         "list" => json!({"type": "array", "items": {"enum": [1, 2]}, "minItems": 2, "maxItems": 2}),
         _ => {
-            json!({"type": ["string", "null"], "pattern": "^[a,}一]{9}$", "description": "Some \"text\".\nMore."})
+            json!({"type": "string", "pattern": "^[a,}一]{9}$", "description": "Some \"text\".\nMore."})
         }
     };
     let inner = json!({"type": "object", "properties": {"n": {"enum": [1, 2]}}, "required": ["n"], "additionalProperties": false});
