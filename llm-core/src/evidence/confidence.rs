@@ -45,8 +45,8 @@ impl<'b> Bar<'b> {
 
     /// Withholds a leaf whose confidence is too low.
     pub(crate) fn hold(self, leaf: &mut Part) {
-        let minimum = self.minimum_for(leaf);
-        if leaf.finding.is_supported() && leaf.finding.probability.is_some_and(|own| own < minimum) {
+        let is_too_low = |own| own < self.minimum_for(leaf);
+        if leaf.finding.is_supported() && leaf.finding.probability.is_some_and(is_too_low) {
             leaf.finding.withhold(Reason::LowConfidence);
         }
     }

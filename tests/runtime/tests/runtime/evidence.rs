@@ -347,10 +347,7 @@ async fn confidence_comes_from_the_model_and_from_fields_that_claim_the_same_wor
 async fn two_sure_fields_may_share_words_unless_a_third_claims_them_too() {
     let reply = r#"{"name": "Oslo", "city": "Oslo", "tags": ["Oslo"]}"#;
     let model = Scripted::new([rated(reply, &[("Oslo", 0.95), ("Oslo", 0.99), ("Oslo", 0.6)])]);
-    let rest = match Client::new(model).extract::<Profile>("Oslo").await.unwrap_err().cause {
-        Cause::NotStated(lack) => lack.rest,
-        cause => panic!("{cause}"),
-    };
+    let (_, rest) = not_stated(Client::new(model).extract::<Profile>("Oslo").await.unwrap_err());
     assert_eq!(rest, json!({"name": null, "city": "Oslo", "tags": []}));
 }
 
