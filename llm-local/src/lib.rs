@@ -41,7 +41,7 @@ use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request
 use std::path::PathBuf;
 use tokio::sync::mpsc;
 
-/// A Llama or dense Granite model with 8-bit weights.
+/// A Llama, dense Granite or SmolLM3 model with 8-bit weights.
 ///
 /// It computes on threads of its own, so it suits any tokio runtime. Calls that are made at the same
 /// time are decoded together. Clones share one model, which is freed when the last is dropped.

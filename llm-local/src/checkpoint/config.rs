@@ -31,6 +31,8 @@ pub struct Config {
     /// Whether the embedding is the output layer too.
     pub has_tied_output: bool,
     pub end_tokens: Vec<u32>,
+    /// For each layer, whether it rotates its queries and keys. SmolLM3 does not in every fourth.
+    pub rotates: Vec<bool>,
     rope_theta: f32,
     rope_scaling: Scaling,
 }
@@ -51,9 +53,45 @@ struct File {
     attention_multiplier: Option<f32>,
     residual_multiplier: Option<f32>,
     logits_scaling: Option<f32>,
-    #[serde(default)]
-    tie_word_embeddings: bool,
+    tie_word_embeddings: Option<bool>,
+    /// Despite its name, 1 means that the layer rotates.
+    no_rope_layers: Option<Vec<u8>>,
+    no_rope_layer_interval: Option<usize>,
 }
+
+/// One `model_type`, with what transformers assumes where its config is silent.
+struct Family {
+    model_type: &'static str,
+    /// Whether attention scores are divided by the root of a head's width.
+    scales_attention: bool,
+    has_joined_gate: bool,
+    has_tied_output: bool,
+    rope_theta: f64,
+    /// Each layer whose number, from 1, is a multiple of this does not rotate.
+    no_rope_interval: Option<usize>,
+}
+
+const LLAMA: Family = Family {
+    model_type: "llama",
+    scales_attention: true,
+    has_joined_gate: false,
+    has_tied_output: false,
+    rope_theta: 10_000.0,
+    no_rope_interval: None,
+};
+
+const FAMILIES: [Family; 4] = [
+    LLAMA,
+    Family { model_type: "granite", scales_attention: false, ..LLAMA },
+    Family { model_type: "granitemoehybrid", scales_attention: false, has_joined_gate: true, ..LLAMA },
+    Family {
+        model_type: "smollm3",
+        has_tied_output: true,
+        rope_theta: 2_000_000.0,
+        no_rope_interval: Some(4),
+        ..LLAMA
+    },
+];
 
 /// How rotations are slowed down for a context longer than the model first learned.
 #[derive(Clone)]
@@ -70,10 +108,24 @@ struct Llama3 {
     original_max_position_embeddings: f32,
 }
 
+impl File {
+    fn rotating_layers(&self, family: &Family) -> Vec<bool> {
+        let numbers = 1..=self.num_hidden_layers.min(MAX_COUNT);
+        match (family.no_rope_interval, &self.no_rope_layers) {
+            (None, _) => numbers.map(|_| true).collect(),
+            (Some(_), Some(flags)) => flags.iter().map(|flag| *flag != 0).collect(),
+            (Some(usual), None) => {
+                let interval = self.no_rope_layer_interval.unwrap_or(usual);
+                numbers.map(|number| !number.is_multiple_of(interval)).collect()
+            }
+        }
+    }
+}
+
 impl Config {
     pub fn read(path: &Path) -> Result<Self, LoadError> {
         let json: Value = super::read_json(path)?;
-        check_architecture(&json)?;
+        let family = family(&json)?;
         let damaged = |error| LoadError::damaged(path, error);
         let file = File::deserialize(&json).map_err(damaged)?;
         // Version 5 of transformers moved these under `rope_parameters`.
@@ -85,7 +137,6 @@ impl Config {
             Some("llama3") => Scaling::Llama3(Llama3::deserialize(rope).map_err(damaged)?),
             Some(other) => return Err(LoadError::unsupported(format!("its rope scaling is {other}"))),
         };
-        let has_joined_gate = json["model_type"] == "granitemoehybrid";
         let head_width = file.head_dim.unwrap_or(file.hidden_size / file.num_attention_heads.max(1));
         let ends = &json["eos_token_id"];
         let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
@@ -94,7 +145,7 @@ impl Config {
             width: file.hidden_size,
             inner_width: file
                 .shared_intermediate_size
-                .filter(|_| has_joined_gate)
+                .filter(|_| family.has_joined_gate)
                 .unwrap_or(file.intermediate_size),
             layers: file.num_hidden_layers,
             heads: file.num_attention_heads,
@@ -103,18 +154,21 @@ impl Config {
             context: file.max_position_embeddings,
             norm_epsilon: file.rms_norm_eps,
             embedding_multiplier: file.embedding_multiplier.unwrap_or(1.0),
-            attention_multiplier: file.attention_multiplier.unwrap_or(if json["model_type"] == "llama" {
+            attention_multiplier: file.attention_multiplier.unwrap_or(if family.scales_attention {
                 (head_width as f32).sqrt().recip()
             } else {
                 1.0
             }),
             residual_multiplier: file.residual_multiplier.unwrap_or(1.0),
             logits_scaling: file.logits_scaling.unwrap_or(1.0),
-            has_joined_gate,
-            has_tied_output: file.tie_word_embeddings,
+            has_joined_gate: family.has_joined_gate,
+            has_tied_output: file.tie_word_embeddings.unwrap_or(family.has_tied_output),
+            rotates: file.rotating_layers(family),
             end_tokens: ends.iter().filter_map(|end| u32::deserialize(end).ok()).collect(),
-            rope_theta: rope["rope_theta"].as_f64().or(json["rope_theta"].as_f64()).unwrap_or(10_000.0)
-                as f32,
+            rope_theta: rope["rope_theta"]
+                .as_f64()
+                .or(json["rope_theta"].as_f64())
+                .unwrap_or(family.rope_theta) as f32,
             rope_scaling,
         };
         config.check_sizes(path)?;
@@ -127,7 +181,8 @@ impl Config {
             && [self.layers, self.heads, self.key_heads, self.head_width]
                 .iter()
                 .all(|count| (1..=MAX_COUNT).contains(count))
-            && self.heads.is_multiple_of(self.key_heads);
+            && self.heads.is_multiple_of(self.key_heads)
+            && self.rotates.len() >= self.layers;
         if !is_possible {
             return Err(LoadError::damaged(path, "no network has these sizes"));
         }
@@ -157,18 +212,26 @@ impl Config {
 }
 
 /// Anything else would load, perhaps, and then write nonsense.
-fn check_architecture(json: &Value) -> Result<(), LoadError> {
+fn family(json: &Value) -> Result<&'static Family, LoadError> {
+    let refusal = |reason: &str| {
+        LoadError::unsupported(format!(
+            "{reason}; plain Llama, dense Granite and SmolLM3 checkpoints run here"
+        ))
+    };
+    let Some(family) = FAMILIES.iter().find(|family| json["model_type"] == family.model_type) else {
+        return Err(refusal(&format!("its model_type is {}", json["model_type"])));
+    };
     let differs = |key: &str, usual: Value| !json[key].is_null() && json[key] != usual;
-    let is_hybrid = json["model_type"] == "granitemoehybrid";
+    let is_hybrid = family.model_type == "granitemoehybrid";
     let layers = json["layer_types"].as_array();
-    let reason = if !matches!(json["model_type"].as_str(), Some("llama" | "granite" | "granitemoehybrid")) {
-        format!("its model_type is {}", json["model_type"])
-    } else if differs("num_local_experts", 0.into()) {
+    let reason = if differs("num_local_experts", 0.into()) {
         "it is a mixture of experts".into()
     } else if is_hybrid && layers.is_none_or(|layers| layers.iter().any(|layer| layer != "attention")) {
         "it has Mamba layers".into()
     } else if is_hybrid && json["position_embedding_type"] != "rope" {
         "it has no rotary embedding".into()
+    } else if differs("use_sliding_window", false.into()) {
+        "its attention has a sliding window".into()
     } else if differs("attention_bias", false.into()) || differs("mlp_bias", false.into()) {
         "its layers have biases".into()
     } else if differs("hidden_act", "silu".into()) {
@@ -176,7 +239,7 @@ fn check_architecture(json: &Value) -> Result<(), LoadError> {
     } else if !json["quantization_config"].is_null() {
         "its weights are already quantised".into()
     } else {
-        return Ok(());
+        return Ok(family);
     };
-    Err(LoadError::unsupported(format!("{reason}; plain Llama and dense Granite checkpoints run here")))
+    Err(refusal(&reason))
 }

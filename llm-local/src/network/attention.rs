@@ -53,12 +53,16 @@ pub fn attend(
             };
             for (index, head) in heads.chunks_mut(head_runs).enumerate() {
                 read(index, head);
-                rotations[token].apply(head);
+                if config.rotates[layer] {
+                    rotations[token].apply(head);
+                }
                 lists[index / group].push(Query { position, head });
             }
             for index in 0..config.key_heads {
                 read(config.heads + index, &mut key);
-                rotations[token].apply(&mut key);
+                if config.rotates[layer] {
+                    rotations[token].apply(&mut key);
+                }
                 read(config.heads + config.key_heads + index, &mut value);
                 feed.history.write(history::squares(config, layer, index), position, &key, &value);
             }

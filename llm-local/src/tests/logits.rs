@@ -48,6 +48,8 @@ fn reference(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f64>> {
             let input = norm(&name("input_layernorm"), &x);
             let [query, key, value] =
                 ["q", "k", "v"].map(|part| linear(&name(&format!("self_attn.{part}_proj")), &input));
+            // At position 0 a rotation changes nothing.
+            let position = if tiny.config["no_rope_layers"][layer] == 0 { 0 } else { position };
             cache.push((rotate(key, position), value));
             let mut found = Vec::new();
             for (head, query) in rotate(query, position).chunks(HEAD).enumerate() {
@@ -65,7 +67,7 @@ fn reference(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f64>> {
             }
             add(&mut x, linear(&name("self_attn.o_proj"), &found));
             let input = norm(&name("post_attention_layernorm"), &x);
-            let (gate_up, down): (&[_], _) = if is_llama {
+            let (gate_up, down): (&[_], _) = if tiny.config["model_type"] != "granitemoehybrid" {
                 (&["mlp.gate_proj", "mlp.up_proj"], "mlp.down_proj")
             } else {
                 (&["shared_mlp.input_linear"], "shared_mlp.output_linear")
@@ -105,7 +107,12 @@ fn worst_error(tiny: &Tiny, skipped_kernels: usize) -> f64 {
 fn logits_agree_with_the_reference_within_the_error_of_eight_bits() {
     // Each of some thirty roundings on a token's way is off by about 0.5%, which makes 3% together.
     const TOLERANCE: f64 = 0.05;
-    for (tiny, key) in [(Tiny::llama(), "rope_scaling"), (Tiny::granite(), "attention_multiplier")] {
+    let families = [
+        (Tiny::llama(), "rope_scaling"),
+        (Tiny::granite(), "attention_multiplier"),
+        (Tiny::smollm3(), "no_rope_layers"),
+    ];
+    for (tiny, key) in families {
         for skipped_kernels in 0..Kernel::available().len() {
             let error = worst_error(&tiny, skipped_kernels);
             assert!(

@@ -105,3 +105,12 @@ fn a_folder_without_a_template_speaks_chat_ml_and_has_no_tools() {
         ModelErrorKind::Unsupported
     );
 }
+
+#[test]
+fn a_template_may_mark_generations_and_is_told_not_to_think() {
+    let tiny = Tiny::smollm3();
+    let template = "{% for message in messages %}{% generation %}{{ message.content }} generation
+        {%- endgeneration -%} {% endfor %}{% if enable_thinking is not defined or enable_thinking %}<think>{% endif %}";
+    tiny.write("chat_template.jinja", template);
+    assert_eq!(prompt(&tiny.engine().unwrap(), &request("", "Hi", None)), "Hi generation");
+}

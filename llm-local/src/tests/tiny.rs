@@ -21,6 +21,9 @@ pub const LAYERS: usize = 2;
 /// Neither a multiple of 32 nor all spelled by the tokenizer, as in some real models.
 pub const VOCABULARY: usize = 277;
 
+const SPLIT_MLP: [(&str, usize, usize); 3] =
+    [("mlp.gate_proj", INNER, WIDTH), ("mlp.up_proj", INNER, WIDTH), ("mlp.down_proj", WIDTH, INNER)];
+
 const TEMPLATE: &str = r#"{% if tools %}
 <|im_start|>tools {{ tools | tojson }}<|im_end|>
 {%- endif %}
@@ -43,9 +46,11 @@ impl Tiny {
     /// In two shards, with an output layer of its own and Llama 3's rotations.
     pub fn llama() -> Self {
         let rope = json!({"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 64});
-        let mlp =
-            [("mlp.gate_proj", INNER, WIDTH), ("mlp.up_proj", INNER, WIDTH), ("mlp.down_proj", WIDTH, INNER)];
-        Self::new(json!({"model_type": "llama", "rope_scaling": rope, "tie_word_embeddings": false}), &mlp, 2)
+        Self::new(
+            json!({"model_type": "llama", "rope_scaling": rope, "tie_word_embeddings": false}),
+            &SPLIT_MLP,
+            2,
+        )
     }
 
     pub fn granite() -> Self {
@@ -58,6 +63,11 @@ impl Tiny {
             &[("shared_mlp.input_linear", 2 * INNER, WIDTH), ("shared_mlp.output_linear", WIDTH, INNER)],
             1,
         )
+    }
+
+    /// Its second layer does not rotate, and its config leaves out that the output is tied.
+    pub fn smollm3() -> Self {
+        Self::new(json!({"model_type": "smollm3", "no_rope_layers": [1, 0]}), &SPLIT_MLP, 1)
     }
 
     fn new(mut config: Value, mlp: &[(&str, usize, usize)], shards: usize) -> Self {

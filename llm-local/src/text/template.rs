@@ -40,7 +40,7 @@ impl Template {
         };
         let failed =
             |error: Error| LoadError::unsupported(format!("its chat template fails: {error}")).because(error);
-        let template = Self::new(source, settings).map_err(failed)?;
+        let template = Self::new(&source, settings).map_err(failed)?;
         template
             .render(
                 &json!({"messages": [{"role": "user", "content": "Hello"}], "add_generation_prompt": true}),
@@ -49,7 +49,7 @@ impl Template {
         Ok(template)
     }
 
-    fn new(source: String, settings: &Value) -> Result<Self, Error> {
+    fn new(source: &str, settings: &Value) -> Result<Self, Error> {
         let mut jinja = Environment::new();
         jinja.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
         jinja.set_fuel(Some(MAX_STEPS));
@@ -64,13 +64,28 @@ impl Template {
         for name in ["bos_token", "eos_token"] {
             jinja.add_global(name, special_token(settings, name).unwrap_or_default());
         }
-        jinja.add_template_owned(NAME, source)?;
+        // A grammar holds from the reply's first token, which leaves no room for thinking.
+        jinja.add_global("enable_thinking", false);
+        jinja.add_template_owned(NAME, without_generation_tags(source))?;
         Ok(Self(jinja))
     }
 
     pub fn render(&self, conversation: &Value) -> Result<String, Error> {
         self.0.get_template(NAME)?.render(Serde(conversation))
     }
+}
+
+/// transformers marks the assistant's text with a `generation` block, for training. It changes no text.
+fn without_generation_tags(source: &str) -> String {
+    let statement = |tag: &str| {
+        let body = tag.split("%}").next().unwrap_or_default();
+        match body.trim_matches(['-', '+']).trim() {
+            "generation" => tag.replacen("generation", "if true", 1),
+            "endgeneration" => tag.replacen("endgeneration", "endif", 1),
+            _ => tag.into(),
+        }
+    };
+    source.split("{%").map(statement).collect::<Vec<_>>().join("{%")
 }
 
 /// The variables that a template reads.
