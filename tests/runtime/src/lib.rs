@@ -132,7 +132,8 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
         return respond(protocol, request, Act::Say(LI_LEI));
     }
     let is_stream = request.body["stream"] == true || request.uri.query() == Some("alt=sse");
-    let logprobs = request.raw.to_lowercase().contains("logprobs");
+    // llama.cpp gives none for a `top_logprobs` of 0.
+    let logprobs = request.raw.to_lowercase().contains("logprobs") && request.body["top_logprobs"] != 0;
     let mut frames = if is_stream {
         replies::frames(protocol, &act, logprobs)
     } else {

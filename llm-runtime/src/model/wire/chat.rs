@@ -38,8 +38,8 @@ pub fn body(call: &Call<'_>) -> Object {
     reasoning.into_iter().for_each(|(key, value)| body.set(key, value));
     if call.logprobs {
         body.set("logprobs", true);
-        // llama.cpp would work out 20 alternatives for each token.
-        body.set("top_logprobs", 0);
+        // Left out, llama.cpp works out 20 alternatives for each token, and for 0 it gives no probabilities at all.
+        body.set("top_logprobs", 1);
     }
     if call.stream {
         body.set("stream", true);
