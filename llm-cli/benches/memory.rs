@@ -33,7 +33,8 @@ fn peak_megabytes(folder: &Path, input: &str, server: &ChatServer) -> f64 {
         .args(["--schema", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/ticket.json")])
         .env("LLM_BASE_URL", &server.url)
         .stderr(Stdio::null());
-    let (mut run, mut peak) = (Process(command.spawn().unwrap()), None);
+    let mut run = Process(command.spawn().unwrap());
+    let mut peak = None;
     while run.0.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap_or_default();
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));

@@ -18,8 +18,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { old, new }: Arguments) -> Result<Exit> {
-    let ((from, old_has_version), (to, new_has_version)) = (snapshot(&old)?, snapshot(&new)?);
-    let (diff, mut out) = (Diff::between(&from, &to), std::io::stdout());
+    let (from, old_has_version) = snapshot(&old)?;
+    let (to, new_has_version) = snapshot(&new)?;
+    let diff = Diff::between(&from, &to);
+    let mut out = std::io::stdout();
     let report = diff.to_string();
     if !(old_has_version && new_has_version) {
         let (_title, changes) = report.split_once('\n').unwrap_or_default();
@@ -50,7 +52,8 @@ fn snapshot(path: &Path) -> Result<(Snapshot, bool)> {
                     json.get("x-version").is_none(),
                     "`x-version` must be like \"1.2.0\", and needs a `title`"
                 );
-                let (schema, lite) = (ty.json_schema(), ty.lite_schema());
+                let schema = ty.json_schema();
+                let lite = ty.lite_schema();
                 let json = json!({"format": 1, "name": "", "version": "0.0.0", "schema": schema, "lite_schema": lite});
                 (serde_json::from_value(json)?, false)
             }

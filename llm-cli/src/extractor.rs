@@ -66,7 +66,8 @@ pub struct Outcome {
 impl Extractor {
     pub async fn extract(&self, task: &Task, input: &Input) -> Outcome {
         let mut record = Record::of(input);
-        (record.task, record.schema) = (Some(task.fingerprint.clone()), Some(task.settings.schema.clone()));
+        record.task = Some(task.fingerprint.clone());
+        record.schema = Some(task.settings.schema.clone());
         let Ok(text) = &input.text else { return Outcome { record, silence: None } };
         // As a task of its own, the call goes on while its caller waits for something else.
         let result = match tokio::spawn(task.call(&self.client, text).into_future()).await {

@@ -50,7 +50,8 @@ pub async fn run(
     let extractor = model.load().await?;
     let bar = ProgressBar::new(all.len() as u64)
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?);
-    let (shown, hint) = (bar.clone(), task.settings.hint.unwrap_or_default());
+    let shown = bar.clone();
+    let hint = task.settings.hint.unwrap_or_default();
     let mut learn = extractor.client.learn_as(&task.ty, all).hint(hint).progress(move |done, of| {
         shown.set_length(of as u64);
         shown.set_position(done as u64);

@@ -19,7 +19,8 @@ pub struct Line {
 
 /// Each line that is not blank. No more than `limit` bytes of one are ever held.
 pub fn read(reader: impl Read, limit: usize) -> impl Iterator<Item = io::Result<Line>> {
-    let (mut reader, mut number) = (decode(reader), 0);
+    let mut reader = decode(reader);
+    let mut number = 0;
     let mut next = move || loop {
         let mut bytes = Vec::new();
         if (&mut reader).take(limit as u64).read_until(b'\n', &mut bytes)? == 0 {

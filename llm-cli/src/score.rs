@@ -27,7 +27,10 @@ struct Label {
 
 pub fn run(Arguments { results, samples }: Arguments) -> Result<()> {
     let mut labels = labels(&samples)?;
-    let (mut score, mut failed, mut unlabelled, mut other_text) = (Score::default(), 0, 0, 0);
+    let mut score = Score::default();
+    let mut failed = 0;
+    let mut unlabelled = 0;
+    let mut other_text = 0;
     for record in results::read(&results)? {
         let record = record?;
         let id = record.id.as_deref().map(id_text);

@@ -13,7 +13,8 @@ fn schema() -> Value {
     let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required});
     let way =
         |name, field: &str| object(json!({"by": {"const": name}, field: {"type": "string"}}), &["by", field]);
-    let (text, whole) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let text = json!({"type": "string"});
+    let whole = json!({"type": "integer"});
     let properties = json!({
         "vendor": {"type": "string", "description": "Who sends the invoice."},
         "date": {"type": "string", "format": "date"},

@@ -4,9 +4,6 @@ use serde::{Serialize, Serializer};
 use std::fmt;
 use std::sync::Arc;
 
-/// Longer keys are cut where a path is shown.
-const MAX_KEY: usize = 60;
-
 /// The way from the root of a value to a part of it. It displays and serialises as `rows[1].qty`,
 /// and the root as empty text.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -74,9 +71,7 @@ impl Path {
                 Segment::Index(_) if as_pattern => "[]".into(),
                 Segment::Key(_) if as_pattern => format!("{dot}*"),
                 Segment::Index(index) => format!("[{index}]"),
-                Segment::Field(name) | Segment::Key(name) => {
-                    format!("{dot}{}", crate::repair::clip(name, MAX_KEY))
-                }
+                Segment::Field(name) | Segment::Key(name) => format!("{dot}{name}"),
             };
         }
         text

@@ -61,7 +61,8 @@ pub async fn complete(
 ) -> Result<Reply, ModelError> {
     let ask = |field: &Field, lead: Lead| {
         let mut request = request.clone();
-        (request.output, request.logprobs) = (field.output.clone(), true);
+        request.output = field.output.clone();
+        request.logprobs = true;
         model.ask(request, Some(lead))
     };
     let ask_alone = |field: &Field| {

@@ -22,7 +22,8 @@ async fn agrees_with_ollama(model: LocalModel, prompt_tokens: u64, text: &str, l
     let mut request = Request::default();
     request.system = "Answer in one sentence.".into();
     request.messages = vec![Message::user(format!("{TEXT} What do we know about her?"))];
-    (request.logprobs, request.max_tokens) = (true, Some(logprobs.len() as u32));
+    request.logprobs = true;
+    request.max_tokens = Some(logprobs.len() as u32);
     let reply = model.complete(&request, None).await.unwrap();
     assert_eq!(
         (reply.usage.input_tokens, reply.text.as_str(), reply.tokens.len()),
@@ -94,7 +95,8 @@ async fn granite_gives_the_right_value_or_none() {
         let required: Vec<_> = fields.as_object().unwrap().keys().collect();
         DynamicType::from_json_schema(&json!({"type": "object", "properties": fields, "required": required}))
     };
-    let (text, day) = (json!({"type": "string"}), json!({"type": "string", "format": "date"}));
+    let text = json!({"type": "string"});
+    let day = json!({"type": "string", "format": "date"});
     let person = record(json!({"name": text, "age": {"type": "integer"}})).unwrap();
     let invoice = record(json!({"vendor": text, "date": day, "total": {"type": "number"}})).unwrap();
     let cases = [

@@ -59,6 +59,13 @@ pub use layers::Cache;
 #[doc(inline)]
 pub use llm_core::*;
 pub use llm_derive::LlmOutput;
+
+/// Schemas in each provider's dialect, and their versions.
+pub mod schema {
+    pub use llm_core::schema::{Schema, SchemaError};
+    pub use llm_core::version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
+}
+
 #[cfg(feature = "client")]
 pub use {
     call::Extract,

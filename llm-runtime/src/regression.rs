@@ -17,7 +17,8 @@ pub async fn run<T: LlmOutput + Serialize + Send>(
         let call = extract(input);
         ((call.job.task.ty.clone(), expected, Instant::now()), call)
     });
-    let (mut results, mut report) = (std::pin::pin!(crate::batch(calls, concurrency)), None);
+    let mut results = std::pin::pin!(crate::batch(calls, concurrency));
+    let mut report = None;
     while let Some(((ty, expected, started), result)) = results.next().await {
         let outcome = Outcome::new(&result, started.elapsed());
         report.get_or_insert_with(|| Report::of(&ty)).add(expected.as_ref(), &outcome);
@@ -53,7 +54,8 @@ fn of(attempts: &[Attempt], end: Option<&Cause>) -> Outcome {
         Cause::NotStated(lack) => lack.fields.iter().collect(),
         _ => Vec::new(),
     });
-    let (errors, faults) = (causes.iter().map(|cause| cause.kind()), faults.map(Path::pattern));
+    let errors = causes.iter().map(|cause| cause.kind());
+    let faults = faults.map(Path::pattern);
     Outcome {
         calls: attempts.len(),
         errors: errors.collect(),

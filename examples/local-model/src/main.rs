@@ -78,7 +78,9 @@ async fn main() -> Result<()> {
     for repair in &extraction.repairs {
         println!("repaired: {repair}");
     }
-    let (usage, repairs, attempts) = (extraction.usage, extraction.repairs.len(), extraction.attempts.len());
+    let usage = extraction.usage;
+    let repairs = extraction.repairs.len();
+    let attempts = extraction.attempts.len();
     println!(
         "repairs: {repairs}, attempts: {attempts}, tokens: {} in, {} out",
         usage.input_tokens, usage.output_tokens

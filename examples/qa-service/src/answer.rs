@@ -60,7 +60,8 @@ pub async fn answer(client: &Client, question: &str, review_below: f64) -> Resul
         .tool(sales::tool())
         .tool(calculator::tool())
         .await?;
-    let (answer, cached) = (extraction.value, extraction.cache == CacheUse::Hit);
+    let answer = extraction.value;
+    let cached = extraction.cache == CacheUse::Hit;
     let (results, failed): (Vec<_>, Vec<_>) =
         extraction.tool_results.iter().partition(|result| !result.is_error);
     let sums = results.iter().filter(|result| result.name == calculator::NAME);

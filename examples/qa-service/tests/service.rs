@@ -97,7 +97,8 @@ async fn every_error_is_json() {
 async fn five_hundred_connections_are_held_at_once() {
     let model =
         Scripted::from_fn(|_| Ok(answer("other", "So much.", 1.0).into())).delay(Duration::from_secs(1));
-    let (url, http) = (serve(model), reqwest::Client::new());
+    let url = serve(model);
+    let http = reqwest::Client::new();
     // Each request is sent before any answer is read, so each has a connection of its own.
     let answers =
         futures_util::future::join_all((0..500).map(|index| {
@@ -157,7 +158,8 @@ async fn the_log_says_why_an_answer_failed_and_holds_no_users_text() {
         command().args(["--model", "compatible:any"]).env("LLM_BASE_URL", &model.url).stderr(Stdio::piped()),
     );
     assert_eq!(ask(&url, "private").await.0, 502);
-    let (mut stderr, mut log) = (service.0.stderr.take().unwrap(), String::new());
+    let mut stderr = service.0.stderr.take().unwrap();
+    let mut log = String::new();
     drop(service);
     stderr.read_to_string(&mut log).unwrap();
     assert!(
@@ -169,7 +171,8 @@ async fn the_log_says_why_an_answer_failed_and_holds_no_users_text() {
 #[tokio::test]
 #[ignore = "needs Redis"]
 async fn instances_share_cache_hits_with_and_without_tls() {
-    let (model, question) = (chat(Duration::ZERO), test_support::unique("question"));
+    let model = chat(Duration::ZERO);
+    let question = test_support::unique("question");
     let [plain, tls, certificate] =
         ["TEST_REDIS_URL", "TEST_REDIS_TLS_URL", "TEST_REDIS_CERTIFICATE"].map(test_support::server);
     for (redis, is_trusted, cached) in [(&plain, false, false), (&tls, true, true), (&tls, false, false)] {

@@ -19,16 +19,15 @@ pub fn read(bytes: &[u8], limit: u64) -> Result<String> {
     );
     let mut package =
         Package { archive: ZipArchive::new(Cursor::new(bytes)).context(DAMAGED)?, limit, room: limit };
-    let (body, others) = (
-        package.parts("document"),
-        ["header", "footer", "footnotes", "endnotes"].map(|stem| package.parts(stem)),
-    );
+    let body = package.parts("document");
+    let others = ["header", "footer", "footnotes", "endnotes"].map(|stem| package.parts(stem));
     ensure!(!body.is_empty(), DAMAGED);
     let mut headings = HashMap::new();
     for name in package.parts("styles") {
         headings.extend(heading_styles(&package.unpack(&name)?).context(DAMAGED)?);
     }
-    let (mut texts, [headers, rest @ ..]) = (Vec::new(), others);
+    let mut texts = Vec::new();
+    let [headers, rest @ ..] = others;
     for name in [headers, body, rest.concat()].concat() {
         let text = text(&package.unpack(&name)?, &headings)?;
         // The first page, and the even ones, may each have a copy of one header.
@@ -66,7 +65,8 @@ impl Package<'_> {
             }
             part => part.context(DAMAGED)?,
         };
-        let (size, mut bytes) = (part.size(), Vec::new());
+        let size = part.size();
+        let mut bytes = Vec::new();
         self.room = self.room.checked_sub(size).ok_or_else(|| super::too_large_unpacked(self.limit))?;
         // The size that the archive states may be false.
         ensure!(part.take(size + 1).read_to_end(&mut bytes).context(DAMAGED)? as u64 == size, DAMAGED);
@@ -76,7 +76,8 @@ impl Package<'_> {
 
 /// Each event of a part, with an empty element as a start and an end.
 fn each_event(xml: &str, mut take: impl FnMut(Event<'_>) -> Result<()>) -> Result<()> {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(xml), 0_usize);
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut depth = 0_usize;
     reader.config_mut().expand_empty_elements = true;
     loop {
         let event = reader.read_event().context(DAMAGED)?;
@@ -97,7 +98,8 @@ fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
 
 /// The level of each style that is a heading. Its id depends on Word's language, and its name does not.
 fn heading_styles(xml: &str) -> Result<HashMap<String, usize>> {
-    let (mut levels, mut id) = (HashMap::new(), None);
+    let mut levels = HashMap::new();
+    let mut id = None;
     each_event(xml, |event| {
         let Event::Start(tag) = event else { return Ok(()) };
         let level = || attribute(&tag, "val")?.to_lowercase().strip_prefix("heading ")?.parse::<usize>().ok();

@@ -46,7 +46,8 @@ pub fn is_document(path: &Path) -> bool {
 
 /// A file of no known format is read as text. An error says why, and leaves it to the caller to name the file.
 pub fn read(path: &Path) -> Result<Document> {
-    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::new();
     // A pipe does not tell its length.
     let is_small = file.metadata()?.len() <= MAX_BYTES
         && file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES;

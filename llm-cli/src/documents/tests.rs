@@ -150,8 +150,8 @@ fn pdf_of(pages: &[&str], trailer: &str) -> Vec<u8> {
         objects.push(format!("<</Type/Page/Parent 2 0 R/Contents {} 0 R>>", objects.len() + 2).into());
         objects.push(stream("", page));
     }
-    let (mut pdf, mut table) =
-        (b"%PDF-1.4\n".to_vec(), format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1));
+    let mut pdf = b"%PDF-1.4\n".to_vec();
+    let mut table = format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1);
     for (number, object) in (1..).zip(&objects) {
         table += &format!("{:010} 00000 n \n", pdf.len());
         pdf.extend([format!("{number} 0 obj\n").as_bytes(), object, b"\nendobj\n"].concat());

@@ -31,9 +31,12 @@ pub fn read(path: &Path, columns: &Columns, visit: &mut dyn FnMut(Row)) -> Resul
 
 /// The delimiter is the one under which the top of the file has the likeliest header.
 fn header(path: &Path, columns: &Columns) -> Result<(Header, u8)> {
-    let (mut headers, mut tops, mut error) = (Vec::new(), Vec::new(), None);
+    let mut headers = Vec::new();
+    let mut tops = Vec::new();
+    let mut error = None;
     for delimiter in DELIMITERS {
-        let (mut reader, mut top) = (Reader::open(path, delimiter)?, Vec::new());
+        let mut reader = Reader::open(path, delimiter)?;
+        let mut top = Vec::new();
         // Under a wrong delimiter, quotes pair wrongly and a row may seem endless.
         while top.len() < TOP_ROWS
             && let Ok(Some(cells)) = reader.next().map_err(|cause| error = Some(cause))
@@ -67,8 +70,11 @@ impl Reader {
 
     /// The next row that is not empty.
     fn next(&mut self) -> Result<Option<Cells>> {
-        let (mut cells, mut size) = (Cells::default(), 0);
-        let (mut written, mut cell, mut buffer) = (Vec::new(), Vec::new(), [0; 1024]);
+        let mut cells = Cells::default();
+        let mut size = 0;
+        let mut written = Vec::new();
+        let mut cell = Vec::new();
+        let mut buffer = [0; 1024];
         loop {
             let input = self.source.fill_buf()?;
             let (result, read, length) = self.parser.read_field(input, &mut buffer);

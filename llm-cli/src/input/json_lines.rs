@@ -11,7 +11,8 @@ use std::path::Path;
 
 pub fn read(path: &Path, columns: &Columns, visit: &mut dyn FnMut(Row)) -> Result<()> {
     for line in lines::read(File::open(path)?, MAX_ROW_BYTES) {
-        let (line, mut id) = (line?, None);
+        let line = line?;
+        let mut id = None;
         let text = line.text.and_then(|text| parse(&text, columns, &mut id));
         visit(Row { line: line.number, id, text });
     }

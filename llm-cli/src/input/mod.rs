@@ -110,7 +110,8 @@ impl Arguments {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0 || !(name.starts_with('.') || name.starts_with("~$"))
         };
-        let (mut skipped, mut first_skipped) = (0, None);
+        let mut skipped = 0;
+        let mut first_skipped = None;
         for entry in
             WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
         {

@@ -42,7 +42,8 @@ impl Columns {
 
 /// The place of a name: as it is written, or else apart from case and the space around it.
 pub fn find(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
-    let (plain, is_exact) = (wanted.trim().to_lowercase(), names.iter().any(|name| name == wanted));
+    let plain = wanted.trim().to_lowercase();
+    let is_exact = names.iter().any(|name| name == wanted);
     let fits = |name: &String| if is_exact { name == wanted } else { name.trim().to_lowercase() == plain };
     let mut places = (0..names.len()).filter(|at| fits(&names[*at]));
     match (places.next(), places.next()) {

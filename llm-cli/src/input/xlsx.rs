@@ -50,7 +50,8 @@ fn choose(workbook: &mut Workbook, wanted: Option<&str>, columns: &Columns) -> R
     if let (Some(wanted), []) = (wanted, &sheets[..]) {
         bail!(NoColumn(format!("it has no sheet `{wanted}`, only {:?}", workbook.sheet_names())));
     }
-    let (mut found, mut tops) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut tops = Vec::new();
     for sheet in sheets {
         let mut top = Vec::new();
         each_row(workbook, &sheet, TOP_ROWS, &mut |cells| top.push(cells))?;
@@ -73,7 +74,8 @@ fn each_row(
     visit: &mut dyn FnMut(Cells),
 ) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
-    let (mut cells, mut size) = (Cells::default(), 0);
+    let mut cells = Cells::default();
+    let mut size = 0;
     while count > 0 {
         let cell = reader.next_cell().map_err(damaged)?;
         let line = cell.as_ref().map_or(0, |cell| u64::from(cell.get_position().0) + 1);
@@ -85,7 +87,8 @@ fn each_row(
             }
         }
         let Some(cell) = cell else { break };
-        let (column, data) = (cell.get_position().1 as usize, Data::from(cell.get_value().clone()));
+        let column = cell.get_position().1 as usize;
+        let data = Data::from(cell.get_value().clone());
         ensure!(column < MAX_COLUMNS, damaged("a cell is beyond the last column"));
         match &data {
             Data::Empty => continue,

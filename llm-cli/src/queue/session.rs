@@ -43,7 +43,8 @@ impl Session {
 
     /// However it halts, the jobs that were begun end first, and the others go back to the queue.
     pub async fn run(self, concurrency: usize, heartbeat: Duration, stop: impl Future<Output = ()>) -> Halt {
-        let (name, mut store) = (uuid::Uuid::new_v4().to_string(), self.store.clone());
+        let name = uuid::Uuid::new_v4().to_string();
+        let mut store = self.store.clone();
         let (sender, mut halts) = mpsc::unbounded_channel();
         let worker = WorkerBuilder::new(name.clone())
             .backend(store.jobs(concurrency, heartbeat).with_codec(AsBytes))

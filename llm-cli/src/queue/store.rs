@@ -136,7 +136,8 @@ impl Store {
 
     /// apalis gives no sign of life while a worker has its hands full, and others would then take its long jobs.
     pub async fn keep_alive(&mut self, worker: &str) -> Result<()> {
-        let (workers, now) = (self.config.workers_set(), UNIX_EPOCH.elapsed()?.as_secs());
+        let workers = self.config.workers_set();
+        let now = UNIX_EPOCH.elapsed()?.as_secs();
         Ok(redis::cmd("ZADD").arg(workers).arg("XX").arg(now).arg(worker).exec_async(&mut self.redis).await?)
     }
 

@@ -21,15 +21,18 @@ pub struct Arguments {
 }
 
 pub async fn run(Arguments { task, input, address }: Arguments) -> Result<Exit> {
-    let (task, mut spool) = (task.read()?, Spool::new()?);
-    let (mut store, mut count) = (Store::connect(address).await?, 0);
+    let task = task.read()?;
+    let mut spool = Spool::new()?;
+    let mut store = Store::connect(address).await?;
+    let mut count = 0;
     input.each(&[], &mut |input| {
         spool.push(&input);
         count += 1;
     })?;
     ensure!(count > 0, "found no documents and no rows");
     store.set_task(&task).await?;
-    let (mut queued, mut known) = (0, 0);
+    let mut queued = 0;
+    let mut known = 0;
     for input in spool.read()? {
         let input = input?;
         let place = input.place();

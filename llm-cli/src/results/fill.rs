@@ -39,7 +39,8 @@ impl Record {
                     self.support(&lack.evidence, &lack.withheld, page_starts);
                 }
                 if let Some(rest) = &error.rest {
-                    (failure.rest, failure.unread) = (Some(rest.value.clone()), rest.unread.clone());
+                    failure.rest = Some(rest.value.clone());
+                    failure.unread = rest.unread.clone();
                     self.support(&rest.evidence, &rest.withheld, page_starts);
                 }
                 self.error = Some(failure);
@@ -67,7 +68,8 @@ impl Record {
             reason: one.reason.as_str().into(),
             trace: trace(&one.span, one.confidence),
         });
-        (self.evidence, self.withheld) = (evidence.collect(), withheld.collect());
+        self.evidence = evidence.collect();
+        self.withheld = withheld.collect();
     }
 }
 

@@ -52,7 +52,8 @@ fn parse(line: &lines::Line) -> Result<Option<Record>> {
     struct Header {
         format: u32,
     }
-    let (number, text) = (line.number, line.text.as_deref().unwrap_or_default());
+    let number = line.number;
+    let text = line.text.as_deref().unwrap_or_default();
     let is_cut = || {
         line.unended.as_ref().is_some_and(|bytes| bytes.starts_with(START) || START.starts_with(bytes))
             && serde_json::from_str::<serde_json::Value>(text).is_err_and(|error| error.is_eof())

@@ -122,10 +122,12 @@ fn units(record: &Record) -> BTreeMap<usize, usize> {
         record.evidence.iter().map(|one| &one.trace).chain(record.withheld.iter().map(|one| &one.trace));
     let ends = traces.filter_map(|trace| trace.span.as_ref()).flat_map(|span| [span.start, span.end]);
     let mut units: BTreeMap<_, _> = ends.filter(|at| text.is_char_boundary(*at)).map(|at| (at, 0)).collect();
-    let (mut from, mut count) = (0, 0);
+    let mut from = 0;
+    let mut count = 0;
     for (at, unit) in &mut units {
         count += text[from..*at].encode_utf16().count();
-        (from, *unit) = (*at, count);
+        from = *at;
+        *unit = count;
     }
     units
 }

@@ -69,7 +69,9 @@ fn write(results: &Path, mut page: impl Write) -> Result<usize> {
         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
         <meta name=\"viewport\" content=\"width=device-width\">\n<title>Review</title>\n<style>\n{STYLE}</style>\n{BODY}"
     )?;
-    let (mut index, mut digest, mut written_schemas) = (Index::default(), Sha256::new(), Vec::<Value>::new());
+    let mut index = Index::default();
+    let mut digest = Sha256::new();
+    let mut written_schemas = Vec::<Value>::new();
     for (position, record) in results::read(results)?.enumerate() {
         let mut record = record?;
         let schema = record.schema.take().unwrap_or(Value::Bool(true));

@@ -85,11 +85,14 @@ impl Done {
     pub fn update(&mut self, record: &mut Record) {
         let at = self.first(key(record.own_id(), &record.input), Option::is_some);
         let Some(Place { file, line }) = at.and_then(|at| self.values[at].1.take()) else { return };
-        let (file, line) = (&self.files[file.get() as usize - 1], (line > 0).then_some(line.into()));
+        let file = &self.files[file.get() as usize - 1];
+        let line = (line > 0).then_some(line.into());
         if record.own_id().is_none() {
             record.id = Record::id_by_place(file, line);
         }
-        (record.format, record.file, record.line) = (Record::FORMAT, Some(file.clone()), line);
+        record.format = Record::FORMAT;
+        record.file = Some(file.clone());
+        record.line = line;
     }
 
     /// The first value with this key whose place `fits`. Equal keys are used from the front, so those that fit come last.

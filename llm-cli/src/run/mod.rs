@@ -40,12 +40,14 @@ pub struct Arguments {
 pub async fn run(Arguments { out, mix_models, task, input, model }: Arguments) -> Result<Exit> {
     let task = task.read()?;
     let (path, table) = out.map(files).transpose()?.unzip();
-    let (table, mut done) = (table.flatten(), Done::default());
+    let table = table.flatten();
+    let mut done = Done::default();
     let mut output = Output::open(path.as_deref())?;
     output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&model.model)))?;
     done.sort();
 
-    let (mut spool, mut tally) = (Spool::new()?, Tally::new()?);
+    let mut spool = Spool::new()?;
+    let mut tally = Tally::new()?;
     let outputs: Vec<&Path> = path.iter().chain(&table).map(PathBuf::as_path).collect();
     input.each(&outputs, &mut |input| {
         let is_done = done.claim(&input);
@@ -92,7 +94,8 @@ async fn extract_all(
     output: &mut Output,
     tally: &mut Tally,
 ) -> Result<Option<Cause>> {
-    let (mut halt, is_halted) = (None, Cell::new(false));
+    let mut halt = None;
+    let is_halted = Cell::new(false);
     let inputs = spool.read()?.take_while(|_| !is_halted.get());
     let calls = stream::iter(inputs).map(async |input| anyhow::Ok(extractor.extract(task, &input?).await));
     let mut outcomes = calls.buffer_unordered(concurrency);

@@ -67,7 +67,8 @@ fn keys_may_have_any_case_or_be_named_and_ids_keep_their_type() {
 
 #[test]
 fn a_row_past_the_limit_is_refused() {
-    let (desk, long) = (Desk::new(), "a".repeat(16 << 20));
+    let desk = Desk::new();
+    let long = "a".repeat(16 << 20);
     desk.write("in.jsonl", format!("{{\"text\": \"{long}\"}}\n{}", rows(1)));
     desk.call(&[RUN, &["in.jsonl"]])
         .says(2, "line 1: the line reaches the limit of 16 MiB")

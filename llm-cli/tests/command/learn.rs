@@ -14,7 +14,8 @@ pub fn samples(count: usize) -> String {
 
 #[test]
 fn a_lesson_is_learned_and_holds_a_run_to_its_schema_and_model() {
-    let (desk, with_lesson) = (Desk::new(), &["--lesson", "lesson.json", "in.jsonl"][..]);
+    let desk = Desk::new();
+    let with_lesson = &["--lesson", "lesson.json", "in.jsonl"][..];
     desk.write("samples.jsonl", format!("\u{feff}{}", samples(12)));
     desk.write("in.jsonl", rows(2));
     desk.call(&[LEARN, &["--out", "lesson.json", "--precision", "0.99"]]).says(2, "Nothing is promised");
@@ -37,7 +38,8 @@ fn a_lesson_is_learned_and_holds_a_run_to_its_schema_and_model() {
 
 #[test]
 fn bad_samples_are_named_by_their_lines_and_nothing_is_overwritten() {
-    let (desk, learn) = (Desk::new(), [LEARN, &["--out", "lesson.json"]]);
+    let desk = Desk::new();
+    let learn = [LEARN, &["--out", "lesson.json"]];
     desk.write(
         "samples.jsonl",
         samples(2) + r#"{"text": "x", "value": {"summary": "x", "topic": "none", "urgent": true}}"#,

@@ -150,7 +150,8 @@ fn failures_are_kept_until_their_text_is_mended_and_bad_rows_are_refused() {
 #[test]
 #[ignore = "needs Redis"]
 fn a_worker_with_a_wrong_key_hands_its_jobs_back_and_exits() {
-    let (queue, (refuser, url)) = (Queue::new(), Model::start());
+    let queue = Queue::new();
+    let (refuser, url) = Model::start();
     queue.submit(&rows(200)).says(0, "200 queued");
     refuser.status.store(401, SeqCst);
     let ended = queue.desk.command(&[WORK, &queue.address()]).env("LLM_BASE_URL", url).output().unwrap();
@@ -239,7 +240,8 @@ fn workers_outlast_a_restart_of_redis_and_lose_nothing() {
 #[test]
 #[ignore = "needs Redis"]
 fn jobs_and_results_of_each_format_open() {
-    let (queue, result) = (Queue::new(), include_str!("../../fixtures/result-1.json").trim());
+    let queue = Queue::new();
+    let result = include_str!("../../fixtures/result-1.json").trim();
     queue.push("01JZ0000000000000000000000", include_str!("../../fixtures/job-1.json"));
     queue.push("01JZ0000000000000000000001", include_str!("../../fixtures/job-2.json"));
     let () =

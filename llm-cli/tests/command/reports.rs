@@ -30,8 +30,8 @@ fn an_export_has_a_column_for_each_field_and_no_formula() {
 
 #[test]
 fn columns_follow_the_schema_through_references() {
-    let (desk, mut record) =
-        (Desk::new(), result(json!(1), json!({"prices": {"tea": 2}, "boss": {"boss": {"name": "Li"}}})));
+    let desk = Desk::new();
+    let mut record = result(json!(1), json!({"prices": {"tea": 2}, "boss": {"boss": {"name": "Li"}}}));
     let person = json!({"anyOf": [{"$ref": "#/$defs/Person"}, {"type": "null"}]});
     record["schema"] = json!({
         "properties": {"boss": person, "prices": {"additionalProperties": {"type": "number"}}},
@@ -46,7 +46,8 @@ fn columns_follow_the_schema_through_references() {
 
 #[test]
 fn a_run_into_a_table_keeps_the_order_of_the_input_and_resumes() {
-    let (desk, arguments) = (Desk::new(), [RUN, &["in.csv", "--out", "out.csv"]]);
+    let desk = Desk::new();
+    let arguments = [RUN, &["in.csv", "--out", "out.csv"]];
     desk.write("in.csv", "id,text\na,\nb,two\n");
     desk.call(&arguments).says(2, "1 failed");
     assert!(desk.read("out.csv").contains("\na,,,,malformed_row: `text` is empty\nb,"));

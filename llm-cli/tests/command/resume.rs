@@ -7,7 +7,8 @@ const FILES: &[&str] = &["in.jsonl", "--out", "out.jsonl"];
 
 #[test]
 fn kills_at_random_points_lose_no_row_and_double_none() {
-    let (desk, mut random) = (Desk::new(), fastrand::Rng::with_seed(1));
+    let desk = Desk::new();
+    let mut random = fastrand::Rng::with_seed(1);
     desk.write("in.jsonl", rows(2_000));
     for _ in 0..12 {
         let _running = desk.start(&[RUN, FILES]);
@@ -23,7 +24,8 @@ fn kills_at_random_points_lose_no_row_and_double_none() {
 
 #[test]
 fn bad_rows_are_reported_with_their_lines_and_may_be_mended_or_deleted() {
-    let (desk, first) = (Desk::new(), "{\"id\": 12345678901234567890123, \"text\": \"a\"}");
+    let desk = Desk::new();
+    let first = "{\"id\": 12345678901234567890123, \"text\": \"a\"}";
     let rest = b"\r\n\r\n{\"text\": \r\n{\"text\": \"hopeless\"}\r\n{\"text\": \"\xff\"}\r\n{\"text\": \"b\"}\n{\"text\": \"b\"}";
     desk.write("in.jsonl", ["\u{feff}".as_bytes(), first.as_bytes(), rest].concat());
     desk.call(&[RUN, FILES]).says(2, "in.jsonl, line 3: ").says(2, "line 5: the line is not UTF-8");
@@ -52,7 +54,8 @@ fn bad_rows_are_reported_with_their_lines_and_may_be_mended_or_deleted() {
 
 #[test]
 fn a_folder_is_resumed_when_documents_are_added_and_renamed() {
-    let (desk, arguments) = (Desk::new(), [RUN, &["docs", "--out", "docs/out.jsonl"]]);
+    let desk = Desk::new();
+    let arguments = [RUN, &["docs", "--out", "docs/out.jsonl"]];
     desk.write("docs/a.txt", "one");
     desk.call(&arguments).says(0, "1 input:");
     std::fs::rename(desk.path("docs/a.txt"), desk.path("docs/c.txt")).unwrap();

@@ -38,7 +38,8 @@ fn a_required_field_that_is_not_stated_fails_and_keeps_the_rest() {
 
 #[test]
 fn a_long_text_is_read_in_pieces_and_a_failed_piece_keeps_the_rest() {
-    let (desk, terms) = (Desk::new(), "The usual terms apply. answer {}\n".repeat(600));
+    let desk = Desk::new();
+    let terms = "The usual terms apply. answer {}\n".repeat(600);
     let text = format!("answer {{\"tenant\": \"Tom Berg\"}}\n{terms}");
     let arguments = [MODEL, &["--fields", "tenant"]];
     assert_eq!(records(&desk.pipe(&text, &arguments).says(0, "").out)[0]["value"]["tenant"], "Tom Berg");
@@ -100,7 +101,8 @@ fn a_wrong_key_or_an_outage_stops_the_run_and_the_rest_is_resumed() {
     for (status, words, most_requests) in
         [(401, "auth (HTTP 401): the mock refuses", 9), (503, "unavailable (HTTP 503)", 36)]
     {
-        let (desk, arguments) = (Desk::new(), [RUN, &["in.jsonl", "--out", "out.jsonl"]]);
+        let desk = Desk::new();
+        let arguments = [RUN, &["in.jsonl", "--out", "out.jsonl"]];
         desk.write("in.jsonl", rows(300));
         desk.model.status.store(status, SeqCst);
         desk.call(&arguments)

@@ -78,7 +78,8 @@ fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
         Value::String(text) => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
         number => format!("<c><v>{number}</v></c>"),
     };
-    let (mut list, mut links) = (String::new(), String::new());
+    let mut list = String::new();
+    let mut links = String::new();
     for (name, rows) in sheets {
         list += &format!(r#"<sheet name="{name}" r:id="{name}"/>"#);
         links += &link(name, "worksheet", &format!("worksheets/{name}.xml"));

@@ -64,7 +64,8 @@ impl Walk {
             }
             [Data::List(_) | Data::Null, Data::List(_) | Data::Null] if !is_empty => {
                 let lists = parts.map(|part| part.map_or(&[][..], Part::parts));
-                let (mut same, mut rest) = (Vec::new(), lists.map(Vec::from_iter));
+                let mut same = Vec::new();
+                let mut rest = lists.map(Vec::from_iter);
                 if parts.into_iter().flatten().any(is_set) {
                     let unequal: Vec<_>;
                     (same, unequal) = matched(lists, meaning)
@@ -96,7 +97,8 @@ fn by_position<T>([left, right]: [Vec<&T>; 2]) -> Vec<Both<'_, T>> {
 
 /// Each of the left with one of the right that has its key, and then the rest of the right.
 fn matched<T>([left, right]: [&[T]; 2], key: impl Fn(&T) -> String) -> Vec<Both<'_, T>> {
-    let (mut places, mut rest) = (HashMap::<_, VecDeque<_>>::new(), Vec::from_iter(right.iter().map(Some)));
+    let mut places = HashMap::<_, VecDeque<_>>::new();
+    let mut rest = Vec::from_iter(right.iter().map(Some));
     right.iter().enumerate().for_each(|(at, item)| places.entry(key(item)).or_default().push_back(at));
     let mut partner = |item| rest[places.get_mut(&key(item))?.pop_front()?].take();
     let both: Vec<_> = left.iter().map(|item| [Some(item), partner(item)]).collect();

@@ -70,7 +70,8 @@ impl Answer {
     }
 
     pub(crate) fn build_as<T: DeserializeOwned>(&self, shape: &Shape) -> Result<T, ParseError> {
-        let (mut text, mut nodes) = (Text::new(""), Vec::<Node>::new());
+        let mut text = Text::new("");
+        let mut nodes = Vec::<Node>::new();
         self.root.write_tape(&mut text, &mut nodes);
         if self.is_edited {
             nodes = repair::check(shape, &mut text, &nodes)?;

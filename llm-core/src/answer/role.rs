@@ -70,7 +70,8 @@ pub fn assign(root: &mut Part, shape: &Shape) {
 
 /// The shape behind any names and `Option`s, and whether there was an `Option`.
 fn enter<'s>(mut shape: &'s Shape, inherited: &mut Inherited<'s>) -> (&'s Shape, bool) {
-    let (core, mut is_nullable) = (shape.core(), false);
+    let core = shape.core();
+    let mut is_nullable = false;
     loop {
         inherited.basis = shape.basis().or(inherited.basis);
         inherited.description = inherited.description.or(shape.description.as_ref());
@@ -182,7 +183,8 @@ fn member<'s>([key, part]: &mut [Part; 2], holders: &[Holder<'s>], inherited: In
             value(part, values, Need::Item, Inherited { basis, ..inherited });
         }
     }
-    (key.role.is_key, key.role.is_field_name) = (true, named.is_some());
+    key.role.is_key = true;
+    key.role.is_field_name = named.is_some();
 }
 
 /// The fields of an object, with those of its flattened parts and of the variant that it is.

@@ -87,7 +87,8 @@ impl Search<'_> {
 
     fn variants(&mut self, choice: &mut Enum, path: &str) -> Result<bool, String> {
         let content = choice.own_keys().nth(1).map(String::from);
-        let (is_external, mut found) = (choice.tagging() == Tagging::External, false);
+        let is_external = choice.tagging() == Tagging::External;
+        let mut found = false;
         for Variant { name, payload, untagged, .. } in &mut choice.variants {
             let Some(payload) = payload else { continue };
             found |= match content.as_deref().or(is_external.then_some(name)).filter(|_| !*untagged) {

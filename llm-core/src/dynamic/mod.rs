@@ -7,12 +7,10 @@ pub use choices::ChoicesError;
 pub use import::{ImportError, ImportErrorKind};
 
 use crate::repair::{ParseError, ParseOptions, Parsed};
-use crate::schema::{self, Askings, Schema, SchemaError};
-use crate::shape::{Dialect, LlmOutput, Shape};
+use crate::schema::{self, Asking, Askings, Schema, SchemaError};
+use crate::shape::{Dialect, Shape};
 use serde_json::Value;
-use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 /// A type that is known only at run time. Clones are cheap.
 #[derive(Clone)]
@@ -25,49 +23,37 @@ struct Inner {
 }
 
 impl DynamicType {
-    /// The description of a Rust type. It is built once, and kept for the life of the program.
-    pub fn of<T: LlmOutput>() -> &'static Self {
-        static ALL: RwLock<BTreeMap<TypeId, &'static DynamicType>> = RwLock::new(BTreeMap::new());
-        if let Some(known) = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()) {
-            return known;
-        }
-        // Built outside the lock, because one shape may ask for another.
-        let built = Self::new(T::shape());
-        let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
-        all.entry(TypeId::of::<T>()).or_insert_with(|| Box::leak(Box::new(built)))
-    }
-
     /// The name of the Rust type, or the `title` of the schema. Lists, maps and the like have none.
     pub fn name(&self) -> Option<&str> {
         self.shape().name()
     }
 
-    /// As [`LlmOutput::json_schema`].
+    /// As [`LlmOutput::json_schema`](crate::LlmOutput::json_schema).
     pub fn json_schema(&self) -> Schema {
         schema::write(self.shape(), Dialect::Standard)
     }
 
-    /// As [`LlmOutput::lite_schema`].
+    /// As [`LlmOutput::lite_schema`](crate::LlmOutput::lite_schema).
     pub fn lite_schema(&self) -> Schema {
         schema::write(self.shape(), Dialect::Lite)
     }
 
-    /// As [`LlmOutput::schema_for`].
+    /// As [`LlmOutput::schema_for`](crate::LlmOutput::schema_for).
     pub fn schema_for(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
         schema::checked(self.shape(), dialect)
     }
 
-    /// As [`LlmOutput::type_listing`].
+    /// As [`LlmOutput::type_listing`](crate::LlmOutput::type_listing).
     pub fn type_listing(&self, dialect: Dialect) -> String {
         schema::listing(self.shape(), dialect)
     }
 
-    /// As [`LlmOutput::parse_repair`].
+    /// As [`LlmOutput::parse_repair`](crate::LlmOutput::parse_repair).
     pub fn parse_repair(&self, reply: &str) -> Result<Parsed<Value>, ParseError> {
         self.parse_repair_with(reply, &ParseOptions::default())
     }
 
-    /// As [`LlmOutput::parse_repair_with`].
+    /// As [`LlmOutput::parse_repair_with`](crate::LlmOutput::parse_repair_with).
     pub fn parse_repair_with(
         &self,
         reply: &str,
@@ -88,13 +74,14 @@ impl DynamicType {
         })
     }
 
-    pub(crate) fn askings(&self) -> &Askings {
-        &self.0.askings
-    }
-
     pub(crate) fn shape(&self) -> &Shape {
         &self.0.shape
     }
+}
+
+/// How the client asks for a type.
+pub fn asking(ty: &DynamicType, dialect: Dialect) -> &Asking {
+    ty.0.askings.get(ty.shape(), dialect)
 }
 
 impl std::fmt::Debug for DynamicType {

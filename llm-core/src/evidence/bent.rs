@@ -88,7 +88,8 @@ fn of_number(written: &str) -> Vec<Remnant> {
     let Some(stop) = written.find(|char: char| !char.is_ascii_digit() && char != '.') else {
         return Vec::new();
     };
-    let (head, tail) = (&written[..stop], digits(&written[stop..]));
+    let head = &written[..stop];
+    let tail = digits(&written[stop..]);
     [head.into(), format!("{head}{tail}"), format!("{head}.{tail}")]
         .iter()
         .filter_map(|bent| Digits::of(bent))
@@ -97,7 +98,8 @@ fn of_number(written: &str) -> Vec<Remnant> {
 }
 
 fn two_parts(Date { year, month, day }: Date) -> [Remnant; 3] {
-    let (month, day) = (Some(month.into()), Some(day.into()));
+    let month = Some(month.into());
+    let day = Some(day.into());
     [[None, month, day], [year, None, day], [year, month, None]].map(Remnant::Parts)
 }
 

@@ -35,10 +35,8 @@ impl<'i> Passages<'i> {
         let value = Words::of(text);
         let mut wanted: HashMap<&str, usize> = HashMap::new();
         value.without_marks().for_each(|(_, word)| *wanted.entry(word).or_default() += 1);
-        let (count, bytes) = (
-            wanted.values().sum::<usize>(),
-            wanted.iter().map(|(word, times)| word.len() * times).sum::<usize>(),
-        );
+        let count = wanted.values().sum::<usize>();
+        let bytes = wanted.iter().map(|(word, times)| word.len() * times).sum::<usize>();
         let is_short = count < MIN_WORDS || bytes < MIN_BYTES;
         // A mark before a short value changes it, as in `.5` or `-5`.
         if is_short && value.all.first()?.kind == WordKind::Mark {
@@ -74,12 +72,16 @@ impl<'i> Passages<'i> {
     ) -> Option<Range<usize>> {
         let mut window: Vec<usize> = (window.start..window.end.min(self.words.len())).collect();
         window.sort_by_key(|at| at.abs_diff(anchor));
-        let (mut first, mut last, mut found) = (anchor, anchor, 0);
+        let mut first = anchor;
+        let mut last = anchor;
+        let mut found = 0;
         for at in window {
             let word = self.words[at].1;
             if let Some(left @ 1..) = wanted.get_mut(word) {
                 *left -= 1;
-                (first, last, found) = (first.min(at), last.max(at), found + word.len());
+                first = first.min(at);
+                last = last.max(at);
+                found = found + word.len();
             }
         }
         let within = self.words[first].0..self.words[last].0 + 1;

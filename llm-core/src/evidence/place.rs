@@ -15,7 +15,8 @@ pub fn choose(leaves: &[&mut Part], candidates: &[Places], text: &str) -> Vec<Op
     if candidates.iter().all(|places| places.len() <= 1) {
         return candidates.iter().map(|places| places.first().cloned()).collect();
     }
-    let (mut taken, mut marks) = (Taken::default(), HashMap::new());
+    let mut taken = Taken::default();
+    let mut marks = HashMap::new();
     let object = |leaf: &Part| -> Option<Path> {
         leaf.path
             .ancestors()
@@ -35,9 +36,10 @@ pub fn choose(leaves: &[&mut Part], candidates: &[Places], text: &str) -> Vec<Op
         let mark = marks.get(&object(leaf)).copied();
         let at = places.partition_point(|place| place.start < mark.unwrap_or(cursor));
         let is_free = |place: &&Range<usize>| taken.is_free(place);
-        let (mut later, mut earlier) =
-            (places[at..].iter().take(MAX_TRIES), places[..at].iter().rev().take(MAX_TRIES));
-        let (next, last) = (later.clone().find(is_free), earlier.clone().find(is_free));
+        let mut later = places[at..].iter().take(MAX_TRIES);
+        let mut earlier = places[..at].iter().rev().take(MAX_TRIES);
+        let next = later.clone().find(is_free);
+        let last = earlier.clone().find(is_free);
         let place = match (mark, next, last) {
             (Some(mark), Some(next), Some(last)) => {
                 // Rows of a table are lines, and the row before can end nearer than this one does.

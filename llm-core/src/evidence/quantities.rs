@@ -108,7 +108,8 @@ impl<'i> Quantities<'i> {
     }
 
     fn of(&self, quantity: Quantity) -> Vec<Range<usize>> {
-        let (key, of) = (sort_key(&quantity), |mention: &&'i Mention| sort_key(&mention.quantity));
+        let key = sort_key(&quantity);
+        let of = |mention: &&'i Mention| sort_key(&mention.quantity);
         let from = &self.sorted[self.sorted.partition_point(|mention| of(mention) < key)..];
         from.iter().take_while(|mention| of(mention) == key).map(|mention| mention.span.clone()).collect()
     }

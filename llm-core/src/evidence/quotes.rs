@@ -14,7 +14,8 @@ pub type Places = Rc<[Range<usize>]>;
 pub fn find(input: &Input, texts: &[&str]) -> Vec<Places> {
     let mut ids: BTreeMap<String, usize> = BTreeMap::new();
     let mut id_of = |text: &str| {
-        let (words, next) = (Words::of(text), ids.len());
+        let words = Words::of(text);
+        let next = ids.len();
         (!words.all.is_empty()).then(|| *ids.entry(words.folded).or_insert(next))
     };
     let wanted: Vec<Option<usize>> =
@@ -52,7 +53,8 @@ fn search(input: &Input, patterns: &[&str]) -> Vec<Vec<Range<usize>>> {
         None => {
             for (id, pattern) in patterns.iter().enumerate() {
                 // Two matches in a row share the gap between them.
-                let (finder, mut from) = (memchr::memmem::Finder::new(pattern), 0);
+                let finder = memchr::memmem::Finder::new(pattern);
+                let mut from = 0;
                 while let Some(at) = finder.find(&words.folded.as_bytes()[from..]) {
                     keep(id, from + at..from + at + pattern.len());
                     from += at + pattern.len() - 1;

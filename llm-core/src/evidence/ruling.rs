@@ -23,7 +23,8 @@ pub enum Ruling {
 }
 
 pub fn judge(leaf: &Part, question: &Question, input: &Input, place: Range<usize>) -> Ruling {
-    let (quotation, is_bent) = (&input.text[place.clone()], question.value.is_none());
+    let quotation = &input.text[place.clone()];
+    let is_bent = question.value.is_none();
     let ruling = match (leaf.role.nature, Stated::of(leaf)) {
         (Nature::Number { .. }, Some(Stated::Number(own))) => number(leaf, &own, is_bent, input, place),
         (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => date(leaf, own, input, place),
@@ -88,7 +89,8 @@ fn date(leaf: &Part, own: Date, input: &Input, place: Range<usize>) -> Ruling {
         return if is_possible && has_words { Ruling::Inferred } else { Ruling::Refused(Reason::NotInInput) };
     };
     // One word is a label, as in `Date: 3 May`. More may be a rule, as in `30 days after 3 May`.
-    let (before, after) = (&input.text[place.start..first.start], &input.text[first.end..place.end]);
+    let before = &input.text[place.start..first.start];
+    let after = &input.text[first.end..place.end];
     let is_date_alone = half_words(if before.trim_end().ends_with([':', '：']) { "" } else { before })
         + half_words(after)
         <= 2;

@@ -59,7 +59,9 @@ impl SecondLook {
 impl Answer {
     /// What to ask, if anything. With `under_grammar`, the model could not write freely.
     pub fn second_look(&mut self, input: &Input, under_grammar: bool, bar: Bar<'_>) -> Option<SecondLook> {
-        let (mut keys, mut questions, mut fields) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut keys = HashSet::new();
+        let mut questions = Vec::new();
+        let mut fields = Vec::new();
         let mut may_replace = false;
         let originals = LazyCell::new(|| Originals::new(input));
         for leaf in untraced(self) {
@@ -74,10 +76,8 @@ impl Answer {
             while !keys.insert(key.clone()) {
                 key += &format!("_{}", questions.len());
             }
-            let (description, value) = (
-                leaf.role.description.as_deref().map(on_one_line),
-                originals.is_none().then(|| leaf.to_json().to_string()),
-            );
+            let description = leaf.role.description.as_deref().map(on_one_line);
+            let value = originals.is_none().then(|| leaf.to_json().to_string());
             // A small model asked for a date copies half the page, so it chooses among the words that fit, or none.
             let shape = match originals.filter(|originals| !originals.is_empty()) {
                 Some(originals) => Shape::choice(
@@ -129,8 +129,8 @@ impl Answer {
                         if let Data::Number(_) = leaf.data { Data::Number(text) } else { Data::Text(text) };
                     // What the model thought of its first value, or of words that it had to choose from, says nothing of this one.
                     let quotation = quotation.filter(|_| leaf.role.nature == Nature::Text);
-                    (leaf.finding.probability, is_edited) =
-                        (quotation.and_then(|part| part.finding.probability), true);
+                    leaf.finding.probability = quotation.and_then(|part| part.finding.probability);
+                    is_edited = true;
                     (Status::Supported(support), Some(place))
                 }
             };

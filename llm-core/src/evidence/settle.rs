@@ -55,7 +55,8 @@ impl Answer {
         let evidence = |leaf: &mut Part| {
             let Status::Supported(support) = leaf.finding.status else { return None };
             let span = leaf.finding.place.clone().and_then(|place| input.span(place));
-            let (confidence, tagged) = (leaf.finding.probability, leaf.finding.is_tagged);
+            let confidence = leaf.finding.probability;
+            let tagged = leaf.finding.is_tagged;
             Some(Evidence { path: leaf.path.clone(), support, span, confidence, tagged })
         };
         let evidence = self.root.leaves().into_iter().filter_map(evidence).collect();
@@ -101,7 +102,8 @@ impl Pruning<'_> {
             return (true, lacking);
         }
         self.list(part);
-        (part.data, self.has_changed) = (Data::Null, true);
+        part.data = Data::Null;
+        self.has_changed = true;
         (
             matches!(part.role.need, Need::Required | Need::Nullable),
             usize::from(part.role.need == Need::Required),
@@ -116,8 +118,8 @@ impl Pruning<'_> {
                 Status::Withheld(reason) => (reason, leaf.finding.place.clone()),
                 Status::Supported(_) => (Reason::Incomplete, leaf.finding.place.clone()),
             };
-            let (span, confidence) =
-                (place.clone().and_then(|place| self.input.span(place)), place.and(leaf.finding.probability));
+            let span = place.clone().and_then(|place| self.input.span(place));
+            let confidence = place.and(leaf.finding.probability);
             self.withheld.push(Withheld {
                 path: leaf.path.clone(),
                 value: leaf.to_json(),

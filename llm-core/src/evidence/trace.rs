@@ -28,8 +28,8 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
             *places = quantities.find(&wanted);
         }
     }
-    let (chosen, passages) =
-        (place::choose(&leaves, &candidates, &input.text), LazyCell::new(|| Passages::new(input)));
+    let chosen = place::choose(&leaves, &candidates, &input.text);
+    let passages = LazyCell::new(|| Passages::new(input));
     for ((leaf, place), places) in leaves.iter_mut().zip(chosen).zip(&candidates) {
         let (status, place) = match place {
             Some(place) => (Status::Supported(support(leaf, input, &place)), Some(place)),
@@ -44,7 +44,8 @@ pub fn trace(answer: &mut Answer, input: &Input, level: RepairLevel) {
                 continue;
             }
             answer.repairs.add_at(RepairKind::Verbatim, &leaf.path, &quote(leaf.text()), &quote(&spelling));
-            (leaf.data, answer.is_edited) = (Data::Text(spelling), true);
+            leaf.data = Data::Text(spelling);
+            answer.is_edited = true;
         }
     }
 }

@@ -40,7 +40,8 @@ pub fn check(answer: &mut Answer) -> Result<(), ParseError> {
             Status::Supported(_) => {}
             Status::Withheld(Reason::Blank) if matches!(leaf.role.need, Need::Nullable | Need::Omittable) => {
                 answer.repairs.add_at(RepairKind::Null, &leaf.path, &quote(leaf.text()), "null");
-                (leaf.data, answer.is_edited) = (Data::Null, true);
+                leaf.data = Data::Null;
+                answer.is_edited = true;
             }
             _ => {
                 let found = format!("{}, which is not in it", quote(leaf.text()));

@@ -35,11 +35,12 @@ pub enum WordKind {
 
 impl Words {
     pub fn of(text: &str) -> Self {
-        let (folded, all) =
-            (String::with_capacity(text.len() * 3 / 2 + 2), Vec::with_capacity(text.len() / 3));
+        let folded = String::with_capacity(text.len() * 3 / 2 + 2);
+        let all = Vec::with_capacity(text.len() / 3);
         let mut words = Self { folded, all };
         words.folded.push(GAP);
-        let (mut end, next) = (0, |at: usize| text[at..].chars().next());
+        let mut end = 0;
+        let next = |at: usize| text[at..].chars().next();
         while let Some(first) = next(end) {
             let start = end;
             end += first.len_utf8();
@@ -58,7 +59,8 @@ impl Words {
     }
 
     fn push(&mut self, text: &str, bytes: Range<usize>, kind: WordKind) {
-        let (word, gap) = (&text[bytes.clone()], self.folded.len() - 1);
+        let word = &text[bytes.clone()];
+        let gap = self.folded.len() - 1;
         if word.is_ascii() && kind != WordKind::Mark {
             self.folded.push_str(word);
             self.folded[gap..].make_ascii_lowercase();
@@ -111,7 +113,8 @@ impl Words {
 
     /// The place before a word, if letters and digits meet there with nothing between, as in `A4`.
     pub fn joint_before(&self, at: usize) -> Option<usize> {
-        let (before, word) = (self.all.get(at.checked_sub(1)?)?, self.all.get(at)?);
+        let before = self.all.get(at.checked_sub(1)?)?;
+        let word = self.all.get(at)?;
         let is_spelled = |word: &Word| matches!(word.kind, WordKind::Letters | WordKind::Digits);
         (is_spelled(before) && is_spelled(word) && before.bytes.end == word.bytes.start)
             .then_some(word.bytes.start)

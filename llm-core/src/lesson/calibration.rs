@@ -135,7 +135,8 @@ fn values_needed(precision: f64) -> usize {
 impl Estimate {
     fn new(count: usize, of: usize) -> Self {
         const Z: f64 = 1.96;
-        let (count, of) = (count as f64, of as f64);
+        let count = count as f64;
+        let of = of as f64;
         let share = count / of.max(1.0);
         let half_width = Z * (count * (1.0 - share) + Z * Z / 4.0).sqrt();
         let [low, high] = [-half_width, half_width].map(|end| (count + Z * Z / 2.0 + end) / (of + Z * Z));

@@ -1,9 +1,9 @@
 //! Chooses the samples that go into the prompt.
 
 use super::{NEAREST, Sample};
+use crate::DynamicType;
 use crate::answer::Part;
 use crate::pieces::tokens;
-use crate::{DynamicType, schema};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +42,7 @@ impl Choice {
 
 /// About how many tokens a sample takes in a prompt.
 pub fn cost(ty: &DynamicType, Sample { text, value }: &Sample) -> usize {
-    let answer = schema::asking(ty, crate::Dialect::Local).example(ty, value.clone());
+    let answer = crate::dynamic::asking(ty, crate::Dialect::Local).example(value.clone());
     tokens(text) + tokens(&answer) + TOKENS_OF_TURNS
 }
 
@@ -51,7 +51,8 @@ pub fn cost(ty: &DynamicType, Sample { text, value }: &Sample) -> usize {
 fn most_telling(ty: &DynamicType, samples: &[Sample], costs: &[usize], most_each: usize) -> Vec<usize> {
     let filled: Vec<BTreeSet<String>> =
         samples.iter().map(|sample| filled_fields(ty, &sample.value)).collect();
-    let (mut left, mut room) = (Vec::from_iter(costs.iter().copied().enumerate()), MAX_KEPT_TOKENS);
+    let mut left = Vec::from_iter(costs.iter().copied().enumerate());
+    let mut room = MAX_KEPT_TOKENS;
     // For each field, how many examples lack it, and how many have it.
     let mut shown: BTreeMap<&String, [u32; 2]> =
         filled.iter().flatten().map(|field| (field, [0; 2])).collect();

@@ -41,7 +41,9 @@ impl Course {
         let mut others: Vec<Option<Sample>> = samples.into_iter().map(Some).collect();
         let examples: Vec<Sample> = kept.iter().filter_map(|at| others[*at].take()).collect();
         let samples = examples.iter().cloned().chain(others.into_iter().flatten()).collect();
-        let (format, calibration, schema) = (FORMAT, None, ty.json_schema());
+        let format = FORMAT;
+        let calibration = None;
+        let schema = ty.json_schema();
         let contents =
             Contents { format, model, calibration, hint, schema, fixed_examples, nearest_tokens, examples };
         Ok(Self { samples, precision, lesson: Lesson::new(ty, contents) })
@@ -61,7 +63,8 @@ impl Course {
     /// The lesson, from each sample's position and its answer, if it got one.
     pub fn finish(&self, mut answers: Vec<(usize, Option<Answer>)>) -> Lesson {
         answers.sort_by_key(|(at, _)| *at);
-        let (ty, mut trials) = (&self.lesson.ty, Vec::new());
+        let ty = &self.lesson.ty;
+        let mut trials = Vec::new();
         for fold in 0..TAGGER_FOLDS {
             let others =
                 self.lesson.examples().iter().enumerate().filter(|(at, _)| at % TAGGER_FOLDS != fold);
@@ -95,7 +98,9 @@ pub fn fitted(ty: &DynamicType, mut samples: Vec<Sample>) -> Result<Vec<Sample>,
 
 /// A sample whose twin is in the prompt would make the model look better than it is.
 fn without_repeats(samples: Vec<Sample>) -> Result<Vec<Sample>, LessonError> {
-    let (mut values, mut kept, mut misfits) = (HashMap::new(), Vec::new(), Vec::new());
+    let mut values = HashMap::new();
+    let mut kept = Vec::new();
+    let mut misfits = Vec::new();
     for (index, sample) in samples.iter().enumerate() {
         match values.insert(sample.text.trim(), &sample.value) {
             None => kept.push(sample.clone()),

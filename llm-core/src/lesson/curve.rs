@@ -82,12 +82,14 @@ impl Curve {
             .flat_map(|(terms, _)| terms.iter_mut().zip(means))
             .for_each(|(term, mean)| *term -= mean);
         let at_means = |weights: [f64; 3]| weights[0] * means[0] + weights[1] * means[1];
-        let (mut start, least) = (self.weights(), [LEAST_SLOPE, 0.0, f64::MIN]);
+        let mut start = self.weights();
+        let least = [LEAST_SLOPE, 0.0, f64::MIN];
         start[2] += at_means(start);
         let mut weights = start;
         // Each step is Newton's for one weight, and is kept short so that it cannot overshoot.
         for at in (0..weights.len()).cycle().take(300) {
-            let (mut rise, mut bend) = (PULL * (start[at] - weights[at]), PULL);
+            let mut rise = PULL * (start[at] - weights[at]);
+            let mut bend = PULL;
             for (terms, is_right) in &values {
                 let chance = chance(weights, *terms);
                 rise += (f64::from(*is_right) - chance) * terms[at];

@@ -24,7 +24,8 @@ pub struct Leaks {
 impl Leaks {
     /// A short value that is not in its own example's text, as `Sweden` is not in `aus Schweden`, may well be right again.
     pub fn of(ty: &DynamicType, examples: &[Sample]) -> Self {
-        let (mut own_values, mut texts) = (HashSet::new(), HashMap::<String, Vec<bool>>::new());
+        let mut own_values = HashSet::new();
+        let mut texts = HashMap::<String, Vec<bool>>::new();
         for leaf in examples.iter().flat_map(|example| example.traced(ty).1) {
             let is_own = match leaf.finding.place {
                 Some(_) => leaf.text().chars().count() > MAX_COMMON_CHARS,

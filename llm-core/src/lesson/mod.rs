@@ -201,7 +201,8 @@ impl TryFrom<Contents> for Lesson {
         if !contents.calibration.as_ref().is_none_or(Calibration::is_in_range) {
             return Err(LessonError::Damaged("its calibration is out of range".into()));
         }
-        (contents.format, contents.examples) = (FORMAT, course::fitted(&ty, contents.examples)?);
+        contents.format = FORMAT;
+        contents.examples = course::fitted(&ty, contents.examples)?;
         Ok(Self::new(&ty, contents))
     }
 }
@@ -233,7 +234,8 @@ impl Serialize for Lesson {
 
 impl std::fmt::Display for Lesson {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (all, fixed) = (self.examples().len(), self.contents.fixed_examples);
+        let all = self.examples().len();
+        let fixed = self.contents.fixed_examples;
         write!(f, "The lesson has {all} examples, of which {fixed} are in every prompt")?;
         match self.calibration() {
             Some(calibration) => write!(f, ". It is for {}.\n{calibration}", self.model()),

@@ -12,7 +12,8 @@ pub struct Index {
 
 impl Index {
     pub fn new<'t>(texts: impl Iterator<Item = &'t str>) -> Self {
-        let (mut holders, mut weights) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let mut holders = HashMap::<_, Vec<_>>::new();
+        let mut weights = Vec::new();
         let all: Vec<BTreeSet<String>> = texts.map(words).collect();
         for (at, words) in all.iter().enumerate() {
             words.iter().for_each(|word| holders.entry(word.clone()).or_default().push(at));

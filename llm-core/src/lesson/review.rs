@@ -34,7 +34,8 @@ impl Answer {
             bytes.for_each(|byte| claims[byte] = claims[byte].max(strength(leaf)));
         }
         for (leaf, chance) in missed {
-            let (mut leaf, place) = (leaf.clone(), leaf.finding.place.clone().unwrap_or_default());
+            let place = leaf.finding.place.clone().unwrap_or_default();
+            let mut leaf = leaf.clone();
             leaf.finding.probability = Some(chance);
             if claims[place.clone()].iter().all(|claim| *claim < chance) && self.put(leaf).is_some() {
                 claims[place].fill(1.0);

@@ -68,7 +68,8 @@ impl<'s> Trial<'s> {
 
 /// How all the trials fare with a minimum of confidence.
 pub fn score(trials: &[Trial<'_>], minimum: Option<f32>) -> FieldScore {
-    let (mut score, bar) = (Score::default(), Bar::default().raised_to(minimum));
+    let mut score = Score::default();
+    let bar = Bar::default().raised_to(minimum);
     trials.iter().for_each(|trial| score.add(trial.label, &trial.value_at(bar).unwrap_or_default()));
     score.all
 }

@@ -44,9 +44,13 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
     }
     let (mut value, mut end) = whole(start)?;
     if let Some(first) = end.mark("点點") {
-        let (mut place, mut worth, mut fraction) = (first, ONE / 10, 0);
+        let mut place = first;
+        let mut worth = ONE / 10;
+        let mut fraction = 0;
         while let (Some(digit), 1..) = (numeral(place), worth) {
-            (fraction, worth, place) = (fraction + u128::from(digit) * worth, worth / 10, place.next());
+            fraction = fraction + u128::from(digit) * worth;
+            worth = worth / 10;
+            place = place.next();
         }
         // `三点五十` and `三点一刻` are times.
         if place.at > first.at && place.mark("十刻").is_none() {
@@ -57,7 +61,8 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
     if end.at == start.at + 1 && numeral(end).is_some() {
         let (spelled, after) = spelled(start)?;
         if after.at > start.at + 2 && unit(after).is_none() {
-            (value, end) = (u128::from(spelled) * ONE, after);
+            value = u128::from(spelled) * ONE;
+            end = after;
         }
     }
     signed(start, end, from_millionths(value), found);
@@ -66,9 +71,11 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
 
 /// Digit by digit, as years are written.
 pub fn spelled(start: Cursor<'_>) -> Option<(u64, Cursor<'_>)> {
-    let (mut value, mut end) = (0, start);
+    let mut value = 0;
+    let mut end = start;
     while let Some(digit) = numeral(end).filter(|_| end.at < start.at + 18) {
-        (value, end) = (value * 10 + u64::from(digit), end.next());
+        value = value * 10 + u64::from(digit);
+        end = end.next();
     }
     (end.at > start.at).then_some((value, end))
 }
@@ -100,9 +107,13 @@ fn whole(start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
 /// Reads on from a first digit, which `pending` holds until a unit multiplies it.
 fn sum(mut pending: Option<u128>, start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
     // `large` is what 万 and 亿 have multiplied, and `section` what came since.
-    let (mut large, mut section, mut last_unit) = (0u128, 0u128, u128::MAX);
+    let mut large = 0u128;
+    let mut section = 0u128;
+    let mut last_unit = u128::MAX;
     // What a last digit counts: a thousand in `两万五`, and one in `两万零五`.
-    let (mut worth, mut place, mut end) = (1, start, start);
+    let mut worth = 1;
+    let mut place = start;
+    let mut end = start;
     let mut before_pending = start;
     while place.at < start.at + MAX_LENGTH && (place.at == start.at || place.joined().is_some()) {
         if let Some(unit) = unit(place) {
@@ -113,7 +124,8 @@ fn sum(mut pending: Option<u128>, start: Cursor<'_>) -> Option<(u128, Cursor<'_>
                 if count == 0 {
                     break;
                 }
-                (large, section) = (count.checked_mul(unit)?.checked_add(large.saturating_sub(lower))?, 0);
+                large = count.checked_mul(unit)?.checked_add(large.saturating_sub(lower))?;
+                section = 0;
             } else if unit >= last_unit {
                 // The next number of `三十四十` starts with its digit.
                 return Some((
@@ -123,14 +135,17 @@ fn sum(mut pending: Option<u128>, start: Cursor<'_>) -> Option<(u128, Cursor<'_>
             } else {
                 section = pending.take().unwrap_or(ONE).checked_mul(unit)?.checked_add(section)?;
             }
-            (last_unit, worth) = (unit, unit / 10);
+            last_unit = unit;
+            worth = unit / 10;
         } else if pending.is_some() {
             break;
         } else if numeral(place) == Some(0) {
-            (worth, place) = (1, place.next());
+            worth = 1;
+            place = place.next();
             continue;
         } else if let Some(digits) = numeral(place).or(place.figures(1, 4).map(|(digits, _)| digits)) {
-            (pending, before_pending) = (Some(u128::from(digits) * ONE), end);
+            pending = Some(u128::from(digits) * ONE);
+            before_pending = end;
             worth = if place.width() > 1 { 1 } else { worth };
         } else {
             break;

@@ -71,7 +71,9 @@ fn in_century(year: u32) -> Option<u32> {
 fn in_digits(start: Cursor<'_>) -> Option<Dates<'_>> {
     if let Some((all, end)) = start.figures(8, 8) {
         let is_recent = |date: &Date| date.year.is_some_and(|year| (1900..2200).contains(&year));
-        let (first, second, year) = (all / 1_000_000, all / 10_000 % 100, Some(all % 10_000));
+        let first = all / 1_000_000;
+        let second = all / 10_000 % 100;
+        let year = Some(all % 10_000);
         let readings = match Date::new(Some(all / 10_000), all / 100 % 100, all % 100).filter(is_recent) {
             None => [Date::new(year, second, first), Date::new(year, first, second), None],
             iso => [iso, None, None],

@@ -143,7 +143,9 @@ impl Digits {
 
 /// Splits off a sign and a currency symbol, in either order; the symbol may also follow.
 fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
-    let (mut sign, mut currency, mut is_plain_dollar) = (None, None, true);
+    let mut sign = None;
+    let mut currency = None;
+    let mut is_plain_dollar = true;
     while let Some(char) = text.chars().next() {
         match char {
             // With a space after it, a dash may be a bullet.
@@ -163,7 +165,8 @@ fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
     }
     let dollar_first = currency == Some('$') && is_plain_dollar;
     if let Some(last) = text.chars().next_back().filter(|last| currency.is_none() && SIGNS.contains(*last)) {
-        (currency, text) = (Some(last), text[..text.len() - last.len_utf8()].trim_end());
+        currency = Some(last);
+        text = text[..text.len() - last.len_utf8()].trim_end();
     }
     // A dollar sign after the amount is the French habit, which comes with a decimal comma.
     let currency = currency.map(|symbol| {
@@ -175,7 +178,9 @@ fn affixes(mut text: &str) -> Option<(bool, Option<Currency>, &str)> {
 /// The parts before and after the decimal mark.
 fn split(mantissa: &str, wanted: Wanted, currency: Option<Currency>) -> Result<(&str, &str), Unreadable> {
     let Some(at) = mantissa.rfind(['.', ',']) else { return Ok((mantissa, "")) };
-    let (whole, mark, fraction) = (&mantissa[..at], char::from(mantissa.as_bytes()[at]), &mantissa[at + 1..]);
+    let whole = &mantissa[..at];
+    let mark = char::from(mantissa.as_bytes()[at]);
+    let fraction = &mantissa[at + 1..];
     if whole.contains(mark) {
         return Ok((mantissa, ""));
     }

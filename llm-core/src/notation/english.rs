@@ -26,7 +26,8 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
 pub fn from_millionths(mut value: u128) -> Digits {
     let mut exponent = -6;
     while exponent < 0 && value.is_multiple_of(10) {
-        (value, exponent) = (value / 10, exponent + 1);
+        value = value / 10;
+        exponent = exponent + 1;
     }
     Digits::new(value.to_string(), exponent)
 }
@@ -46,13 +47,17 @@ pub fn small(start: Cursor<'_>) -> Option<(u32, Cursor<'_>, bool)> {
 
 /// A sum of parts with falling scales: `two million`, `three hundred thousand`, `and five`.
 fn number(start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
-    let (mut total, mut end, mut ceiling) = (0, start, u8::MAX);
+    let mut total = 0;
+    let mut end = start;
+    let mut ceiling = u8::MAX;
     loop {
         let from = if end.at == start.at { start } else { end.skip_word(&["and"]) };
         let Some((value, after, is_ordinal)) = part(from, end.at == start.at) else { break };
         match after.meaning().filter(|_| !is_ordinal) {
             Some(Scale(power)) if power < ceiling => {
-                (total, end, ceiling) = (total + value * 10u128.pow(power.into()), after.next(), power);
+                total = total + value * 10u128.pow(power.into());
+                end = after.next();
+                ceiling = power;
             }
             // The next number of `one thousand and two thousand`.
             Some(Scale(_)) => break,
@@ -78,10 +83,13 @@ fn part(start: Cursor<'_>, is_first: bool) -> Option<(u128, Cursor<'_>, bool)> {
         || (is_first && matches!(start.meaning(), Some(Scale(_) | Dozen))).then_some((1, start, false));
     let (mut whole, mut end, mut is_ordinal) = small(start).or_else(bare_scale)?;
     if !is_ordinal && end.skip_mark("-").meaning() == Some(Scale(2)) {
-        (whole, end) = (whole * 100, end.skip_mark("-").next());
+        whole = whole * 100;
+        end = end.skip_mark("-").next();
         let rest = small(end.skip_word(&["and"])).filter(|(_, after, _)| after.meaning() != Some(Scale(2)));
         if let Some((rest, after, ordinal)) = rest {
-            (whole, end, is_ordinal) = (whole + rest, after, ordinal);
+            whole = whole + rest;
+            end = after;
+            is_ordinal = ordinal;
         }
     }
     let mut value = u128::from(whole) * ONE;
@@ -91,7 +99,9 @@ fn part(start: Cursor<'_>, is_first: bool) -> Option<(u128, Cursor<'_>, bool)> {
     if let Some(mut place) = end.word(&["point"]) {
         let mut worth = ONE / 10;
         while let (Some(Cardinal(digit @ 0..=9)), 1..) = (place.meaning(), worth) {
-            (value, worth, place) = (value + u128::from(digit) * worth, worth / 10, place.next());
+            value = value + u128::from(digit) * worth;
+            worth = worth / 10;
+            place = place.next();
             end = place;
         }
     }

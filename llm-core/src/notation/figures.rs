@@ -25,7 +25,8 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
         || (end.joined().is_some() && end.text() == "," && end.next().joined().is_some());
     let after = number(start, end, found);
     if after.is_none() || in_row {
-        let (mut cell, mut place) = (start, start.next());
+        let mut cell = start;
+        let mut place = start.next();
         while cell.at < end.at && (cell.at > start.at || place.at < end.at) {
             if place.at == end.at || place.char() == Some(',') {
                 number(cell, place, found);
@@ -55,7 +56,8 @@ fn spaced<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t>>
     if !is_group(start.next()) || start.width() > 3 || goes_on {
         return None;
     }
-    let (mut last, mut is_sure) = (start, false);
+    let mut last = start;
+    let mut is_sure = false;
     while is_group(last.next()) {
         last = last.next();
         is_sure |= last.text().starts_with('0') || last.gap() != Some(" ");
@@ -81,7 +83,8 @@ fn number<'t>(start: Cursor<'t>, end: Cursor<'t>, found: &mut Vec<Mention>) -> O
                 with_decimal_mark(start, end, ',').filter(|other| Some(other) != readings[0].as_ref());
         }
     } else if let Some(point) = start.joined_back().filter(|point| is_leading_point(*point)) {
-        (first, readings[0]) = (point, Some(value(start, end, Some(point.at))));
+        first = point;
+        readings[0] = Some(value(start, end, Some(point.at)));
     } else {
         readings[0] = Some(value(start, end, None));
     }
@@ -142,9 +145,11 @@ fn scale(end: Cursor<'_>) -> Option<(i32, Cursor<'_>, bool)> {
 fn with_decimal_mark(start: Cursor<'_>, end: Cursor<'_>, mark: char) -> Option<Digits> {
     let point = end.back()?.back().filter(|point| point.char() == Some(mark));
     let whole_end = point.unwrap_or(end).at;
-    let (mut place, mut separator) = (start.next(), None);
+    let mut place = start.next();
+    let mut separator = None;
     // The width of the groups between the first and the last, and that of the last.
-    let (mut inner, mut last) = (None, None);
+    let mut inner = None;
+    let mut last = None;
     while place.at < whole_end {
         let own = place.char().unwrap_or(' ');
         place = place.skip_mark(".,'_");
@@ -174,7 +179,9 @@ fn last_is_zeros(end: Cursor<'_>) -> bool {
 
 /// The digits of `start..end`, of which those after the token at `point` are the fraction.
 fn value(start: Cursor<'_>, end: Cursor<'_>, point: Option<usize>) -> Digits {
-    let (mut digits, mut place, mut places) = (String::new(), start, 0);
+    let mut digits = String::new();
+    let mut place = start;
+    let mut places = 0;
     while place.at < end.at {
         digits.extend(place.text().chars().filter_map(digit).map(|digit| char::from(b'0' + digit)));
         places += if point.is_some_and(|point| place.at > point) { place.width() as i32 } else { 0 };

@@ -52,7 +52,9 @@ pub fn mentions(text: &str) -> Vec<Mention> {
     let tokens = token::split(text);
     let mut found = Vec::new();
     // The first token that is not part of a date, a time or a number that was already read.
-    let (mut after_date, mut after_time, mut after_number) = (0, 0, 0);
+    let mut after_date = 0;
+    let mut after_time = 0;
+    let mut after_number = 0;
     for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.may_start_mention()) {
         let start = Cursor::new(text, &tokens, at);
         if at >= after_number && at >= after_time {

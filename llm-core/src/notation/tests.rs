@@ -127,7 +127,8 @@ fn numbers_are_equal_by_value() {
 fn a_planted_amount_is_found_whole_and_never_in_part() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2_000 {
-        let (whole, cents) = (random.u64(1_000..10_000_000_000).to_string(), random.u8(..100));
+        let whole = random.u64(1_000..10_000_000_000).to_string();
+        let cents = random.u8(..100);
         let (group, point) =
             random.choice([(",", '.'), (".", ','), (" ", ','), ("'", '.'), ("", '.')]).unwrap();
         let groups: Vec<_> =

@@ -117,8 +117,9 @@ fn in_digits(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
     };
     face.minutes = minute as i32;
     if let Some((second, after)) = end.linked(":").and_then(|second| second.figures(2, 2)) {
-        (face.second, face.half, end) =
-            (second, Half::Neither, after.linked(".").map_or(after, Cursor::next));
+        face.second = second;
+        face.half = Half::Neither;
+        end = after.linked(".").map_or(after, Cursor::next);
     }
     let follows_date = start.joined_back().is_some_and(|mark| mark.text() == "T")
         || start.back().is_some_and(|day| day.is_linked_back("-"));
@@ -232,7 +233,8 @@ fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
     }
     let mut end = after.skip_mark("钟鐘整");
     if let Some(after) = after.mark("半") {
-        (face.minutes, end) = (30, after);
+        face.minutes = 30;
+        end = after;
     } else if let Some((count, unit)) = chinese::small(after).filter(|_| after.joined().is_some()) {
         (face.minutes, end) = match unit.mark("刻") {
             Some(end) => (count.min(4) as i32 * 15, end),
@@ -249,7 +251,8 @@ fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
         if let Some((second, after)) =
             chinese::small(end).and_then(|(second, unit)| Some((second, unit.mark("秒")?)))
         {
-            (face.second, end) = (second, after);
+            face.second = second;
+            end = after;
         }
     }
     face.times(None, end)

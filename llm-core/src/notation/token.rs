@@ -59,7 +59,8 @@ fn is_letter(char: char) -> bool {
 }
 
 pub fn split(text: &str) -> Vec<Lexeme> {
-    let (mut tokens, mut start) = (Vec::with_capacity(text.len() / 3), 0);
+    let mut tokens = Vec::with_capacity(text.len() / 3);
+    let mut start = 0;
     while let Some(char) = text[start..].chars().next() {
         let rest = &text[start..];
         let (kind, length) = if digit(char).is_some() {

@@ -85,7 +85,8 @@ pub fn surest<'a>(claims: &[Claim<'a>]) -> Option<Claim<'a>> {
 
 /// Puts together what has the same key, in the order in which the keys first come.
 pub fn grouped<T>(all: impl IntoIterator<Item = T>, key: impl Fn(&T) -> String) -> Vec<Vec<T>> {
-    let (mut positions, mut groups) = (std::collections::HashMap::new(), Vec::<Vec<T>>::new());
+    let mut positions = std::collections::HashMap::new();
+    let mut groups = Vec::<Vec<T>>::new();
     for one in all {
         let at = *positions.entry(key(&one)).or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
@@ -115,7 +116,8 @@ impl Sources<'_> {
 
     /// Whether a claim's words reach to a cut, so that there may be more of them.
     pub fn is_at_cut(self, claim: Claim<'_>, place: &Range<usize>) -> bool {
-        let (body, text) = (&self.pieces[claim.piece].body, self.input.text());
+        let body = &self.pieces[claim.piece].body;
+        let text = self.input.text();
         let is_blank = |bytes| text.get(bytes).is_some_and(|gap: &str| !gap.contains(char::is_alphanumeric));
         (body.start > 0 && is_blank(body.start..place.start))
             || (body.end < self.text_len() && is_blank(place.end..body.end))

@@ -44,7 +44,8 @@ impl Side {
     fn new(claims: &[Claim<'_>], shown: Claim<'_>, item: Option<Claim<'_>>, sources: Sources<'_>) -> Self {
         let leaves =
             claims.iter().flat_map(|claim| claim.stated().map(|leaf| (claim.piece, leaf.path.clone())));
-        let (role, place) = (&shown.part.role, shown.part.finding.place.clone());
+        let role = &shown.part.role;
+        let place = shown.part.finding.place.clone();
         let is_words = role.nature == Nature::Text && !role.is_decimal && shown.part.finding.is_quoted();
         let passage = passage(shown, item, sources);
         Self {
@@ -65,7 +66,9 @@ impl Side {
 impl Dispute {
     /// One dispute, or several if the passages would not fit one request. The winners of those meet in the next round.
     pub fn of_value(conflict: &Conflict<'_>, ty: &DynamicType, sources: Sources<'_>) -> Vec<Self> {
-        let (mut heats, mut heat, mut used) = (Vec::new(), Vec::<Side>::new(), 0);
+        let mut heats = Vec::new();
+        let mut heat = Vec::<Side>::new();
+        let mut used = 0;
         for claims in &conflict.sides {
             let mut side = Side::new(claims, surest(claims).unwrap_or(claims[0]), conflict.item, sources);
             if heat.len() == MAX_SIDES
@@ -139,8 +142,8 @@ impl Dispute {
         let mut winners = Vec::new();
         if self.list.is_some() {
             let names: Vec<String> = given.iter().map(|leaf| leaf.text().into()).collect();
-            let (names, mut seen) =
-                (Vec::from_iter(names.iter().map(String::as_str)), std::collections::HashSet::new());
+            let names = Vec::from_iter(names.iter().map(String::as_str));
+            let mut seen = std::collections::HashSet::new();
             given.retain(|leaf| !short_forms::is_stand_in(sources.input.text(), leaf.text(), &names));
             // An empty list is no evidence against the names that the pieces found.
             winners.extend((0..self.sides.len()).filter(|_| given.is_empty()));

@@ -116,7 +116,8 @@ impl<'a> Gathering<'a> {
     fn by_value(&self, sightings: &[Claim<'a>]) -> impl Iterator<Item = (usize, usize)> {
         let last =
             self.last.iter().rev().filter_map(|item| Some((*item, *self.items[*item].sightings.last()?)));
-        let (mut equals, mut piece) = (HashMap::<String, Vec<usize>>::new(), None);
+        let mut equals = HashMap::<String, Vec<usize>>::new();
+        let mut piece = None;
         for (item, earlier) in last {
             equals.entry(earlier.meaning()).or_default().push(item);
             piece = Some(&self.sources.pieces[earlier.piece]);

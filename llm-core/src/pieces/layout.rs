@@ -104,7 +104,8 @@ impl<'t> Layout<'t> {
                 if is_rule(line) && table.header.end == bytes.start {
                     table.header.end = bytes.end;
                 }
-                (table.lines, table.interruption) = (table.lines + 1, None);
+                table.lines = table.lines + 1;
+                table.interruption = None;
             }
             (_, Some(columns)) => {
                 self.table = Some(Table { header: bytes, columns, lines: 1, interruption: None })

@@ -111,7 +111,8 @@ fn counts_mentions(lists: &[Claim<'_>], sources: Sources<'_>) -> bool {
 
 /// The line that a claim's words start in, unless that is too long for a row.
 fn line<'a>(claim: Claim<'_>, sources: Sources<'a>) -> Option<&'a str> {
-    let (text, at) = (sources.input.text(), claim.places().next()?.start);
+    let text = sources.input.text();
+    let at = claim.places().next()?.start;
     let near = text.floor_char_boundary(at.saturating_sub(MAX_ROW_BYTES))
         ..text.ceil_char_boundary(at + MAX_ROW_BYTES);
     let start = text[near.start..at].rfind('\n').map_or(near.start, |end| near.start + end + 1);

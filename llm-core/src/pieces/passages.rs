@@ -40,7 +40,8 @@ pub fn passage(claim: Claim<'_>, item: Option<Claim<'_>>, sources: Sources<'_>) 
     let Some(place) = claim.places().next().or_else(|| item?.places().next()) else {
         return sources.pieces[claim.piece].body.clone();
     };
-    let (text, around) = (sources.input.text(), AROUND_BYTES.min(sources.piece_tokens));
+    let text = sources.input.text();
+    let around = AROUND_BYTES.min(sources.piece_tokens);
     // The history comes after the text, and is no part of its passages.
     let last = if place.end <= sources.text_len() { sources.text_len() } else { place.end };
     let first = if place.start < sources.text_len() { 0 } else { place.start };

@@ -68,7 +68,8 @@ impl<'t> Reading<'t> {
                 unread.iter().map(|at| (ty.clone(), self.pieces[*at].text(self.input.text()))).collect();
             return Some(Round { questions, is_tentative: !self.has_begun, about: About::Pieces(unread) });
         }
-        let (Merge { conflicts, name_lists, .. }, sources) = (self.merge().1, self.sources());
+        let Merge { conflicts, name_lists, .. } = self.merge().1;
+        let sources = self.sources();
         let mut disputes: Vec<_> =
             conflicts.iter().flat_map(|one| Dispute::of_value(one, self.ty, sources)).collect();
         let is_tentative = disputes.is_empty();

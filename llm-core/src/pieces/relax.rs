@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 /// The type without the lengths and validators of all that may be spread over several pieces.
 /// Those of a scalar or a plain row stay, so that a re-ask can mend it.
 pub fn for_pieces(ty: &DynamicType) -> DynamicType {
-    let (mut shape, mut relaxing) = (ty.shape().clone(), Relaxing::default());
+    let mut shape = ty.shape().clone();
+    let mut relaxing = Relaxing::default();
     relaxing.visit(&mut shape, false);
     if relaxing.has_changed { DynamicType::new(shape.linked(relaxing.definitions)) } else { ty.clone() }
 }
@@ -24,12 +25,14 @@ impl Relaxing {
     fn visit(&mut self, shape: &mut Shape, is_in_item: bool) {
         if shape.rules.is_some() && shape.is_container() && (!is_in_item || grows(shape, &mut HashSet::new()))
         {
-            (shape.rules, self.has_changed) = (None, true);
+            shape.rules = None;
+            self.has_changed = true;
         }
         if let Kind::Named(named) = &shape.kind {
             let key = (named.id, is_in_item);
             if !self.known.contains_key(&key) {
-                let (position, mut definition) = (self.definitions.len(), named.definition().clone());
+                let position = self.definitions.len();
+                let mut definition = named.definition().clone();
                 self.known.insert(key, Shape::reference(Id::new(), named.name.to_string(), position));
                 self.definitions.push(Shape::never());
                 self.visit(&mut definition, is_in_item);

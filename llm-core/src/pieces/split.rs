@@ -56,11 +56,13 @@ pub fn split_again(
     too_large: &HashSet<usize>,
     tokens: usize,
 ) -> Vec<(Piece, Option<usize>)> {
-    let (mut layout, mut all) = (Layout::new(text), Vec::new());
+    let mut layout = Layout::new(text);
+    let mut all = Vec::new();
     for run in Vec::from_iter(0..pieces.len())
         .chunk_by(|one, next| too_large.contains(one) && too_large.contains(next))
     {
-        let (first, last) = (&pieces[run[0]], &pieces[run[run.len() - 1]]);
+        let first = &pieces[run[0]];
+        let last = &pieces[run[run.len() - 1]];
         if too_large.contains(&run[0]) {
             let smaller = split_within(&text[..last.body.end], first.body.start, tokens, &mut layout);
             all.extend(smaller.into_iter().map(|piece| (piece, None)));
@@ -72,10 +74,12 @@ pub fn split_again(
 }
 
 fn split_within(text: &str, mut start: usize, tokens: usize, layout: &mut Layout<'_>) -> Vec<Piece> {
-    let (size, mut pieces) = (tokens.max(MIN_TOKENS).saturating_mul(PER_TOKEN), Vec::new());
+    let size = tokens.max(MIN_TOKENS).saturating_mul(PER_TOKEN);
+    let mut pieces = Vec::new();
     loop {
         // The nearest lines matter most, and all together get no more than half of the piece.
-        let (mut context, mut room) = (layout.context(start), size);
+        let mut context = layout.context(start);
+        let mut room = size;
         context.reverse();
         context.retain(|line| {
             let own = text[line.clone()].chars().take(size).map(weight).sum();

@@ -45,7 +45,8 @@ pub struct Score {
 impl Score {
     /// Counts in one value. Give `null` for a failure, which costs recall.
     pub fn add(&mut self, label: &Value, value: &Value) {
-        let (mut label, mut fields) = (Label::new(label), HashMap::<_, FieldScore>::new());
+        let mut label = Label::new(label);
+        let mut fields = HashMap::<_, FieldScore>::new();
         each_leaf(value, &Path::default(), &mut |path, leaf| {
             let counts = fields.entry(field(path)).or_default();
             *if label.take(path, leaf) { &mut counts.right } else { &mut counts.invented } += 1;

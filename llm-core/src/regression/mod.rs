@@ -140,8 +140,8 @@ impl Report {
     /// Fails above a failure rate, which is 1% unless one is given, and if nothing was run. It also fails below the
     /// [`min_accuracy`](Self::min_accuracy), or without one if samples were scored and none is wholly right.
     pub fn check(&self, max_failure_rate: Option<f64>) -> Result<(), TooManyFailures> {
-        let (Self { samples, failures, scored, wholly_right, .. }, allowed) =
-            (self, max_failure_rate.unwrap_or(0.01));
+        let Self { samples, failures, scored, wholly_right, .. } = self;
+        let allowed = max_failure_rate.unwrap_or(0.01);
         let is_reliable = *samples > 0 && self.failure_rate() <= allowed;
         let (is_accurate, wanted) = match self.min_accuracy {
             Some(share) => {

@@ -1,8 +1,11 @@
 use super::{RepairLevel, Repairs};
-use crate::Path;
+use crate::{Path, Segment};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::fmt;
+
+/// How many bytes of one key or value a message quotes.
+const MAX_QUOTED: usize = 60;
 
 /// Why a reply gave no value. Its text serves both a programmer and a re-ask.
 ///
@@ -77,7 +80,18 @@ impl Fault {
         expected: impl Into<String>,
         found: impl Into<String>,
     ) -> Self {
-        Self { path: location.to_string(), expected: expected.into(), found: found.into(), kind, location }
+        // A key of a map is the model's own text, of any length.
+        let shown = location.segments().into_iter().map(|segment| match segment {
+            Segment::Key(key) => Segment::Key(clip(key, MAX_QUOTED).into()),
+            named => named.clone(),
+        });
+        Self {
+            path: Path::from_iter(shown).to_string(),
+            expected: expected.into(),
+            found: found.into(),
+            kind,
+            location,
+        }
     }
 
     /// [`path`](Self::path), step by step.
@@ -151,7 +165,7 @@ pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
 
 /// A short piece of the reply, for a message.
 pub(crate) fn quote(text: &str) -> String {
-    serde_json::Value::from(clip(text, 60)).to_string()
+    serde_json::Value::from(clip(text, MAX_QUOTED)).to_string()
 }
 
 impl fmt::Display for ParseError {

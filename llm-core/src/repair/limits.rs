@@ -21,7 +21,8 @@ pub fn violations(
     text: &Text<'_>,
     mut found: impl FnMut(Violation<'_>),
 ) {
-    let (limits, content) = (&rules.limits, text.of(node));
+    let limits = &rules.limits;
+    let content = text.of(node);
     let length = |length: usize| {
         limits.min_length.is_none_or(|min| length >= min) && limits.max_length.is_none_or(|max| length <= max)
     };

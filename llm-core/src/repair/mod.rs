@@ -58,9 +58,11 @@ pub(crate) fn read(
     text: &mut Text<'_>,
     options: &ParseOptions<'_>,
 ) -> Result<Reading, Failure> {
-    let (max_bytes, bytes) = (options.max_bytes.min(MOST_BYTES), text.reply.len());
+    let max_bytes = options.max_bytes.min(MOST_BYTES);
+    let bytes = text.reply.len();
     if bytes > max_bytes {
-        let (expected, found) = (format!("at most {max_bytes} bytes"), format!("{bytes} bytes"));
+        let expected = format!("at most {max_bytes} bytes");
+        let found = format!("{bytes} bytes");
         return Err(Failure { error: ParseError::new(ParseErrorKind::Limit, expected, found), rest: None });
     }
     locate::answer(shape, text, options)

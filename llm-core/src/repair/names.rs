@@ -19,7 +19,8 @@ pub fn fold(text: &str) -> String {
         .trim_end_matches(|char| decoration(char) || ".。!！:：".contains(char));
     let composed = (!text.is_ascii()).then(|| text.nfc().collect::<String>());
     let text = composed.as_deref().unwrap_or(text);
-    let (mut folded, mut separator) = (String::with_capacity(text.len()), None);
+    let mut folded = String::with_capacity(text.len());
+    let mut separator = None;
     for char in text.chars().filter(|char| !is_invisible(*char) && *char != '\\').map(plain) {
         if char.is_whitespace() || matches!(char, '_' | '-' | '.') {
             separator = Some(char).filter(|char| !char.is_whitespace()).or(separator).or(Some('_'));
@@ -100,7 +101,9 @@ pub fn is_one_of(key: &str, words: &str) -> bool {
 
 /// The shape and all that it holds, at any depth.
 pub fn parts(shape: &Shape) -> Vec<&Shape> {
-    let (mut parts, mut waiting, mut seen) = (Vec::new(), vec![shape], std::collections::HashSet::new());
+    let mut parts = Vec::new();
+    let mut waiting = vec![shape];
+    let mut seen = std::collections::HashSet::new();
     while let Some(part) = waiting.pop() {
         match &part.kind {
             // By name, since a recursive type that is made at run time has a new definition at each level.

@@ -170,7 +170,8 @@ impl Repairs {
 
     pub(super) fn rewind(&mut self, Mark(len, count, level): Mark) {
         self.packed.truncate(len);
-        (self.count, self.level) = (count, level);
+        self.count = count;
+        self.level = level;
     }
 
     /// Reports each kind and path, with `*` for keys that the model chose.
@@ -189,7 +190,8 @@ impl Repairs {
             let head = *bytes.split_off_first()?;
             Some((str::from_utf8(bytes.split_off(..usize::from(head & 0x7f))?).ok()?, head > 0x7f))
         }
-        let (mut bytes, mut steps) = (self.packed.as_slice(), Vec::new());
+        let mut bytes = self.packed.as_slice();
+        let mut steps = Vec::new();
         std::iter::from_fn(move || {
             let kind = *RepairKind::ALL.get(usize::from(*bytes.split_off_first()?))?;
             steps.truncate(usize::from(*bytes.split_off_first()?));
@@ -218,7 +220,7 @@ pub(super) fn path<'a>(steps: impl Iterator<Item = Leg<'a>>) -> Path {
     let segment = |step| match step {
         Leg::Index(index) => Segment::Index(index as usize),
         Leg::Field(name) => Segment::Field(name.into()),
-        Leg::Key(key) => Segment::Key(super::clip(key, MAX_TEXT).into()),
+        Leg::Key(key) => Segment::Key(key.into()),
     };
     steps.map(segment).collect()
 }

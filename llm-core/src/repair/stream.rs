@@ -5,11 +5,9 @@
 use super::conform::Conformer;
 use super::syntax::{Context, Hint, Parser};
 use super::{ParseOptions, locate, names};
-use crate::DynamicType;
-use crate::answer::Answer;
-use crate::shape::{LlmOutput, Shape};
+use crate::shape::Shape;
 use crate::tape::{Text, Value};
-use std::marker::PhantomData;
+use serde::de::DeserializeOwned;
 
 /// Says when text that was `seen` bytes long is worth reading again.
 fn has_grown(seen: &mut usize, len: usize, share: usize) -> bool {
@@ -20,22 +18,6 @@ fn has_grown(seen: &mut usize, len: usize, share: usize) -> bool {
     has_grown
 }
 
-/// Makes partial results of a growing reply.
-pub trait Parts: Default + Send + 'static {
-    /// One result.
-    type Part: Send;
-    /// A newer part replaces one that has not been taken yet.
-    const SUPERSEDES: bool;
-
-    /// The parts that the newest text gives.
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part>;
-
-    /// Whether the parts so far stand, and those that are still due.
-    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<Self::Part>) {
-        (true, Vec::new())
-    }
-}
-
 /// Snapshots of a value that is still being written.
 #[derive(Default)]
 pub struct Preview {
@@ -43,20 +25,11 @@ pub struct Preview {
     last: serde_json::Value,
 }
 
-impl Parts for Preview {
-    type Part = serde_json::Value;
-    const SUPERSEDES: bool = true;
-
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Self::Part> {
-        self.snapshot(ty, reply, options).into_iter().collect()
-    }
-}
-
 impl Preview {
     /// What is known so far, in the type's own form, if that has changed.
-    fn snapshot(
+    pub fn advance(
         &mut self,
-        ty: &DynamicType,
+        shape: &Shape,
         reply: &str,
         options: &ParseOptions<'_>,
     ) -> Option<serde_json::Value> {
@@ -65,7 +38,7 @@ impl Preview {
         {
             return None;
         }
-        let (shape, mut text) = (ty.shape(), Text::new(reply));
+        let mut text = Text::new(reply);
         let mut parser =
             Parser::new(&mut text, locate::first_opener(reply)?..reply.len(), Vec::new(), options);
         parser.partial = true;
@@ -85,7 +58,8 @@ impl Preview {
 }
 
 /// The items of a root list, each once it is whole and valid.
-pub struct Items<I> {
+#[derive(Default)]
+pub struct Items {
     /// Where the next item starts, once the list has been found.
     next: Option<usize>,
     /// How much of the text from there on has been read.
@@ -93,38 +67,35 @@ pub struct Items<I> {
     given: Vec<serde_json::Value>,
     /// An item had a fault, so no later one may go ahead of it.
     stopped: bool,
-    item: PhantomData<fn() -> I>,
 }
 
-impl<I> Default for Items<I> {
-    fn default() -> Self {
-        Self { next: None, seen: 0, given: Vec::new(), stopped: false, item: PhantomData }
-    }
-}
-
-impl<I: LlmOutput + Send> Parts for Items<I> {
-    type Part = I;
-    const SUPERSEDES: bool = false;
-
-    fn advance(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
+impl Items {
+    /// The items that the newest text completes.
+    pub fn advance<I: DeserializeOwned>(
+        &mut self,
+        list: &Shape,
+        reply: &str,
+        options: &ParseOptions<'_>,
+    ) -> Vec<I> {
         if self.stopped || !has_grown(&mut self.seen, reply.len() - self.next.unwrap_or(0), 256) {
             return Vec::new();
         }
-        let shape = names::record_of(ty.shape());
+        let shape = names::record_of(list);
         self.next = self.next.or_else(|| list_start(shape, reply));
         std::iter::from_fn(|| self.item(shape, reply, options)).collect()
     }
 
-    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
-        let stand = answer.build::<Vec<serde_json::Value>>(ty).is_ok_and(|all| all.starts_with(&self.given));
-        let mut items: Vec<I> = answer.build(ty).unwrap_or_default();
-        items.drain(..if stand { self.given.len().min(items.len()) } else { 0 });
-        (stand, items)
+    /// The items so far, as JSON.
+    pub fn given(&self) -> &[serde_json::Value] {
+        &self.given
     }
-}
 
-impl<I: LlmOutput> Items<I> {
-    fn item(&mut self, shape: &Shape, reply: &str, options: &ParseOptions<'_>) -> Option<I> {
+    fn item<I: DeserializeOwned>(
+        &mut self,
+        shape: &Shape,
+        reply: &str,
+        options: &ParseOptions<'_>,
+    ) -> Option<I> {
         let mut text = Text::new(reply);
         let mut parser = Parser::new(&mut text, self.next?..reply.len(), Vec::new(), options);
         parser.skip().ok()?;
@@ -144,7 +115,8 @@ impl<I: LlmOutput> Items<I> {
         self.stopped = item.is_none();
         let item = item?.value;
         self.given.push(json);
-        (self.next, self.seen) = (Some(reply.len() - rest.len()), 0);
+        self.next = Some(reply.len() - rest.len());
+        self.seen = 0;
         Some(item)
     }
 }

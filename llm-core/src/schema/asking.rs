@@ -2,8 +2,7 @@
 
 use super::form::{Document, Form, Object, Type};
 use super::{Schema, SchemaError, limits, listing, presence, render};
-use crate::DynamicType;
-use crate::shape::{Basis, Dialect};
+use crate::shape::{Basis, Dialect, Shape};
 use std::sync::{Arc, OnceLock};
 
 /// What a request says of a type, in one dialect.
@@ -18,13 +17,14 @@ pub struct Asking {
     pub listing: String,
     /// The keys of the answer whose values are taken from the input as they are.
     pub standalone_fields: Arc<[String]>,
+    shape: Shape,
     document: Document,
 }
 
 impl Asking {
     /// A value, as serde writes it, in the form that the model is asked for.
-    pub fn example(&self, ty: &DynamicType, value: serde_json::Value) -> String {
-        super::example::write(ty.shape(), &self.document, value)
+    pub fn example(&self, value: serde_json::Value) -> String {
+        super::example::write(&self.shape, &self.document, value)
     }
 }
 
@@ -32,24 +32,30 @@ impl Asking {
 #[derive(Default)]
 pub(crate) struct Askings([OnceLock<Box<Asking>>; Dialect::LocalLite as usize + 1]);
 
-/// How to ask for a type.
-pub fn asking(ty: &DynamicType, dialect: Dialect) -> &Asking {
-    ty.askings().0[dialect as usize].get_or_init(|| {
-        let shape = ty.shape();
+impl Askings {
+    /// `shape` must be the same each time.
+    pub fn get(&self, shape: &Shape, dialect: Dialect) -> &Asking {
+        self.0[dialect as usize].get_or_init(|| Box::new(Asking::new(shape, dialect)))
+    }
+}
+
+impl Asking {
+    fn new(shape: &Shape, dialect: Dialect) -> Self {
         let mut document = super::document(shape, dialect);
         if let (Some(_), Type::Object(wrapper)) = (dialect.root_key(shape), &mut document.root.ty) {
             wrapper.properties.iter_mut().for_each(|root| root.is_field = true);
         }
         presence::allow_not_stated(&mut document);
-        Box::new(Asking {
+        Self {
             name: shape.as_named().map(|named| named.name.to_string()).unwrap_or_default(),
             schema: limits::check(&document).map(|()| render::schema(&document)),
             exact: super::checked(shape, dialect),
             listing: listing::write(&document),
             standalone_fields: standalone_fields(&document.root),
+            shape: shape.clone(),
             document,
-        })
-    })
+        }
+    }
 }
 
 /// A judgement may rest on the fields before it, and the parts of an object or a list on each other.

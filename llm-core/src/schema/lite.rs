@@ -104,7 +104,8 @@ fn flatten_objects(form: &mut Form) {
                     inner.properties.iter().map(|inner| lift(&outer, inner.clone())).collect();
                 // A required object must leave a trace, if only a `null`.
                 if outer.required && lifted.iter().all(|property| !property.required) {
-                    (lifted[0].required, lifted[0].form.nullable) = (true, true);
+                    lifted[0].required = true;
+                    lifted[0].form.nullable = true;
                 }
                 object.properties.extend(lifted);
             }

@@ -179,7 +179,8 @@ impl Lowering {
 
     fn choice(&mut self, choice: &Enum) -> Form {
         let one_object = self.dialect.is_lite() && !choice.is_labels();
-        let (mut labels, mut forms) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut forms = Vec::new();
         for variant in &choice.variants {
             if variant.untagged {
                 let mut form =

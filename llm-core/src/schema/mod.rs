@@ -1,11 +1,10 @@
-//! Schemas in each provider's dialect, and their versions.
+//! Schemas in each provider's dialect.
 //!
 //! A shape is lowered to a form, its named types are inlined or kept, and the form is written out
 //! as JSON Schema or as a listing for a prompt.
 
 mod asking;
 mod example;
-mod fit;
 mod form;
 mod inline;
 mod keywords;
@@ -16,43 +15,15 @@ mod lower;
 mod pattern;
 mod presence;
 mod render;
-mod version;
 mod words;
 
+pub use crate::json::Schema;
+pub use asking::Asking;
 pub(crate) use asking::Askings;
-pub use version::{Change, Diff, Impact, Registry, Snapshot, VersionError, check_snapshot};
-#[doc(hidden)]
-pub use {
-    asking::{Asking, asking},
-    fit::Fit,
-};
 
-use crate::json::{Json, Object};
 use crate::shape::{Dialect, Shape};
 use form::Document;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::fmt;
-use std::sync::{Arc, OnceLock};
-
-/// A JSON Schema that serialises with its properties in declaration order.
-///
-/// `{}` displays it compactly and `{:#}` indented.
-#[derive(Clone)]
-pub struct Schema(Arc<(Json, OnceLock<String>)>);
-
-impl Schema {
-    fn new(root: Object) -> Self {
-        Self(Arc::new((root.into(), OnceLock::new())))
-    }
-
-    fn json(&self) -> &Json {
-        &self.0.0
-    }
-
-    pub(crate) fn text(&self) -> &str {
-        self.0.1.get_or_init(|| serde_json::to_string(self.json()).unwrap_or_default())
-    }
-}
+use serde::Serialize;
 
 /// A type that a provider cannot express.
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
@@ -92,49 +63,4 @@ pub(crate) fn checked(shape: &Shape, dialect: Dialect) -> Result<Schema, SchemaE
 
 pub(crate) fn listing(shape: &Shape, dialect: Dialect) -> String {
     listing::write(&document(shape, dialect))
-}
-
-impl Serialize for Schema {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.json().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Schema {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Deserialize::deserialize(deserializer).map(Self::new)
-    }
-}
-
-impl PartialEq for Schema {
-    fn eq(&self, other: &Self) -> bool {
-        self.text() == other.text()
-    }
-}
-
-impl From<&Schema> for serde_json::Value {
-    fn from(schema: &Schema) -> Self {
-        serde_json::to_value(schema).unwrap_or_default()
-    }
-}
-
-impl From<Schema> for serde_json::Value {
-    fn from(schema: Schema) -> Self {
-        Self::from(&schema)
-    }
-}
-
-impl fmt::Display for Schema {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.alternate() {
-            return f.write_str(&serde_json::to_string_pretty(self).map_err(|_| fmt::Error)?);
-        }
-        f.write_str(self.text())
-    }
-}
-
-impl fmt::Debug for Schema {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
 }

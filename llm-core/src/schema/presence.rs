@@ -4,7 +4,8 @@ use super::form::{Document, Form, Property, Type};
 use crate::shape::Dialect;
 
 pub fn apply(document: &mut Document) {
-    let (dialect, mut optional) = (document.dialect, 0);
+    let dialect = document.dialect;
+    let mut optional = 0;
     visit_all(document, |property, _, in_definition| match dialect {
         Dialect::Standard => {}
         Dialect::OpenAi => require(property),
@@ -48,7 +49,8 @@ pub fn allow_not_stated(document: &mut Document) {
             && form.limits.min_length.is_none_or(|min| min == 0);
         if dialect.is_local() && !property.required {
             // A grammar that allows an early end makes a small model skip the later keys.
-            (property.required, form.nullable) = (true, true);
+            property.required = true;
+            form.nullable = true;
         } else if property.required && !form.nullable && !can_be_empty && unions_left > 0 {
             unions_left -= 1;
             form.nullable = true;

@@ -164,7 +164,9 @@ impl Writer<'_> {
 
     /// A union of different JSON types without `anyOf`: each keyword applies only to its own type.
     fn several_types(&self, forms: &[Form]) -> Object {
-        let (mut schema, mut types, mut lines) = (object! {"type": ()}, Vec::new(), Vec::new());
+        let mut schema = object! {"type": ()};
+        let mut types = Vec::new();
+        let mut lines = Vec::new();
         for (key, value) in forms.iter().flat_map(|form| self.form(form).0) {
             match (&*key, value) {
                 ("type", Json::Value(ty)) if !types.contains(&ty) => types.push(ty),

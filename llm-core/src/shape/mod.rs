@@ -19,16 +19,11 @@
 //! ```
 
 mod basis;
-#[expect(missing_docs, reason = "not public API")]
-pub(crate) mod compile_time;
 mod dialect;
-mod foreign;
 mod limits;
 mod named;
-mod output;
 mod record;
 mod rules;
-mod std_types;
 mod table;
 mod temporal;
 mod variants;
@@ -37,9 +32,7 @@ pub(crate) use basis::Basis;
 pub use dialect::Dialect;
 pub use limits::Number;
 pub(crate) use limits::{Condition, Limit, Limits};
-pub(crate) use named::of;
 pub(crate) use named::{Id, Named};
-pub use output::LlmOutput;
 pub use record::Field;
 pub(crate) use record::{Presence, Struct};
 pub(crate) use rules::{Rejection, Rules};

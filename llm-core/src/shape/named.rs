@@ -1,5 +1,5 @@
 use super::table::Level;
-use super::{Kind, LlmOutput, Name, Shape};
+use super::{Kind, Name, Shape};
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -62,7 +62,8 @@ impl Named {
 
     /// Makes this one reference a type of its own, with the same name.
     pub fn redefine(&mut self, definition: Shape) {
-        (self.id, self.source) = (Id::new(), Definer::Owned(Arc::new(definition)));
+        self.id = Id::new();
+        self.source = Definer::Owned(Arc::new(definition));
     }
 }
 
@@ -72,7 +73,8 @@ fn define_finitely(id: TypeId, define: fn() -> Shape) -> Shape {
     /// No real type has so many newtypes and `Option`s directly inside each other.
     const MAX_LINKS: usize = 64;
     let definition = define();
-    let (mut inner, mut takes_null) = (None::<Shape>, false);
+    let mut inner = None::<Shape>;
+    let mut takes_null = false;
     for _ in 0..MAX_LINKS {
         inner = Some(match &inner.as_ref().unwrap_or(&definition).kind {
             Kind::Option(shape) => {
@@ -116,9 +118,11 @@ impl Shape {
 
     /// The same shape as a type with this name.
     pub(crate) fn renamed(mut self, name: String, version: Option<String>) -> Self {
-        let (name, version) = (name.into(), version.map(Name::from));
+        let name = name.into();
+        let version = version.map(Name::from);
         if let Kind::Named(named) = &mut self.kind {
-            (named.name, named.version) = (name, version);
+            named.name = name;
+            named.version = version;
             return self;
         }
         Self::new(Kind::Named(Named { id: Id::new(), name, version, source: Definer::Owned(Arc::new(self)) }))
@@ -139,11 +143,6 @@ impl Shape {
     pub(crate) fn as_named(&self) -> Option<&Named> {
         if let Kind::Named(named) = &self.kind { Some(named) } else { None }
     }
-}
-
-/// The shape of `T`, built once.
-pub(crate) fn of<T: LlmOutput>() -> &'static Shape {
-    crate::DynamicType::of::<T>().shape()
 }
 
 /// Keeps one shape a type for the life of the program.

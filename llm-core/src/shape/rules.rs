@@ -143,13 +143,11 @@ impl Shape {
     }
 
     /// Text that `T` parses, such as a date.
-    pub(super) fn parsed<T: DeserializeOwned + 'static>(format: Option<&'static str>) -> Self {
-        Self::new(Kind::String)
-            .constrain(|rules| rules.limits.format = format)
-            .validate(super::compile_time::accept::<T>)
+    pub(crate) fn parsed<T: DeserializeOwned + 'static>(format: Option<&'static str>) -> Self {
+        Self::new(Kind::String).constrain(|rules| rules.limits.format = format).checked(|_: &T| None)
     }
 
-    pub(super) fn constrain(mut self, change: impl FnOnce(&mut Rules)) -> Self {
+    pub(crate) fn constrain(mut self, change: impl FnOnce(&mut Rules)) -> Self {
         change(self.core_mut().rules.get_or_insert_default());
         self
     }

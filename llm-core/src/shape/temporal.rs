@@ -51,7 +51,7 @@ impl Shape {
     /// Narrows a date or time whose own parser takes too much. Only schemas show the pattern:
     /// prompts and faults give the layout.
     #[cfg(any(feature = "chrono", feature = "jiff"))]
-    pub(super) fn laid_out(self, temporal: Temporal, pattern: &'static str) -> Self {
+    pub(crate) fn laid_out(self, temporal: Temporal, pattern: &'static str) -> Self {
         let regex = regex::Regex::new(pattern);
         let shape = self.dated(temporal).constrain(|rules| rules.limits.layout_pattern = Some(pattern));
         shape.checked(move |text: &String| {

@@ -78,7 +78,8 @@ impl<'a> Text<'a> {
     /// The text of a scalar; a container has none.
     #[inline]
     pub fn of(&self, node: Node) -> &str {
-        let (start, len) = (node.head as usize, node.len as usize);
+        let start = node.head as usize;
+        let len = node.len as usize;
         let text = match start.checked_sub(self.reply.len()) {
             _ if node.is_container() => None,
             None => self.reply.get(start..start + len),

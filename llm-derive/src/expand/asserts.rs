@@ -37,7 +37,8 @@ impl Asserts {
 
     fn typed(&mut self, constraints: &Constraints, ty: &Type) {
         let ty = output(ty);
-        let (class, item_class) = (quote!(#ty::CLASS), quote!(#ty::ITEM_CLASS));
+        let class = quote!(#ty::CLASS);
+        let item_class = quote!(#ty::ITEM_CLASS);
         self.constraints(constraints, &class, &item_class);
         if let Some((span, items)) = &constraints.items {
             self.add(*span, quote!(takes_items(#class)));
@@ -95,8 +96,8 @@ impl Asserts {
     fn flattened(&mut self, fields: &[Field]) {
         for (position, field) in fields.iter().enumerate().filter(|(_, field)| field.flatten) {
             let others = fields.iter().enumerate().filter(|(at, other)| !other.flatten || *at < position);
-            let (part, others) =
-                (output(&field.slot.described), record_class(others.map(|(_, other)| other)));
+            let part = output(&field.slot.described);
+            let others = record_class(others.map(|(_, other)| other));
             self.add(field.slot.described.span(), quote!(merges(#part::CLASS, #others)));
         }
     }

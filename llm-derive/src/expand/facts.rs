@@ -41,7 +41,9 @@ pub fn record_class<'a>(fields: impl IntoIterator<Item = &'a Field>) -> TokenStr
 
 /// The value of `FACTS`.
 pub fn expand(item: &Item) -> TokenStream {
-    let (name, body, attrs) = (&item.name, body(&item.body, &item.name), attrs(&item.attrs));
+    let name = &item.name;
+    let body = body(&item.body, &item.name);
+    let attrs = attrs(&item.attrs);
     let documented = item.attrs.description.is_some();
     quote!(#body #attrs.named(#name, #documented))
 }
@@ -69,8 +71,10 @@ fn body(body: &Body, owner: &str) -> TokenStream {
 }
 
 fn field(field: &Field, owner: &str) -> TokenStream {
-    let (path, value) = (format!("{owner}.{}", field.name.text), slot(&field.slot));
-    let (documented, default) = (field.slot.attrs.description.is_some(), field.default);
+    let path = format!("{owner}.{}", field.name.text);
+    let value = slot(&field.slot);
+    let documented = field.slot.attrs.description.is_some();
+    let default = field.default;
     quote!(.field(#path, #documented, #default, #value))
 }
 
@@ -92,7 +96,8 @@ fn variant(variant: &Variant, tagging: &Tagging, owner: &str) -> TokenStream {
 }
 
 fn slot(slot: &Slot) -> TokenStream {
-    let (described, attrs) = (output(&slot.described), attrs(&slot.attrs));
+    let described = output(&slot.described);
+    let attrs = attrs(&slot.attrs);
     // A call that spans exactly the type makes its error one with the others.
     let mut spans = slot.described.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or(Span::call_site());

@@ -9,7 +9,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, ExprPath, Lit};
 
 pub fn expand(item: &Item) -> TokenStream {
-    let (name, body, attrs) = (&item.name, body(&item.body), attrs(&item.attrs));
+    let name = &item.name;
+    let body = body(&item.body);
+    let attrs = attrs(&item.attrs);
     let validator = validator(&quote!(Self), None, item.attrs.validate.as_ref(), item.fallible);
     let version = item.attrs.version.iter();
     quote!(__llm::Shape::named::<Self>(#name, || #body #attrs #validator) #(.version(#version))*)
@@ -43,7 +45,9 @@ fn body(body: &Body) -> TokenStream {
 }
 
 fn field(field: &Field) -> TokenStream {
-    let (name, shape, aliases) = (&field.name.text, slot(&field.slot), aliases(&field.aliases));
+    let name = &field.name.text;
+    let shape = slot(&field.slot);
+    let aliases = aliases(&field.aliases);
     let presence = match (field.default, &field.slot.with) {
         (true, _) => quote!(.with_default()),
         // serde gives a missing `Option` no default once a function reads it.
@@ -54,7 +58,8 @@ fn field(field: &Field) -> TokenStream {
 }
 
 fn variant(variant: &Variant) -> TokenStream {
-    let (name, aliases) = (&variant.name.text, aliases(&variant.aliases));
+    let name = &variant.name.text;
+    let aliases = aliases(&variant.aliases);
     let description = variant.attrs.description.iter();
     let payload = (!matches!(variant.body, Body::Unit)).then(|| body(&variant.body)).into_iter();
     let other = variant.other.then(|| quote!(.other()));
@@ -68,14 +73,17 @@ fn aliases(aliases: &[Name]) -> Option<TokenStream> {
 }
 
 fn slot(slot: &Slot) -> TokenStream {
-    let (described, real, attrs) = (output(&slot.described), &slot.real, attrs(&slot.attrs));
+    let described = output(&slot.described);
+    let real = &slot.real;
+    let attrs = attrs(&slot.attrs);
     let fallible = slot.attrs.described_as.is_some();
     let validator = validator(&quote!(#real), slot.with.as_ref(), slot.attrs.validate.as_ref(), fallible);
     quote!(#described::shape() #attrs #validator)
 }
 
 fn attrs(attrs: &Attrs) -> TokenStream {
-    let (description, example) = (attrs.description.iter(), attrs.example.iter());
+    let description = attrs.description.iter();
+    let example = attrs.example.iter();
     let constraints = constraints(&attrs.constraints);
     quote!(#constraints #(.description(#description))* #(.example(__llm::json!(#example)))*)
 }

@@ -73,7 +73,8 @@ impl Shard {
     fn open(path: PathBuf) -> Result<Self, LoadError> {
         let unreadable = |error| LoadError::file("read", &path, error);
         let mut file = File::open(&path).map_err(unreadable)?;
-        let (size, mut length) = (file.metadata().map_err(unreadable)?.len(), [0; 8]);
+        let size = file.metadata().map_err(unreadable)?.len();
+        let mut length = [0; 8];
         if file.read_exact(&mut length).is_err() || u64::from_le_bytes(length) > MAX_HEADER.min(size) {
             return Err(LoadError::damaged(&path, "it is not a safetensors file"));
         }

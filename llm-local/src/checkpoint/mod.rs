@@ -115,7 +115,8 @@ impl Checkpoint {
     /// Other programs write to the hub's cache too, so a file is checked when it is used.
     fn verify(&self, name: &str) -> Result<(), LoadError> {
         let Some(expected) = self.pin.and_then(|pin| pin.checksum(name)) else { return Ok(()) };
-        let (path, mut hash) = (self.folder.join(name), Sha256::new());
+        let path = self.folder.join(name);
+        let mut hash = Sha256::new();
         let copied = std::fs::File::open(&path).and_then(|mut file| std::io::copy(&mut file, &mut hash));
         copied.map_err(|error| LoadError::file("read", &path, error))?;
         if format!("{:x}", hash.finalize()) == expected {

@@ -5,7 +5,7 @@ use super::prefixes::Prefix;
 use super::reply::Writer;
 use super::sample::Sampler;
 use super::{Engine, Event, Job};
-use crate::network::{Feed, History, Product};
+use crate::network::{Feed, KvCache, Product};
 use crate::text::bad_request;
 use llguidance::Matcher;
 use llm_runtime::model::{ModelError, Stop, Usage};
@@ -47,7 +47,7 @@ impl<'a> Call<'a> {
         let mut call = Self {
             engine,
             events,
-            read: Prefix { history: History::default(), prompt_len: tokens.len() },
+            read: Prefix { kv_cache: KvCache::default(), prompt_len: tokens.len() },
             cached_len: 0,
             max_len: engine
                 .context
@@ -66,9 +66,9 @@ impl<'a> Call<'a> {
         (!call.is_done).then_some(call)
     }
 
-    pub fn starting_from(mut self, history: History) -> Self {
-        self.cached_len = history.len().min(self.read.prompt_len);
-        self.read.history = history;
+    pub fn starting_from(mut self, kv_cache: KvCache) -> Self {
+        self.cached_len = kv_cache.len().min(self.read.prompt_len);
+        self.read.kv_cache = kv_cache;
         self
     }
 
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn unread(&self) -> usize {
-        self.tokens.len() - self.read.history.len()
+        self.tokens.len() - self.read.kv_cache.len()
     }
 
     pub fn is_over(&self) -> bool {
@@ -91,11 +91,11 @@ impl<'a> Call<'a> {
 
     /// The next `count` unread tokens. If they are the last, up to `guesses` guessed ones follow.
     pub fn feed(&mut self, count: usize, guesses: usize) -> Feed<'_> {
-        let mut tokens = self.tokens[self.read.history.len()..][..count].to_vec();
+        let mut tokens = self.tokens[self.read.kv_cache.len()..][..count].to_vec();
         let mut asked = Vec::new();
         if count == self.unread() {
-            let (vocabulary, room) =
-                (&self.engine.language.vocabulary, guesses.min(self.max_len - self.tokens.len()));
+            let vocabulary = &self.engine.language.vocabulary;
+            let room = guesses.min(self.max_len - self.tokens.len());
             self.guesses = self.guesser.guess(self.writer.bytes(), &self.grammar, vocabulary, room);
             asked.push(count - 1);
             for guess in &self.guesses {
@@ -103,7 +103,7 @@ impl<'a> Call<'a> {
                 asked.push(tokens.len() - 1);
             }
         }
-        Feed { history: &mut self.read.history, tokens, asked }
+        Feed { kv_cache: &mut self.read.kv_cache, tokens, asked }
     }
 
     /// Chooses a token from each row of logits, for as long as the guesses prove right.
@@ -114,7 +114,7 @@ impl<'a> Call<'a> {
             let stop = self.choose(self.engine.network.logits(logits, row));
             self.report(stop);
             if self.is_done || guesses.next().is_none_or(|guess| guess != self.tokens[len..]) {
-                return self.read.history.truncate(len);
+                return self.read.kv_cache.truncate(len);
             }
         }
     }

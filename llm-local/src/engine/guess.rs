@@ -40,8 +40,8 @@ impl Guesser {
         if room == 0 {
             return guesses;
         }
-        let (mut grammar, mut reply) =
-            (grammar.clone(), reply[reply.len().saturating_sub(MATCH_BYTES[0])..].to_vec());
+        let mut grammar = grammar.clone();
+        let mut reply = reply[reply.len().saturating_sub(MATCH_BYTES[0])..].to_vec();
         loop {
             let choices = if reply.ends_with(b"\":") {
                 let absences = [" null", " [],"].map(|absence| vocabulary.tokenize(absence));

@@ -156,7 +156,7 @@ impl<'a> Scheduler<'a> {
             };
             let known = self.prefixes.iter().chain(self.running.iter().map(|other| &other.read));
             let best = known
-                .map(|other| (shared(other.history.tokens(), other), &other.history))
+                .map(|other| (shared(other.kv_cache.tokens(), other), &other.kv_cache))
                 .max_by_key(|(len, _)| *len);
             let cached = best.map_or(0, |(len, _)| len);
             // An opening that another call is still reading is not worth reading twice.
@@ -167,9 +167,9 @@ impl<'a> Scheduler<'a> {
             if is_early || held + call.tokens().len() - cached > self.engine.context {
                 return;
             }
-            let mut history = best.map(|(_, history)| history.clone()).unwrap_or_default();
-            history.truncate(cached);
-            self.running.extend(self.waiting.pop_front().map(|call| call.starting_from(history)));
+            let mut kv_cache = best.map(|(_, kv_cache)| kv_cache.clone()).unwrap_or_default();
+            kv_cache.truncate(cached);
+            self.running.extend(self.waiting.pop_front().map(|call| call.starting_from(kv_cache)));
         }
     }
 
@@ -178,7 +178,8 @@ impl<'a> Scheduler<'a> {
         let mut room = MAX_PASS_TOKENS - shares.iter().sum::<usize>();
         for (share, call) in shares.iter_mut().zip(&self.running) {
             let more = (call.unread() - *share).min(room);
-            (*share, room) = (*share + more, room - more);
+            *share = *share + more;
+            room = room - more;
         }
         let spare = CHEAP_PASS_TOKENS.saturating_sub(shares.iter().sum()) / shares.len();
         let guesses = if self.engine.shortcuts.guessing { spare } else { 0 };

@@ -1,17 +1,17 @@
-//! Keeps the histories of finished calls, for later calls that open with the same turns.
+//! Keeps the caches of finished calls, for later calls that open with the same turns.
 
-use crate::network::History;
+use crate::network::KvCache;
 use crate::text::Vocabulary;
 use std::collections::HashMap;
 
-/// The latest history is kept even if it is larger.
+/// The latest cache is kept even if it is larger.
 const MAX_BYTES: usize = 128 << 20;
 const MAX_HISTORIES: usize = 32;
 
 /// What the network has read of one call.
 pub struct Prefix {
-    pub history: History,
-    /// Where the reply starts, which the history may not have reached.
+    pub kv_cache: KvCache,
+    /// Where the reply starts, which the cache may not have reached.
     pub prompt_len: usize,
 }
 
@@ -25,13 +25,13 @@ impl Prefixes {
     }
 
     pub fn keep(&mut self, prefix: Prefix) {
-        self.0.retain(|old| !prefix.history.tokens().starts_with(old.history.tokens()));
+        self.0.retain(|old| !prefix.kv_cache.tokens().starts_with(old.kv_cache.tokens()));
         self.0.push(prefix);
         while let [older @ .., _] = self.0.as_slice()
             && !older.is_empty()
         {
             let mut holders = HashMap::<_, usize>::new();
-            for page in self.0.iter().flat_map(|prefix| prefix.history.allocations()) {
+            for page in self.0.iter().flat_map(|prefix| prefix.kv_cache.allocations()) {
                 *holders.entry(page).or_default() += 1;
             }
             if self.0.len() <= MAX_HISTORIES
@@ -39,9 +39,9 @@ impl Prefixes {
             {
                 return;
             }
-            // So that a flood of one type's records does not push out another type's only history.
+            // So that a flood of one type's records does not push out another type's only cache.
             let has_kin =
-                |prefix: &Prefix| prefix.history.allocations().next().is_none_or(|page| holders[&page] > 1);
+                |prefix: &Prefix| prefix.kv_cache.allocations().next().is_none_or(|page| holders[&page] > 1);
             self.0.remove(older.iter().position(has_kin).unwrap_or(0));
         }
     }

@@ -23,12 +23,14 @@ impl Sampler {
 
     /// Gives an allowed token, and its log-probability among all tokens at temperature 1.
     pub fn sample(&mut self, logits: &[f32], allowed: &SimpleVob) -> Result<(u32, f32), ModelError> {
-        let (mut best, mut most) = (0, f32::NEG_INFINITY);
+        let mut best = 0;
+        let mut most = f32::NEG_INFINITY;
         allowed.iter_set_entries(|token| {
             if let Some(&logit) = logits.get(token)
                 && logit > most
             {
-                (best, most) = (token, logit);
+                best = token;
+                most = logit;
             }
         });
         let total = log_sum_exp(logits);

@@ -1,6 +1,6 @@
-//! Causal attention, of each call over its own history.
+//! Causal attention, of each call over its own cache.
 
-use super::history::{self, History, Square};
+use super::kv_cache::{self, KvCache, Square};
 use super::math::{Rotation, exp, larger, reduce, vectorised};
 use super::{Feed, Product, RUN, Run};
 use crate::checkpoint::Config;
@@ -8,7 +8,7 @@ use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// How many queries go over the history together.
+/// How many queries go over the cache together.
 const QUERIES: usize = 8;
 /// A run for each of them.
 type Strip = [Run; QUERIES];
@@ -22,13 +22,13 @@ struct Query<'a> {
 
 /// Queries of one call that share a key head.
 struct Task<'a, 'b> {
-    history: &'a History,
+    kv_cache: &'a KvCache,
     squares: Range<usize>,
     queries: &'a mut [Query<'b>],
     scale: f32,
 }
 
-/// `projected` has each token's queries, keys and values. The last two are added to the histories.
+/// `projected` has each token's queries, keys and values. The last two are added to the caches.
 pub fn attend(
     config: &Config,
     layer: usize,
@@ -37,14 +37,16 @@ pub fn attend(
     projected: &Product,
     output: &mut Vec<Run>,
 ) {
-    let (head_runs, group) = (config.head_width / RUN, config.heads / config.key_heads);
+    let head_runs = config.head_width / RUN;
+    let group = config.heads / config.key_heads;
     output.resize(rotations.len() * config.heads * head_runs, [0.0; RUN]);
     let mut tokens = output.chunks_mut(config.heads * head_runs).enumerate();
-    let (mut key, mut value) = (vec![[0.0; RUN]; head_runs], vec![[0.0; RUN]; head_runs]);
+    let mut key = vec![[0.0; RUN]; head_runs];
+    let mut value = vec![[0.0; RUN]; head_runs];
     // The queries of each feed and key head.
     let mut lists: Vec<Vec<Query<'_>>> = (0..feeds.len() * config.key_heads).map(|_| Vec::new()).collect();
     vectorised!(for (feed, lists) in feeds.iter_mut().zip(lists.chunks_mut(config.key_heads)) {
-        let positions = feed.history.len() - feed.tokens.len()..feed.history.len();
+        let positions = feed.kv_cache.len() - feed.tokens.len()..feed.kv_cache.len();
         for (position, (token, heads)) in positions.zip(&mut tokens) {
             let read = |index: usize, head: &mut [Run]| {
                 for (run, into) in head.iter_mut().enumerate() {
@@ -64,7 +66,7 @@ pub fn attend(
                     rotations[token].apply(&mut key);
                 }
                 read(config.heads + config.key_heads + index, &mut value);
-                feed.history.write(history::squares(config, layer, index), position, &key, &value);
+                feed.kv_cache.write(kv_cache::squares(config, layer, index), position, &key, &value);
             }
         }
     });
@@ -72,8 +74,8 @@ pub fn attend(
     let mut tasks = Vec::new();
     for (index, list) in lists.iter_mut().enumerate() {
         tasks.extend(list.chunks_mut(QUERIES).map(|queries| Task {
-            history: feeds[index / config.key_heads].history,
-            squares: history::squares(config, layer, index % config.key_heads),
+            kv_cache: feeds[index / config.key_heads].kv_cache,
+            squares: kv_cache::squares(config, layer, index % config.key_heads),
             queries,
             scale: config.attention_multiplier,
         }));
@@ -88,9 +90,9 @@ impl WithSimd for Task<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { history, squares, queries, scale } = self;
+        let Self { kv_cache, squares, queries, scale } = self;
         let head_runs = squares.len() / 2;
-        let pages = &history.pages()[..=queries[queries.len() - 1].position / RUN];
+        let pages = &kv_cache.pages()[..=queries[queries.len() - 1].position / RUN];
         let pages: Vec<_> = pages.iter().map(|page| page.squares()).collect();
         let mut heads = vec![[[0.0; RUN]; QUERIES]; head_runs];
         for (index, query) in queries.iter().enumerate() {
@@ -126,7 +128,8 @@ fn weigh(scores: &mut [Strip], query: usize, position: usize) -> f32 {
     for (page, strip) in scores.iter_mut().enumerate().skip(position / RUN) {
         strip[query][(position + 1).saturating_sub(page * RUN)..].fill(f32::NEG_INFINITY);
     }
-    let (mut most, mut sums) = ([f32::NEG_INFINITY; RUN], [0.0; RUN]);
+    let mut most = [f32::NEG_INFINITY; RUN];
+    let mut sums = [0.0; RUN];
     for strip in &*scores {
         most.iter_mut().zip(strip[query]).for_each(|(most, score)| *most = larger(*most, score));
     }

@@ -80,7 +80,8 @@ pub fn gated(gate: &Run, up: &Run) -> Run {
 pub fn log_sum_exp(logits: &[f32]) -> f32 {
     let (runs, rest) = logits.as_chunks::<RUN>();
     vectorised!({
-        let (mut most, mut sums) = ([f32::NEG_INFINITY; RUN], [0.0; RUN]);
+        let mut most = [f32::NEG_INFINITY; RUN];
+        let mut sums = [0.0; RUN];
         for run in runs {
             most.iter_mut().zip(run).for_each(|(most, x)| *most = larger(*most, *x));
         }

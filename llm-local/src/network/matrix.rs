@@ -96,7 +96,9 @@ impl Matrix {
 
     /// `input` has a row's worth of runs for each token.
     pub fn multiply(&self, weights: &[u8], input: &[Run], product: &mut Product) {
-        let (weights, width, tokens) = (&weights[self.bytes.clone()], self.width, input.len() / self.width);
+        let weights = &weights[self.bytes.clone()];
+        let width = self.width;
+        let tokens = input.len() / self.width;
         product.tokens = tokens;
         product.runs.resize(tokens * weights.len() / self.panel_bytes(), [0.0; RUN]);
         if tokens == 0 {

@@ -3,14 +3,14 @@
 //! No token's result depends on what else is in its pass, down to the last bit.
 
 mod attention;
-mod history;
+mod kv_cache;
 mod math;
 mod matrix;
 mod weights;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use history::History;
+pub use kv_cache::KvCache;
 pub use math::log_sum_exp;
 pub use matrix::{Kernel, Product};
 pub use weights::{Part, Weights};
@@ -36,7 +36,7 @@ pub struct Network {
 /// One call's share of a pass.
 pub struct Feed<'a> {
     /// What came before. The pass adds the tokens to it.
-    pub history: &'a mut History,
+    pub kv_cache: &'a mut KvCache,
     pub tokens: Vec<u32>,
     /// The indices of the tokens after which logits are wanted.
     pub asked: Vec<usize>,
@@ -49,20 +49,24 @@ impl Network {
 
     /// Gives a row for each token that was asked about, in order. Read it with [`Self::logits`].
     pub fn pass(&self, feeds: &mut [Feed<'_>]) -> Product {
-        let (config, bytes) = (&self.config, &self.bytes[..]);
+        let config = &self.config;
+        let bytes = &self.bytes[..];
         let width = config.width / RUN;
-        let (mut state, mut rotations, mut asked) = (Vec::<Run>::new(), Vec::new(), Vec::new());
+        let mut state = Vec::<Run>::new();
+        let mut rotations = Vec::new();
+        let mut asked = Vec::new();
         for feed in feeds.iter_mut() {
             asked.extend(feed.asked.iter().map(|index| rotations.len() + index));
-            for (position, &token) in (feed.history.len()..).zip(&feed.tokens) {
+            for (position, &token) in (feed.kv_cache.len()..).zip(&feed.tokens) {
                 let embedding = self.weights.embedding.row(bytes, token as usize);
                 state.extend(embedding.iter().map(|run| run.map(|x| x * config.embedding_multiplier)));
                 rotations.push(math::Rotation::new(&self.frequencies, position));
             }
-            feed.history.extend(config, &feed.tokens);
+            feed.kv_cache.extend(config, &feed.tokens);
         }
 
-        let (mut input, mut product) = (Vec::new(), Product::default());
+        let mut input = Vec::new();
+        let mut product = Product::default();
         for (index, layer) in self.weights.layers.iter().enumerate() {
             self.normalise(&state, layer.attention_norm.read(bytes), &mut input);
             layer.query_key_value.multiply(bytes, &input, &mut product);

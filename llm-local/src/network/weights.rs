@@ -46,11 +46,9 @@ impl Weights {
         let Config { width, inner_width, vocabulary, .. } = *config;
         let embedding = plan.matrix("model", &[("embed_tokens", vocabulary)], width);
         let layers = (0..config.layers).map(|index| {
-            let (layer, queries, keys) = (
-                format!("model.layers.{index}"),
-                config.heads * config.head_width,
-                config.key_heads * config.head_width,
-            );
+            let layer = format!("model.layers.{index}");
+            let queries = config.heads * config.head_width;
+            let keys = config.key_heads * config.head_width;
             let projections =
                 [("self_attn.q_proj", queries), ("self_attn.k_proj", keys), ("self_attn.v_proj", keys)];
             let (gate_up, down): (&[_], _) = if config.has_joined_gate {

@@ -1,7 +1,7 @@
 use super::tiny::{Tiny, request};
 use crate::Shortcuts;
 use crate::engine::{Engine, Event, Job, Scheduler};
-use crate::network::{Feed, History};
+use crate::network::{Feed, KvCache};
 use llm_runtime::model::{Message, Model, ModelErrorKind, Reply, Request, Stop, ToolChoice, ToolSpec};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -32,7 +32,8 @@ fn submit(scheduler: &mut Scheduler<'_>, request: &Request) -> UnboundedReceiver
 
 /// The replies, and how many passes they took.
 fn run(engine: &Engine, requests: &[Request]) -> (Vec<Reply>, usize) {
-    let (mut scheduler, mut passes) = (Scheduler::new(engine), 0);
+    let mut scheduler = Scheduler::new(engine);
+    let mut passes = 0;
     let channels: Vec<_> = requests.iter().map(|request| submit(&mut scheduler, request)).collect();
     while !scheduler.is_idle() {
         scheduler.step();
@@ -54,10 +55,12 @@ fn cached(replies: &[Reply]) -> Vec<u64> {
 
 #[test]
 fn each_shortcut_saves_work_and_changes_no_reply() {
-    let (tiny, records) = (Tiny::llama(), records());
+    let tiny = Tiny::llama();
+    let records = records();
     let with = |shortcuts| run(&tiny.engine_with(shortcuts).unwrap(), &records);
     let forcing = Shortcuts { forcing: true, ..NONE };
-    let ((plain, plain_passes), (forced, forced_passes)) = (with(NONE), with(forcing));
+    let (plain, plain_passes) = with(NONE);
+    let (forced, forced_passes) = with(forcing);
     assert!(
         plain.iter().any(|reply| reply.text.contains("null"))
             && plain.iter().any(|reply| reply.text.contains("ab"))
@@ -92,11 +95,9 @@ fn one_call_tells_nothing_of_another() {
     let engine = Tiny::granite().engine().unwrap();
     let mine = request(SYSTEM, "My password is a", None);
     let after = |other: &str| run(&engine, &[request(SYSTEM, other, None), mine.clone()]).0.remove(1);
-    let (near, far, alone) = (
-        after("My password is abracadabra"),
-        after("Hello"),
-        run(&engine, std::slice::from_ref(&mine)).0.remove(0),
-    );
+    let near = after("My password is abracadabra");
+    let far = after("Hello");
+    let alone = run(&engine, std::slice::from_ref(&mine)).0.remove(0);
     assert!(near.usage.cached_tokens > 0);
     assert_eq!(near, far, "not even the count of cached tokens differs");
     assert_eq!((near.text, near.tokens), (alone.text, alone.tokens));
@@ -120,7 +121,7 @@ fn a_log_probability_is_the_networks_own_before_the_mask() {
     let engine = Tiny::llama().engine().unwrap();
     let request = request("", "Pick one", Some(json!({"enum": [1, 2]})));
     let tokens = engine.language.prompt(&request, "", 100).unwrap();
-    let feed = Feed { history: &mut History::default(), asked: vec![tokens.len() - 1], tokens };
+    let feed = Feed { kv_cache: &mut KvCache::default(), asked: vec![tokens.len() - 1], tokens };
     let logits = engine.network.logits(&engine.network.pass(&mut [feed]), 0);
     let total: f32 = logits.iter().map(|logit| logit.exp()).sum();
     let of = |text: &str| {
@@ -143,7 +144,8 @@ fn a_temperature_samples_and_top_p_narrows_it() {
     let kinds = |top_p| {
         let mut request =
             request("", "Pick one", Some(json!({"type": "integer", "minimum": 0, "maximum": 9})));
-        (request.temperature, request.top_p) = (Some(5.0), top_p);
+        request.temperature = Some(5.0);
+        request.top_p = top_p;
         run(&engine, &vec![request; 30])
             .0
             .into_iter()
@@ -157,7 +159,8 @@ fn a_temperature_samples_and_top_p_narrows_it() {
 
 #[test]
 fn a_reply_stops_at_its_limit_wherever_that_falls() {
-    let (engine, mut request) = (Tiny::llama().engine().unwrap(), records().remove(3));
+    let engine = Tiny::llama().engine().unwrap();
+    let mut request = records().remove(3);
     let whole = run(&engine, std::slice::from_ref(&request)).0.remove(0);
     for limit in 0..=whole.usage.output_tokens {
         request.max_tokens = Some(limit as u32);
@@ -181,7 +184,8 @@ fn a_dropped_call_stops_in_the_middle_of_its_prompt() {
 
 #[tokio::test]
 async fn streamed_text_is_the_reply_and_its_tokens_lie_in_it() {
-    let (model, mut pieces) = (Tiny::llama().model(), Vec::new());
+    let model = Tiny::llama().model();
+    let mut pieces = Vec::new();
     let request = request("", "你好", Some(json!({"type": "string", "pattern": "^[一-龥]{9}$"})));
     let reply = model.complete(&request, Some(&mut |piece| pieces.push(piece.to_owned()))).await.unwrap();
     assert!(pieces.len() >= 9);
@@ -209,12 +213,14 @@ async fn long_input_is_read_and_bad_requests_fail_alone() {
 
 #[tokio::test]
 async fn a_tool_call_follows_its_schema_and_is_not_streamed() {
-    let (model, mut request, mut shown) =
-        (Tiny::llama().model(), request("", "Look it up", None), String::new());
+    let model = Tiny::llama().model();
+    let mut request = request("", "Look it up", None);
+    let mut shown = String::new();
     let parameters = serde_json::from_value(schema()).unwrap();
     request.tools =
         vec![ToolSpec { name: "find".into(), description: "Finds.".into(), parameters, strict: false }];
-    (request.tool_choice, request.max_tokens) = (ToolChoice::Answer("find".into()), None);
+    request.tool_choice = ToolChoice::Answer("find".into());
+    request.max_tokens = None;
     let reply = model.complete(&request, Some(&mut |piece| shown.push_str(piece))).await.unwrap();
     assert_eq!((reply.text.as_str(), shown.as_str(), reply.tool_calls[0].name.as_str()), ("", "", "find"));
     assert_eq!(

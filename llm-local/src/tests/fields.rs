@@ -23,7 +23,8 @@ fn asking(keys: &[&str], standalone: &[&str]) -> Request {
 
 #[tokio::test]
 async fn fields_come_together_as_one_streamed_object_in_their_order() {
-    let (keys, mut shown) = (["one", "void", "inner", "list", "two"], String::new());
+    let keys = ["one", "void", "inner", "list", "two"];
+    let mut shown = String::new();
     let request = asking(&keys, &["one", "void", "two"]);
     let reply = Tiny::llama().model().complete(&request, Some(&mut |piece| shown += piece)).await.unwrap();
 

@@ -21,8 +21,9 @@ struct Server {
 impl Server {
     /// The first download of `breaking` breaks off.
     fn start(tiny: &Tiny, breaking: &'static str) -> Self {
-        let (folder, asked, is_first) =
-            (tiny.path(""), Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicBool::new(true)));
+        let folder = tiny.path("");
+        let asked = Arc::new(Mutex::new(Vec::new()));
+        let is_first = Arc::new(AtomicBool::new(true));
         let log = asked.clone();
         let serve = async move |Path([_, _, _, file]): Path<[String; 4]>, headers: HeaderMap| {
             log.lock().unwrap().push(file.clone());

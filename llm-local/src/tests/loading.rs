@@ -74,9 +74,11 @@ fn a_damaged_or_missing_file_is_named() {
 #[tokio::test]
 async fn weights_are_converted_once_and_again_if_either_copy_changes() {
     let mut tiny = Tiny::granite();
-    let (first, identity) = (reply(&tiny).await, tiny.model().identity());
+    let first = reply(&tiny).await;
+    let identity = tiny.model().identity();
     let kept = fs::read_dir(tiny.store.path()).unwrap().next().unwrap().unwrap().path();
-    let (whole, written) = (fs::read(&kept).unwrap(), kept.metadata().unwrap().modified().unwrap());
+    let whole = fs::read(&kept).unwrap();
+    let written = kept.metadata().unwrap().modified().unwrap();
     assert_eq!((reply(&tiny).await, kept.metadata().unwrap().modified().unwrap()), (first.clone(), written));
 
     let mut flipped = whole.clone();

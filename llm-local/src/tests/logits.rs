@@ -2,7 +2,7 @@
 
 use super::tiny::*;
 use crate::Shortcuts;
-use crate::network::{Feed, History, Kernel, log_sum_exp};
+use crate::network::{Feed, Kernel, KvCache, log_sum_exp};
 use std::f64::consts::TAU;
 
 fn reference(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f64>> {
@@ -88,11 +88,12 @@ fn worst_error(tiny: &Tiny, skipped_kernels: usize) -> f64 {
     let mut random = fastrand::Rng::with_seed(1);
     let tokens: Vec<_> = (0..75).map(|_| random.u32(..VOCABULARY as u32)).collect();
     let network = tiny.engine_with(Shortcuts { skipped_kernels, ..Shortcuts::default() }).unwrap().network;
-    let (mut history, mut found) = (History::default(), Vec::new());
+    let mut kv_cache = KvCache::default();
+    let mut found = Vec::new();
     for count in [1, 2, 3, 4, 5, 40, 20] {
-        let tokens = tokens[history.len()..][..count].into();
+        let tokens = tokens[kv_cache.len()..][..count].into();
         let product =
-            network.pass(&mut [Feed { history: &mut history, tokens, asked: (0..count).collect() }]);
+            network.pass(&mut [Feed { kv_cache: &mut kv_cache, tokens, asked: (0..count).collect() }]);
         found.extend((0..count).map(|row| network.logits(&product, row)));
     }
     let errors = found.iter().zip(reference(tiny, &tokens)).map(|(found, expected)| {

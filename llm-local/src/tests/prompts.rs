@@ -95,7 +95,8 @@ fn a_folder_without_a_template_speaks_chat_ml_and_has_no_tools() {
     std::fs::remove_file(tiny.path("tokenizer_config.json")).unwrap();
     tiny.config["eos_token_id"] = json!([265]);
     tiny.write("config.json", tiny.config.to_string());
-    let (engine, request) = (tiny.engine().unwrap(), request("Be brief", "Hi", None));
+    let engine = tiny.engine().unwrap();
+    let request = request("Be brief", "Hi", None);
     assert_eq!(
         prompt(&engine, &request),
         "(<|im_start|>)system\nBe brief(<|im_end|>)\n(<|im_start|>)user\nHi(<|im_end|>)\n(<|im_start|>)assistant\n"

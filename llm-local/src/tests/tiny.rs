@@ -83,7 +83,8 @@ impl Tiny {
         if config["tie_word_embeddings"] == false {
             shapes.push(("lm_head".into(), vec![VOCABULARY, WIDTH]));
         }
-        let (queries, keys) = (HEADS * HEAD, KEY_HEADS * HEAD);
+        let queries = HEADS * HEAD;
+        let keys = KEY_HEADS * HEAD;
         let attention = [
             ("self_attn.q_proj", queries, WIDTH),
             ("self_attn.k_proj", keys, WIDTH),
@@ -202,8 +203,10 @@ fn tokenizer() -> Value {
 
 pub fn request(system: &str, text: &str, schema: Option<Value>) -> Request {
     let mut request = Request::default();
-    (request.system, request.messages) = (system.into(), vec![Message::user(text)]);
-    (request.logprobs, request.max_tokens) = (true, Some(150));
+    request.system = system.into();
+    request.messages = vec![Message::user(text)];
+    request.logprobs = true;
+    request.max_tokens = Some(150);
     if let Some(schema) = schema {
         request.output = Output::Schema {
             name: "answer".into(),

@@ -26,7 +26,8 @@ pub struct Template(Environment<'static>);
 impl Template {
     /// `settings` is `tokenizer_config.json`.
     pub fn read(folder: &Path, settings: &Value, vocabulary: &Vocabulary) -> Result<Self, LoadError> {
-        let (path, inline) = (folder.join(TEMPLATE), &settings["chat_template"]);
+        let path = folder.join(TEMPLATE);
+        let inline = &settings["chat_template"];
         let named = inline.as_array().and_then(|all| all.iter().find(|one| one["name"] == "default"));
         let source = match inline.as_str().or(named.and_then(|one| one["template"].as_str())) {
             _ if path.exists() => read_text(&path)?,

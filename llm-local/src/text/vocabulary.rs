@@ -89,7 +89,8 @@ impl Vocabulary {
     }
 
     pub fn pieces<'a>(&self, text: &'a str) -> Vec<Piece<'a>> {
-        let (mut pieces, mut start) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut start = 0;
         for found in self.control_finder.find_iter(text) {
             pieces.extend([
                 Piece::Text(&text[start..found.start()]),

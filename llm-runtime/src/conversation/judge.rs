@@ -85,7 +85,8 @@ impl<'c> Conversation<'c> {
     /// Takes these as all that the tools returned.
     #[cfg(feature = "cache")]
     pub fn replace_results(&mut self, results: &[ToolResult]) {
-        (self.input, self.tool_results) = (self.task.input(), Vec::new());
+        self.input = self.task.input();
+        self.tool_results = Vec::new();
         self.add_results(results);
     }
 
@@ -200,7 +201,8 @@ impl<'c> Conversation<'c> {
     }
 
     fn settle(&mut self, answer: Answer, reply: String, build: Build<'_>) -> Result<Accepted, Verdict> {
-        let (task, bar) = (self.task, self.task.bar(self.settings));
+        let task = self.task;
+        let bar = self.task.bar(self.settings);
         let settle = |answer: Answer, bar| match task.is_piece {
             true => Ok(answer.settle_piece(&self.input, bar)),
             false => answer.settle(&self.input, bar).map_err(Verdict::NotStated),
@@ -216,7 +218,8 @@ impl<'c> Conversation<'c> {
         if let Err(error) = built {
             return Err(self.refuse(settled.answer, reply, error));
         }
-        let (tool_results, turns) = (std::mem::take(&mut self.tool_results), std::mem::take(&mut self.turns));
+        let tool_results = std::mem::take(&mut self.tool_results);
+        let turns = std::mem::take(&mut self.turns);
         Ok(Accepted { settled, reply, tool_results, turns })
     }
 

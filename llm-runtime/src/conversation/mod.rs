@@ -9,6 +9,7 @@
 mod judge;
 mod pace;
 mod prompt;
+mod repetition;
 mod request;
 mod run;
 mod settings;

@@ -99,7 +99,8 @@ impl Pace {
 
     /// The next turn if it has been free for `unused`, or else the time until then.
     fn take(&self, patience: Duration, unused: Duration) -> Result<Turn<'_>, Duration> {
-        let (mut state, now) = (self.state(), Instant::now());
+        let mut state = self.state();
+        let now = Instant::now();
         let is_up = state.vain_holds <= MAX_VAIN_HOLDS;
         let gap = if is_up { self.gap.max(state.learned_gap) } else { self.gap };
         let held_until = state.held_until.filter(|until| is_up && *until - now < patience);
@@ -154,7 +155,8 @@ impl State {
         let seconds = self.last_reply.map_or(0.0, |(_, at)| at.elapsed().as_secs_f64());
         let gap = self.learned_gap.div_f64(1.0 + RISE_BY_REPLY + RISE_BY_SECOND * seconds);
         self.learned_gap = if gap < FIRST_GAP / 50 { Duration::ZERO } else { gap };
-        (self.strain, self.vain_holds) = (self.strain.saturating_sub(1), 0);
+        self.strain = self.strain.saturating_sub(1);
+        self.vain_holds = 0;
         self.replies_since_hold = self.replies_since_hold.saturating_add(1);
         self.last_reply = Some((self.mark(), Instant::now()));
     }

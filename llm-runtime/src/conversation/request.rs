@@ -32,7 +32,8 @@ impl Frame {
             Mode::Json | Mode::Prompt => Dialect::Local,
         };
         let asking = asking(&task.ty, dialect);
-        let (mut tools, mut tool_choice) = (tool_specs(task, info.dialect)?, ToolChoice::Auto);
+        let mut tools = tool_specs(task, info.dialect)?;
+        let mut tool_choice = ToolChoice::Auto;
         let output = match settings.mode {
             Mode::Schema => enforcing(asking, asking.schema.clone()?, dialect),
             Mode::Json => Output::Json,
@@ -54,7 +55,7 @@ impl Frame {
         let learned = task.lesson.iter().flat_map(|lesson| lesson.examples_for(&task.text));
         let own = task.examples.iter().map(|(input, answer)| (input, answer));
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
-            [Message::user(input), Message::assistant(asking.example(&task.ty, answer.clone()))]
+            [Message::user(input), Message::assistant(asking.example(answer.clone()))]
         });
         let asked = Message::User { text: task.text.clone(), media: task.media.clone() };
         let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
@@ -94,7 +95,8 @@ impl Frame {
         } else if request.tool_choice == ToolChoice::Auto {
             request.tool_choice = ToolChoice::None;
         }
-        (request.output, request.standalone_fields) = (self.output.clone(), Default::default());
+        request.output = self.output.clone();
+        request.standalone_fields = Default::default();
         match (&position.step, request.messages.last_mut()) {
             (Step::ReAsk { reply, .. }, _) => {
                 request.messages.extend([Message::assistant(prompt::quoted(reply)), Message::user(asked)])

@@ -1,6 +1,7 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
 use super::judge::{Accepted, Build, Conversation};
+use super::repetition::Repetition;
 use super::settings::Settings;
 use super::step::Verdict;
 use super::task::Task;
@@ -11,7 +12,6 @@ use crate::model::{Message, Reply, ToolResult};
 use crate::outcome::Log;
 use crate::{Cause, ParseOptions};
 use futures_util::{StreamExt, stream};
-use llm_core::internal::Repetition;
 use std::sync::Arc;
 
 /// The most tool calls that run at once.
@@ -43,7 +43,8 @@ impl Run<'_> {
     pub async fn converse(&mut self, mut conversation: Conversation<'_>) -> Result<Accepted, Cause> {
         let settings = conversation.settings;
         loop {
-            let (request, options) = (conversation.request(), conversation.options());
+            let request = conversation.request();
+            let options = conversation.options();
             let view = self.view.as_deref_mut().filter(|_| !conversation.is_second_look());
             let view = view.map(|view| (view as &mut dyn View, &options, repetition(&conversation)));
             let reply = match transport::send(settings, request, view, &mut self.log, &self.clock).await {
@@ -69,7 +70,8 @@ impl Run<'_> {
                 Err(verdict) => verdict,
             };
             let calls_tools = matches!(verdict, Verdict::CallsTools);
-            let (cause, advanced) = (verdict.cause(), conversation.advance(verdict));
+            let cause = verdict.cause();
+            let advanced = conversation.advance(verdict);
             self.log.close(settings.model.info(), advanced.clone().err().or(cause));
             advanced?;
             if calls_tools {

@@ -1,5 +1,6 @@
 //! One request, sent again while its failures are transient.
 
+use super::repetition::Repetition;
 use super::settings::Settings;
 use crate::clock::Clock;
 use crate::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, Stop};
@@ -7,7 +8,6 @@ use crate::outcome::Log;
 use crate::{Cause, ParseOptions, telemetry};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::future::{BoxFuture, poll_fn};
-use llm_core::internal::Repetition;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::task::Poll;
@@ -69,7 +69,11 @@ pub async fn send(
     log: &mut Log,
     clock: &Clock,
 ) -> Result<Reply, Cause> {
-    let (mut delays, mut failures, mut refusals, mut overtaken, mut last_refusal) = (None, 0, 0, 0, None);
+    let mut delays = None;
+    let mut failures = 0;
+    let mut refusals = 0;
+    let mut overtaken = 0;
+    let mut last_refusal = None;
     let patience = || clock.left_of(settings.timeout).min(MAX_HINT);
     loop {
         let turn = settings.pace.turn(clock, patience()).await;
@@ -134,12 +138,14 @@ async fn send_once(
     view: &mut Option<Watcher<'_>>,
     log: &mut Log,
 ) -> Result<Reply, ModelError> {
-    let (span, started) = (telemetry::request_span(settings.model.info(), request), Instant::now());
+    let span = telemetry::request_span(settings.model.info(), request);
+    let started = Instant::now();
     log.pending = Some(Default::default());
     let looped = &OnceLock::new();
     let mut show = view.as_mut().map(|(view, options, repetition)| {
         view.begin();
-        let (mut text, mut next_look) = (String::new(), 0);
+        let mut text = String::new();
+        let mut next_look = 0;
         move |piece: &str| {
             view.show(piece, options);
             text.push_str(piece);

@@ -46,14 +46,17 @@ pub async fn extract<'r>(
     view: Option<&'r mut dyn View>,
     build: Build<'r>,
 ) -> Result<Extraction<Answer>, Error> {
-    let (span, started) = (telemetry::extraction_span(job.task.type_name), Instant::now());
+    let span = telemetry::extraction_span(job.task.type_name);
+    let started = Instant::now();
     let mut run = Run { log: Log::default(), clock: Default::default(), rounds: Vec::new(), view, build };
     let result = ask_in_turn(tiers, job, &mut run).instrument(span.clone()).await;
     let attempts = run.log.attempts;
     let usage = attempts.iter().map(|attempt| attempt.usage).sum();
     let result = match result {
         Ok(((Accepted { settled, reply, tool_results, .. }, cache), tier)) => {
-            let (mut value, evidence, withheld) = (settled.answer, settled.evidence, settled.withheld);
+            let mut value = settled.answer;
+            let evidence = settled.evidence;
+            let withheld = settled.withheld;
             value.repairs.trace();
             let repairs = std::mem::take(&mut value.repairs);
             let model = tier.settings.model_name.clone();
@@ -85,8 +88,10 @@ async fn ask_in_turn<'t>(
     job.mistake.clone().map_or(Ok(()), Err)?;
     let mut doubted = None;
     loop {
-        let (tier, clock) = (&tiers[0], Arc::<Clock>::default());
-        (tiers, run.clock) = (&tiers[1..], clock.clone());
+        let tier = &tiers[0];
+        let clock = Arc::<Clock>::default();
+        tiers = &tiers[1..];
+        run.clock = clock.clone();
         // After a panic only the log is read.
         let ended = clock
             .run(tier.settings.timeout, pin!(AssertUnwindSafe(ask(tier, job, run)).catch_unwind()))

@@ -20,7 +20,8 @@ pub struct Learn {
 
 impl Learn {
     pub(crate) fn new(client: Client, ty: DynamicType, samples: Vec<Sample>) -> Self {
-        let (example_tokens, progress) = (Course::EXAMPLE_TOKENS, Box::new(|_, _| ()));
+        let example_tokens = Course::EXAMPLE_TOKENS;
+        let progress = Box::new(|_, _| ());
         Self { client, ty, samples, hint: String::new(), precision: None, example_tokens, progress }
     }
 
@@ -58,7 +59,8 @@ impl IntoFuture for Learn {
         let Self { client, ty, samples, hint, precision, example_tokens, mut progress } = self;
         Box::pin(async move {
             let course = Course::new(&ty, samples, [client.model().into(), hint], example_tokens, precision)?;
-            let (trials, mut answers) = (course.trials(), Vec::new());
+            let trials = course.trials();
+            let mut answers = Vec::new();
             let call = |index: usize| {
                 let (at, text, lesson) = &trials[index];
                 let mut call = client.extract_as(&ty, *text).lesson(lesson).min_confidence(0.0).in_pieces();

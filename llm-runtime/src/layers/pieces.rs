@@ -52,11 +52,13 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
 }
 
 async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<'_>) -> Answered {
-    let (mut all, mut failure) = (Extraction::of(()), None);
+    let mut all = Extraction::of(());
+    let mut failure = None;
     while failure.is_none()
         && let Some(round) = reading.round()
     {
-        let (mut answers, mut too_large) = (Vec::new(), Vec::new());
+        let mut answers = Vec::new();
+        let mut too_large = Vec::new();
         for (at, result) in ask(tiers, job, &round).await {
             match result.map(|one| all.absorb(one)) {
                 Ok(answer) => answers.push((at, answer)),
@@ -75,7 +77,8 @@ async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<
     let settled = failure.map_or_else(|| reading.settle().map_err(Cause::NotStated), Err).and_then(|done| {
         let built = catch_unwind(AssertUnwindSafe(|| build(&done)));
         built.map_err(|panic| fallback::panicked(&*panic))?.map_err(ParseError::shortened)?;
-        (all.evidence, all.withheld) = (done.evidence, done.withheld);
+        all.evidence = done.evidence;
+        all.withheld = done.withheld;
         Ok(done.answer)
     });
     match settled {
@@ -97,7 +100,9 @@ async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)>
     if !round.is_of_pieces() {
         (each.examples, each.lesson) = Default::default();
     }
-    let (tiers, each, unanswered) = (&tiers, &each, &AtomicUsize::new(0));
+    let tiers = &tiers;
+    let each = &each;
+    let unanswered = &AtomicUsize::new(0);
     let goes_on = |_: &usize| future::ready(unanswered.load(Relaxed) < AT_ONCE);
     let calls = stream::iter(0..round.questions.len()).take_while(goes_on).map(|at| async move {
         let (ty, text) = round.questions[at].clone();

@@ -5,7 +5,7 @@ use crate::conversation::View;
 use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
 use futures_util::task::AtomicWaker;
-use llm_core::internal::{Answer, Items, Parts, Preview};
+use llm_core::internal::{Answer, Items, Preview, shape_of};
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -42,22 +42,59 @@ impl<I: LlmOutput + Send> Extract<Vec<I>> {
     }
 }
 
+/// Makes partial results of a growing reply.
+trait Parts<P>: Default + Send + 'static {
+    /// A newer part replaces one that has not been taken yet.
+    const SUPERSEDES: bool;
+
+    /// The parts that the newest text gives.
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<P>;
+
+    /// Whether the parts so far stand, and those that are still due.
+    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<P>) {
+        (true, Vec::new())
+    }
+}
+
+impl Parts<Value> for Preview {
+    const SUPERSEDES: bool = true;
+
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Value> {
+        self.advance(shape_of(ty), reply, options).into_iter().collect()
+    }
+}
+
+impl<I: LlmOutput> Parts<I> for Items {
+    const SUPERSEDES: bool = false;
+
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
+        self.advance(shape_of(ty), reply, options)
+    }
+
+    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
+        let stand = answer.build::<Vec<Value>>(ty).is_ok_and(|all| all.starts_with(self.given()));
+        let mut items: Vec<I> = answer.build(ty).unwrap_or_default();
+        items.drain(..if stand { self.given().len().min(items.len()) } else { 0 });
+        (stand, items)
+    }
+}
+
 type Queue<P, T> = Arc<Mutex<VecDeque<Result<Event<P, T>, Error>>>>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct Feed<R: Parts, T> {
+struct Feed<R, P, T> {
     parts_of: R,
     ty: DynamicType,
     reply: String,
-    queue: Queue<R::Part, T>,
+    queue: Queue<P, T>,
     reader: Arc<AtomicWaker>,
 }
 
-impl<R: Parts, T: Send> Feed<R, T> {
-    fn push(&mut self, parts: Vec<R::Part>) {
+impl<R: Parts<P>, P: Send, T: Send> Feed<R, P, T> {
+    fn push(&mut self, parts: Vec<P>) {
         let mut queue = lock(&self.queue);
         for part in parts {
             queue.pop_back_if(|last| R::SUPERSEDES && matches!(last, Ok(Event::Partial(_))));
@@ -75,7 +112,7 @@ impl<R: Parts, T: Send> Feed<R, T> {
     }
 }
 
-impl<R: Parts, T: Send> View for Feed<R, T> {
+impl<R: Parts<P>, P: Send, T: Send> View for Feed<R, P, T> {
     fn begin(&mut self) {
         if !std::mem::take(&mut self.reply).is_empty() {
             self.parts_of = R::default();
@@ -86,18 +123,20 @@ impl<R: Parts, T: Send> View for Feed<R, T> {
 
     fn show(&mut self, piece: &str, options: &ParseOptions<'_>) {
         self.reply.push_str(piece);
-        let parts = self.parts_of.advance(&self.ty, &self.reply, options);
+        let parts = self.parts_of.parts(&self.ty, &self.reply, options);
         self.push(parts);
     }
 }
 
 /// From the first poll on, the loop runs as a task, so a slow reader never holds it up.
-fn events<T: LlmOutput + Send, R: Parts>(
+fn events<T: LlmOutput + Send, P: Send + 'static, R: Parts<P>>(
     extract: Extract<T>,
     parts_of: R,
-) -> BoxStream<'static, Result<Event<R::Part, T>, Error>> {
-    let (queue, reader) = (Queue::default(), Arc::new(AtomicWaker::new()));
-    let (ty, reply) = (extract.job.task.ty.clone(), String::new());
+) -> BoxStream<'static, Result<Event<P, T>, Error>> {
+    let queue = Queue::default();
+    let reader = Arc::new(AtomicWaker::new());
+    let ty = extract.job.task.ty.clone();
+    let reply = String::new();
     let mut feed = Feed { parts_of, ty, reply, queue: queue.clone(), reader: reader.clone() };
     let mut work = Some(Box::pin(detached(async move {
         let (done, answer) = extract.run(Some(&mut feed)).await?;

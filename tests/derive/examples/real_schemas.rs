@@ -21,7 +21,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             schemas.push((row["id"].to_string(), row["schema"].take()));
         }
     }
-    let (mut imported, mut accepted, mut wrong, mut random) = (0, 0, 0, fastrand::Rng::with_seed(1));
+    let mut imported = 0;
+    let mut accepted = 0;
+    let mut wrong = 0;
+    let mut random = fastrand::Rng::with_seed(1);
     for (id, schema) in &schemas {
         let Ok(ty) = DynamicType::from_json_schema(schema).inspect_err(|error| println!("{id}: {error}"))
         else {

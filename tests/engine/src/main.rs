@@ -90,7 +90,8 @@ impl Contender {
         set: &Set,
         (client, process): &(Client, u32),
     ) -> Result<Totals> {
-        let (client, process) = (client.clone().max_tokens(400, 400), *process);
+        let client = client.clone().max_tokens(400, 400);
+        let process = *process;
         // Untimed, so that each contender has its model in memory and has read the instructions.
         let (warm_up, records) = set.records.split_last().context("the set is empty")?;
         let _ = client.extract_as(&set.ty, &warm_up.text).await;
@@ -98,7 +99,8 @@ impl Contender {
         let concurrency =
             if matches!(self, Self::LocalBatch | Self::ServerFastBatch) { arguments.concurrency } else { 1 };
         let calls = stream::iter(records).map(|record| (record, client.extract_as(&set.ty, &record.text)));
-        let (cpu_start, start) = (process::cpu_seconds(process)?, Instant::now());
+        let cpu_start = process::cpu_seconds(process)?;
+        let start = Instant::now();
         let results: Vec<_> = batch(calls, concurrency).collect().await;
         let mut totals = Totals {
             seconds: start.elapsed().as_secs_f64(),
@@ -129,9 +131,11 @@ impl Totals {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let (mut all, mut starts) = (vec![Totals::default(); arguments.contenders.len()], Vec::new());
+    let mut all = vec![Totals::default(); arguments.contenders.len()];
+    let mut starts = Vec::new();
     println!("{}---|---|", Score::HEADER.replacen('\n', " ms a record | CPU ms a record |\n", 1));
-    let (is_alone, mut started) = (arguments.contenders.len() == 1, None);
+    let is_alone = arguments.contenders.len() == 1;
+    let mut started = None;
     for folder in &arguments.sets {
         let set = Set::load(folder, &arguments.split, arguments.records + 1)?;
         for (&contender, all) in arguments.contenders.iter().zip(&mut all) {

@@ -29,7 +29,8 @@ const KINDS: [(&str, Line); 5] = [
 ];
 
 fn time(line: Line, bytes: usize, values: usize) -> Duration {
-    let (mut input, mut all) = (String::new(), Vec::new());
+    let mut input = String::new();
+    let mut all = Vec::new();
     while input.len() < bytes {
         let (text, value) = line(all.len());
         input += &text;

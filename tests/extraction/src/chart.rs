@@ -16,7 +16,8 @@ pub fn draw(path: &Path, all: &[Results]) -> Result<()> {
         .margin(16)
         .set_left_and_bottom_label_area_size(48)
         .build_cartesian_2d(0.0..100.0, 0.0..100.0)?;
-    let (font, whole) = (("sans-serif", 16), |figure: &f64| format!("{figure:.0}"));
+    let font = ("sans-serif", 16);
+    let whole = |figure: &f64| format!("{figure:.0}");
     let mut mesh = chart.configure_mesh();
     mesh.x_desc("Recall, %").y_desc("Precision, %").max_light_lines(0).label_style(font);
     mesh.x_label_formatter(&whole).y_label_formatter(&whole).draw()?;
@@ -24,7 +25,8 @@ pub fn draw(path: &Path, all: &[Results]) -> Result<()> {
     let dots: Vec<_> = all.iter().map(place).collect();
     let mut taken: Vec<Area> = dots.iter().map(|(x, y)| [x - 4..x + 4, y - 4..y + 4]).collect();
     for (one, at) in all.iter().zip(dots) {
-        let (score, line) = (one.score(), line(one));
+        let score = one.score();
+        let line = line(one);
         let colour = if line.is_empty() { RGBColor(90, 90, 90) } else { RGBColor(0, 100, 200) };
         chart.draw_series(LineSeries::new(line, colour.mix(0.5).stroke_width(2)))?;
         let offset = free_side(at, 8 * one.name.len() as i32, &mut taken);
@@ -53,7 +55,8 @@ fn free_side((x, y): (i32, i32), width: i32, taken: &mut Vec<Area>) -> (i32, i32
 fn line(results: &Results) -> Vec<(f64, f64)> {
     let mut values: Vec<_> = results.outcomes().flat_map(|outcome| outcome.returned.clone()).collect();
     values.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let (mut right, expected) = (0.0, results.score().expected());
+    let mut right = 0.0;
+    let expected = results.score().expected();
     let point = |(given, (_, is_right)): (u32, (f32, bool))| {
         right += f64::from(is_right);
         (100.0 * right / expected, 100.0 * right / f64::from(given))

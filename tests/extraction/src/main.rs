@@ -107,7 +107,9 @@ impl Arguments {
                 sizes.sum::<Result<_>>()?,
             ))
         };
-        let (before, done, after) = (now()?, work()?, now()?);
+        let before = now()?;
+        let done = work()?;
+        let after = now()?;
         Ok((done, (after.1 > before.1).then_some(after.0 - before.0)))
     }
 }

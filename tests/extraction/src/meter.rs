@@ -18,7 +18,8 @@ pub struct Meter {
 
 impl Meter {
     pub fn start(server: &str, folder: PathBuf) -> Result<Self> {
-        let (server, (sender, replies)) = (server.to_owned(), mpsc::channel());
+        let server = server.to_owned();
+        let (sender, replies) = mpsc::channel();
         let forward = move |uri: Uri, body: Bytes| async move {
             let result = recorded(&server, uri.path(), body, &folder).await;
             let (status, body) = result.as_ref().map_or((502, Value::Null), Clone::clone);

@@ -8,7 +8,8 @@ const TICKS_PER_SECOND: f64 = 100.0;
 
 /// With that of its children, since Ollama computes in one. It may end that one and start another.
 pub fn cpu_seconds(id: u32) -> Result<f64> {
-    let (mut ticks, id) = (None, id.to_string());
+    let mut ticks = None;
+    let id = id.to_string();
     for entry in fs::read_dir("/proc")? {
         let path = entry?.path();
         let Ok(stat) = fs::read_to_string(path.join("stat")) else { continue };

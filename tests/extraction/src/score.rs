@@ -30,7 +30,8 @@ impl Outcome {
             Ok(done) => (done.value.clone(), done.attempts.len(), done.usage),
             Err(error) => (Value::Null, error.attempts.len(), error.usage),
         };
-        let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+        let input_tokens = usage.input_tokens;
+        let output_tokens = usage.output_tokens;
         Self { id: id.into(), value, calls, input_tokens, output_tokens, ..Self::default() }
     }
 

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use llm_core::internal::{Items, Parts, Preview};
+use llm_core::internal::{Items, Preview, shape_of};
 use llm_runtime::{Dialect, DynamicType, LlmOutput, ParseErrorKind, ParseOptions, RepairKind};
 use repair_tests::types::{Kit, Loose, Order, Row, Rows, Stock};
 use serde::Serialize;
@@ -19,7 +19,8 @@ fn add<T: LlmOutput>(parsers: &mut Vec<fn(&str, &ParseOptions<'_>)>) {
 fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(left), Value::Number(right)) if left.is_f64() || right.is_f64() => {
-            let (left, right) = (left.as_f64().unwrap(), right.as_f64().unwrap());
+            let left = left.as_f64().unwrap();
+            let right = right.as_f64().unwrap();
             (left - right).abs() <= left.abs() * 1e-14 + f64::MIN_POSITIVE
         }
         (Value::Array(left), Value::Array(right)) => {
@@ -53,16 +54,19 @@ fn is_known_exception(kind: ParseErrorKind, reply: &str) -> bool {
 /// Streamed items are those of the whole reply. They are taken back only if the first bracket was not the
 /// answer, but stood in reasoning, in prose, under an extra key or in the text of a bullet.
 fn streams_as_whole<I: LlmOutput + Serialize + Send>(reply: &str, step: usize) {
-    let (ty, options) = (DynamicType::of::<Vec<I>>(), ParseOptions::default());
-    let (mut items, mut preview, mut streamed) = (Items::<I>::default(), Preview::default(), Vec::new());
+    let shape = shape_of(DynamicType::of::<Vec<I>>());
+    let options = ParseOptions::default();
+    let mut items = Items::default();
+    let mut preview = Preview::default();
+    let mut streamed = Vec::<I>::new();
     for (end, _) in reply.char_indices().step_by(step) {
-        streamed.extend(items.advance(ty, &reply[..end], &options));
-        preview.advance(ty, &reply[..end], &options);
+        streamed.extend(items.advance(shape, &reply[..end], &options));
+        preview.advance(shape, &reply[..end], &options);
     }
     let Ok(whole) = Vec::<I>::parse_repair(reply) else { return };
     let expected = json!(whole.value);
     if whole.repairs.is_empty() {
-        assert_eq!(Preview::default().advance(ty, reply, &options), std::slice::from_ref(&expected));
+        assert_eq!(Preview::default().advance(shape, reply, &options), Some(expected.clone()));
     }
     if !expected.as_array().unwrap().starts_with(json!(streamed).as_array().unwrap()) {
         let is_outside = |kind| {
@@ -77,11 +81,13 @@ fn streams_as_whole<I: LlmOutput + Serialize + Send>(reply: &str, step: usize) {
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, reply)) = data.split_first() else { return };
-    let (reply, mut parsers) = (String::from_utf8_lossy(reply), Vec::new());
+    let reply = String::from_utf8_lossy(reply);
+    let mut parsers = Vec::new();
     derive_tests::for_each_type!(add(&mut parsers));
     let dialect =
         [Dialect::Standard, Dialect::Standard, Dialect::LocalLite, Dialect::OpenAi][usize::from(choice >> 6)];
-    let (options, index) = (ParseOptions { dialect, ..ParseOptions::default() }, usize::from(choice & 63));
+    let options = ParseOptions { dialect, ..ParseOptions::default() };
+    let index = usize::from(choice & 63);
     match repair_tests::TYPES.get(index) {
         Some(ty) => {
             drop(repair_tests::parse(ty, &reply, &options).map(|parsed| parsed.repairs.iter().count()))

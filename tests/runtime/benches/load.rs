@@ -62,7 +62,8 @@ async fn reply(uri: Uri, axum::Json(body): axum::Json<Value>) -> Response {
 async fn ours(client: &Client, calls: usize) -> (usize, usize) {
     let calls = stream::iter(0..calls).map(|index| (index, client.extract::<Person>(text(index))));
     let mut results = batch(calls, AT_ONCE);
-    let (mut right, mut requests) = (0, 0);
+    let mut right = 0;
+    let mut requests = 0;
     while let Some((index, result)) = results.next().await {
         requests += result.as_ref().map_or_else(|error| error.attempts.len(), |done| done.attempts.len());
         right += usize::from(result.map(|done| assert_eq!(done.value.name, index.to_string())).is_ok());
@@ -147,10 +148,11 @@ async fn main() {
 
     let probe = Mock::start((Protocol::Chat, "compatible"), [Act::Say(LI_LEI)]);
     probe.client().extract::<Person>(ABOUT_LI_LEI).await.unwrap();
-    let (request, http) =
-        (probe.received().remove(0).body, reqwest::Client::builder().no_proxy().build().unwrap());
+    let request = probe.received().remove(0).body;
+    let http = reqwest::Client::builder().no_proxy().build().unwrap();
     for path in ["/plain", "/logprobs"] {
-        let (client, endpoint) = (client(path), format!("{url}{path}/chat/completions"));
+        let client = client(path);
+        let endpoint = format!("{url}{path}/chat/completions");
         let mut best = [Duration::MAX; 2];
         for _ in 0..7 {
             best[0] =

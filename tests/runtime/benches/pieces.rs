@@ -10,13 +10,17 @@ fn kilobytes(field: &str) -> f64 {
 }
 
 fn measure(pages: usize) {
-    let (planted, client) = (Planted::new(pages, pages * 10 / 3, 1), Client::new(reader()));
-    let (before, started) = (kilobytes("VmRSS:"), cpu_time::ProcessTime::now());
+    let planted = Planted::new(pages, pages * 10 / 3, 1);
+    let client = Client::new(reader());
+    let before = kilobytes("VmRSS:");
+    let started = cpu_time::ProcessTime::now();
     let done = client.extract::<Ledger>(&planted.text).in_pieces().blocking().unwrap();
-    let (took, grown) = (started.elapsed(), kilobytes("VmHWM:") - before);
+    let took = started.elapsed();
+    let grown = kilobytes("VmHWM:") - before;
     planted.check(&done);
-    let (rows, megabytes, pieces) =
-        (planted.rows.len(), planted.text.len() as f64 / 1e6, done.attempts.len());
+    let rows = planted.rows.len();
+    let megabytes = planted.text.len() as f64 / 1e6;
+    let pieces = done.attempts.len();
     println!(
         "| {pages} | {rows} | {megabytes:.1} | {pieces} | {} | {:.1} |",
         took.as_millis(),

@@ -87,8 +87,8 @@ pub struct Mock {
 
 impl Mock {
     pub fn start((protocol, name): (Protocol, &'static str), acts: impl IntoIterator<Item = Act>) -> Self {
-        let (acts, received) =
-            (Arc::new(Mutex::new(VecDeque::from_iter(acts))), Arc::new(Mutex::new(Vec::new())));
+        let acts = Arc::new(Mutex::new(VecDeque::from_iter(acts)));
+        let received = Arc::new(Mutex::new(Vec::new()));
         let log = received.clone();
         let url = test_support::serve(axum::Router::new().fallback(
             async move |uri: Uri, headers: HeaderMap, raw: String| {

@@ -24,7 +24,9 @@ impl Limit {
             None => {}
         }
         let is_admitted = *left >= 1.0;
-        (*last, *left, *requests) = (now, *left - f64::from(is_admitted), *requests + 1);
+        *last = now;
+        *left = *left - f64::from(is_admitted);
+        *requests = *requests + 1;
         is_admitted
     }
 

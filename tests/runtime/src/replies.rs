@@ -42,7 +42,8 @@ pub fn error(protocol: Protocol, message: &str) -> Value {
 /// A token for each byte, spelled as the protocol's servers spell a part of a character.
 fn entries(protocol: Protocol, text: &str) -> Value {
     let entry = |byte: u8| {
-        let (token, logprob) = (String::from_utf8_lossy(&[byte]).into_owned(), -f64::from(byte) / 256.0);
+        let token = String::from_utf8_lossy(&[byte]).into_owned();
+        let logprob = -f64::from(byte) / 256.0;
         match protocol {
             Gemini => json!({"token": token, "logProbability": logprob}),
             Ollama => json!({"token": token, "logprob": logprob, "bytes": token.as_bytes()}),
@@ -116,7 +117,8 @@ pub fn whole(protocol: Protocol, act: &Act, logprobs: bool) -> Value {
         }
     };
     let [model, id] = if protocol == Gemini { ["modelVersion", "responseId"] } else { ["model", "id"] };
-    (whole[model], whole[id]) = ("some-model-1".into(), "response-1".into());
+    whole[model] = "some-model-1".into();
+    whole[id] = "response-1".into();
     whole
 }
 
@@ -134,7 +136,9 @@ pub fn frame(protocol: Protocol, event: &Value) -> String {
 
 pub fn frames(protocol: Protocol, act: &Act, logprobs: bool) -> Vec<String> {
     let entries = |piece: &str| logprobs.then(|| entries(protocol, piece));
-    let ((text, calls, _), mut whole, mut events) = (parts(act), whole(protocol, act, logprobs), Vec::new());
+    let (text, calls, _) = parts(act);
+    let mut whole = whole(protocol, act, logprobs);
+    let mut events = Vec::new();
     match protocol {
         Chat => {
             let delta = |delta| json!({"choices": [{"delta": delta, "finish_reason": null}], "usage": null});
@@ -198,7 +202,8 @@ pub fn frames(protocol: Protocol, act: &Act, logprobs: bool) -> Vec<String> {
                 pieces(text)
                     .map(|piece| json!({"message": {"role": "assistant", "content": piece}, "done": false, "logprobs": entries(&piece)})),
             );
-            (whole["message"]["content"], whole["logprobs"]) = ("".into(), Value::Null);
+            whole["message"]["content"] = "".into();
+            whole["logprobs"] = Value::Null;
             events.push(whole);
         }
     }

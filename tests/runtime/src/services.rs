@@ -27,7 +27,8 @@ pub fn chat_fields(service: &str) -> &'static str {
 }
 
 pub fn check(service: &str, body: &Value) -> Verdict {
-    let (has_tools, is_stream) = (body.get("tools").is_some(), body["stream"] == true);
+    let has_tools = body.get("tools").is_some();
+    let is_stream = body["stream"] == true;
     let turns = list(&body["messages"]).iter().chain(list(&body["input"]));
     let mut own_turns = turns.filter(|turn| turn["role"] == "assistant");
     match service {

@@ -21,8 +21,8 @@ impl std::io::Write for Log {
 
 #[tokio::test]
 async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
-    let (log, metrics) =
-        (Log::default(), metrics_exporter_prometheus::PrometheusBuilder::new().install_recorder().unwrap());
+    let log = Log::default();
+    let metrics = metrics_exporter_prometheus::PrometheusBuilder::new().install_recorder().unwrap();
     let writer = log.clone();
     tracing_subscriber::fmt()
         .with_max_level(tracing::Level::TRACE)
@@ -31,8 +31,11 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
         .with_writer(move || writer.clone())
         .init();
 
-    let (mut usage, mut info) = (Usage::new(10, 5), Info::new("scripted", "scripted"));
-    (usage.cached_tokens, usage.reasoning_tokens, info.server) = (4, 3, Some(("models.test".into(), 443)));
+    let mut usage = Usage::new(10, 5);
+    let mut info = Info::new("scripted", "scripted");
+    usage.cached_tokens = 4;
+    usage.reasoning_tokens = 3;
+    info.server = Some(("models.test".into(), 443));
     let reply = |text: &str| Reply {
         usage,
         model: Some("scripted-1".into()),

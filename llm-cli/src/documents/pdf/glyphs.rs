@@ -38,7 +38,8 @@ pub struct Drawn {
 
 /// `None` if the page takes too many steps.
 pub fn of<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Option<Drawn> {
-    let (mut drawn, bounds) = (Drawn::default(), Rect::new(-1e6, -1e6, 1e6, 1e6));
+    let mut drawn = Drawn::default();
+    let bounds = Rect::new(-1e6, -1e6, 1e6, 1e6);
     let mut context =
         Context::new(Affine::IDENTITY, bounds, cache, page.xref(), InterpreterSettings::default());
     match catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut drawn))) {
@@ -74,11 +75,12 @@ impl Device<'_> for Drawn {
                 Drawing::Type3(drawn) => drawn.advance_width(),
             };
             let place = props.transform * glyph.transform();
-            let (origin, em) =
-                (place * Point::ZERO, place * Point::new(UNITS_PER_EM, 0.0) - place * Point::ZERO);
-            let (along, width) =
-                (em.normalize(), em.length() * advance.map_or(0.5, |units| f64::from(units) / UNITS_PER_EM));
-            let (start, baseline) = (along.dot(origin.to_vec2()), -along.cross(origin.to_vec2()));
+            let origin = place * Point::ZERO;
+            let em = place * Point::new(UNITS_PER_EM, 0.0) - place * Point::ZERO;
+            let along = em.normalize();
+            let width = em.length() * advance.map_or(0.5, |units| f64::from(units) / UNITS_PER_EM);
+            let start = along.dot(origin.to_vec2());
+            let baseline = -along.cross(origin.to_vec2());
             let size = (place * Point::new(0.0, UNITS_PER_EM) - origin).length();
             let direction = ((em.atan2() / std::f64::consts::FRAC_PI_4).round() as i8).rem_euclid(8);
             if (start + baseline + width + size).is_finite() {

@@ -52,7 +52,8 @@ fn is_level(one: &Glyph, other: &Glyph) -> bool {
 
 /// Joins glyphs that were drawn one after another, up to a wide gap.
 fn runs(glyphs: Vec<Glyph>) -> Vec<Glyph> {
-    let (mut runs, mut has_space) = (Vec::<Glyph>::new(), false);
+    let mut runs = Vec::<Glyph>::new();
+    let mut has_space = false;
     for mut glyph in glyphs {
         glyph.text.retain(|char| !char.is_control());
         if glyph.text.trim().is_empty() {
@@ -77,7 +78,8 @@ fn runs(glyphs: Vec<Glyph>) -> Vec<Glyph> {
                 run.text.extend([between, &glyph.text]);
                 run.end = glyph.end;
                 if is_power || glyph.size > run.size {
-                    (run.baseline, run.size) = (glyph.baseline, run.size.max(glyph.size));
+                    run.baseline = glyph.baseline;
+                    run.size = run.size.max(glyph.size);
                 }
             }
             None => runs.push(glyph),
@@ -102,7 +104,8 @@ fn is_prose_beside_prose(row: &[&Glyph]) -> bool {
 }
 
 fn write(lines: &[Vec<&Glyph>]) -> String {
-    let (mut text, mut above) = (String::new(), None::<&Glyph>);
+    let mut text = String::new();
+    let mut above = None::<&Glyph>;
     for line in lines {
         if let Some(above) = above.replace(line[0]) {
             let is_apart =

@@ -24,8 +24,11 @@ pub fn read(bytes: Vec<u8>, limit: u64) -> Result<Document> {
         LoadPdfError::Decryption(error) => anyhow!("the PDF is locked: {error}"),
         LoadPdfError::Invalid => anyhow!("the PDF is damaged: its pages cannot be found"),
     })?;
-    let (mut text, mut page_starts, cache) = (String::new(), Vec::new(), InterpreterCache::new());
-    let (mut pictures, mut written) = (0, 0);
+    let mut text = String::new();
+    let mut page_starts = Vec::new();
+    let cache = InterpreterCache::new();
+    let mut pictures = 0;
+    let mut written = 0;
     for (number, page) in (1..).zip(pdf.pages().iter()) {
         if page.page_stream().is_none() && page.raw().contains_key(CONTENTS) {
             bail!("the PDF is damaged: page {number} cannot be read");

@@ -9,7 +9,8 @@ const DICTIONARY_BYTES: usize = 2_048;
 
 /// Checks each stream that is only deflated, as nearly all are. Pictures are never unpacked.
 pub fn check(pdf: &[u8], limit: u64) -> Result<()> {
-    let (mut room, mut done) = (limit, 0);
+    let mut room = limit;
+    let mut done = 0;
     let is_encrypted = memmem::find(pdf, b"/Encrypt").is_some();
     for at in memmem::find_iter(pdf, "stream") {
         let Some(before) = pdf.get(done.max(at.saturating_sub(DICTIONARY_BYTES))..at) else { continue };

@@ -94,7 +94,8 @@ fn is_within(number: &serde_json::Number, end: End, limit: Limit) -> bool {
 
 /// In decimal, so that 19.99 is a multiple of 0.01.
 fn is_multiple(number: &serde_json::Number, unit: &serde_json::Number) -> bool {
-    let (number, unit) = (Decimal::of(number), Decimal::of(unit));
+    let number = Decimal::of(number);
+    let unit = Decimal::of(unit);
     let shifted = |rest: u128, _| rest * 10 % unit.digits;
     number.digits == 0
         || (number.exponent >= unit.exponent

@@ -37,7 +37,8 @@ impl Compiler {
             return Ok(known.clone());
         }
         let text = unambiguous(written);
-        let (mut rest, mut lookaheads) = (text.clone(), Vec::new());
+        let mut rest = text.clone();
+        let mut lookaheads = Vec::new();
         // Zod's emails and Pydantic's decimals start with lookaheads, and each is a pattern of its own.
         while let Some((ahead, must, after)) = leading_lookahead(&rest) {
             lookaheads.push((self.regex(&format!("^(?:{ahead})"))?, must));
@@ -71,7 +72,9 @@ impl Compiler {
 
 /// Respells what is a plain character in JavaScript, and syntax in Rust.
 fn unambiguous(pattern: &str) -> String {
-    let (mut out, mut in_class, mut chars) = (String::new(), false, pattern.chars());
+    let mut out = String::new();
+    let mut in_class = false;
+    let mut chars = pattern.chars();
     while let Some(char) = chars.next() {
         match char {
             '\\' => match chars.next() {
@@ -92,7 +95,10 @@ fn unambiguous(pattern: &str) -> String {
 /// Splits `^(?=ahead)after` or `^(?!ahead)after`, and says which it is.
 fn leading_lookahead(pattern: &str) -> Option<(&str, bool, &str)> {
     let body = pattern.strip_prefix("^(?=").or(pattern.strip_prefix("^(?!"))?;
-    let (mut depth, mut in_class, mut end, mut chars) = (1, false, None, body.char_indices());
+    let mut depth = 1;
+    let mut in_class = false;
+    let mut end = None;
+    let mut chars = body.char_indices();
     while let Some((at, char)) = chars.next() {
         match char {
             '\\' => drop(chars.next()),
@@ -106,6 +112,7 @@ fn leading_lookahead(pattern: &str) -> Option<(&str, bool, &str)> {
         }
         end = end.or((depth == 0).then_some(at));
     }
-    let (ahead, after) = (&body[..end?], &body[end? + 1..]);
+    let ahead = &body[..end?];
+    let after = &body[end? + 1..];
     (!after.starts_with(['?', '*', '+', '{'])).then_some((ahead, pattern.starts_with("^(?="), after))
 }

@@ -78,14 +78,18 @@ pub fn root(document: &Json) -> Result<Root<'_>> {
     let members = document.members().unwrap_or_default();
     let is_schema =
         |json: &Json| json.members().unwrap_or_default().iter().any(|(key, _)| read::is_constraint(key));
-    let (mut schema, mut place, mut wrapper) = (document, "#".to_owned(), None);
+    let mut schema = document;
+    let mut place = "#".to_owned();
+    let mut wrapper = None;
     if !is_schema(document) && members.iter().any(|(key, _)| !read::is_annotation(key)) {
         let mut inner = members.iter().filter(|(key, json)| !read::is_annotation(key) && is_schema(json));
         let (Some((key, json)), None, Some(_)) = (inner.next(), inner.next(), document.text_at("name"))
         else {
             return Err(Invalid.at("#", "it has no keyword of JSON Schema, such as `type` or `properties`"));
         };
-        (schema, place, wrapper) = (json, read::inside("#", key), Some(document));
+        schema = json;
+        place = read::inside("#", key);
+        wrapper = Some(document);
     }
     let outer = |key| wrapper.and_then(|wrapper| wrapper.text_at(key));
     let version = schema.text_at("x-version");

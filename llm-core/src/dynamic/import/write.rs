@@ -83,7 +83,8 @@ impl Writer<'_> {
         }
         self.spend(0)?;
         self.open.push(at);
-        let (mut out, mut apart) = (Object::default(), Vec::new());
+        let mut out = Object::default();
+        let mut apart = Vec::new();
         for rule in &self.graph.nodes[at].rules {
             let keywords = self.rule(rule)?;
             if keywords.0.iter().any(|(key, _)| key == "allOf" || out.get_mut(key).is_some()) {

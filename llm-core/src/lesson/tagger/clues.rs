@@ -9,12 +9,15 @@ pub type Clues = [u64; 13];
 
 /// The clues of each word of a text.
 pub fn of(input: &Input) -> Vec<Clues> {
-    let (text, words) = (input.text(), input.words());
-    let (count, quantities) = (words.all.len(), quantities(input));
+    let text = input.text();
+    let words = input.words();
+    let count = words.all.len();
+    let quantities = quantities(input);
     let word = |at: usize| (at < count).then(|| words.text(at));
     let looks: Vec<_> = (0..count).map(|at| look(text, words, at)).collect();
     let clues = |at: usize| {
-        let (own, near) = (words.text(at), |step| at.wrapping_add_signed(step));
+        let own = words.text(at);
+        let near = |step| at.wrapping_add_signed(step);
         let start = own.char_indices().nth(3).map_or(own, |(end, _)| &own[..end]);
         let end = own.char_indices().nth_back(1).map_or(own, |(start, _)| &own[start..]);
         [

@@ -36,8 +36,10 @@ impl Lattice {
         odds.as_flattened_mut()
             .iter_mut()
             .for_each(|score| *score = score.clamp(-MAX_SCORE, MAX_SCORE).exp());
-        let (mut begun, mut ending) = (vec![0.0; odds.len()], vec![0.0; odds.len()]);
-        let (mut open, mut growths) = (vec![0.0; fields], Vec::new());
+        let mut begun = vec![0.0; odds.len()];
+        let mut ending = vec![0.0; odds.len()];
+        let mut open = vec![0.0; fields];
+        let mut growths = Vec::new();
         for (odds, begun) in odds.chunks_mut(fields).zip(begun.chunks_mut(fields)) {
             let ended =
                 odds.iter().zip(&open).map(|([first, inside, last], open)| (open + first) * inside * last);
@@ -49,7 +51,9 @@ impl Lattice {
             begun.copy_from_slice(&open);
             growths.push(growth);
         }
-        let (mut later, mut next_break, mut breaks) = (vec![0.0; fields], 1.0, vec![0.0; growths.len()]);
+        let mut later = vec![0.0; fields];
+        let mut next_break = 1.0;
+        let mut breaks = vec![0.0; growths.len()];
         for (word, (odds, ending)) in odds.chunks(fields).zip(ending.chunks_mut(fields)).enumerate().rev() {
             breaks[word] = next_break;
             next_break /= growths[word];
@@ -65,7 +69,8 @@ impl Lattice {
     /// The chance of each role, by word and field.
     pub fn roles(&self) -> Vec<Roles> {
         let roles = self.odds.iter().enumerate().map(|(at, [first, inside, last])| {
-            let (begun, ending) = (self.begun[at], self.ending[at]);
+            let begun = self.begun[at];
+            let ending = self.ending[at];
             [first * (inside * ending), begun * ending, begun * last * self.breaks[at / self.fields]]
         });
         roles.collect()
@@ -84,7 +89,8 @@ impl Lattice {
         for (start, [first, ..]) in self.odds.iter().enumerate() {
             let mut begun = *first;
             for at in (start..self.odds.len()).step_by(self.fields) {
-                let ([_, inside, last], word) = (self.odds[at], at / self.fields);
+                let [_, inside, last] = self.odds[at];
+                let word = at / self.fields;
                 begun *= inside;
                 if begun * self.ending[at] < least {
                     break;
@@ -119,7 +125,8 @@ fn chances_agree_with_counting_every_way() {
         let scores = Vec::from_iter(
             (0..WORDS * FIELDS).map(|_| [(); 3].map(|()| spread * (2.0 * random.f32() - 1.0))),
         );
-        let (lattice, ways) = (Lattice::new(FIELDS, scores.clone()), ways(&scores, 0));
+        let lattice = Lattice::new(FIELDS, scores.clone());
+        let ways = ways(&scores, 0);
         let is_share = |chance: f32, counts: &dyn Fn(&FieldAndWords) -> bool| {
             let own: f64 = ways.iter().filter(|way| way.0.iter().any(counts)).map(|way| way.1.exp()).sum();
             (f64::from(chance) - own / ways.iter().map(|way| way.1.exp()).sum::<f64>()).abs() < 1e-4
@@ -133,7 +140,8 @@ fn chances_agree_with_counting_every_way() {
             );
         }
         for (at, [first, inside, last]) in lattice.roles().into_iter().enumerate() {
-            let (word, field) = (at / FIELDS, at % FIELDS);
+            let word = at / FIELDS;
+            let field = at % FIELDS;
             assert!(is_share(first, &|one| one.0 == field && one.1.start == word));
             assert!(is_share(inside, &|one| one.0 == field && one.1.contains(&word)));
             assert!(is_share(last, &|one| one.0 == field && one.1.end == word + 1));

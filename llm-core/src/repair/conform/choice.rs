@@ -173,7 +173,8 @@ pub(super) static NO_DATA: Shape = Shape::new(Kind::Null);
 /// Whether an unknown label is a choice of its own: not a blank or a sentence, and not a known label that
 /// is misspelled, glossed or in another script.
 fn is_one_label(choice: &Enum, tag: Tag, label: &str) -> bool {
-    let (folded, words) = (names::fold(label), label.split(|char: char| !char.is_alphanumeric()).take(64));
+    let folded = names::fold(label);
+    let words = label.split(|char: char| !char.is_alphanumeric()).take(64);
     let hints_at = |name: &str| match names::fold(name) {
         name if name.len() < 4 => words.clone().any(|word| names::same(word, &name)),
         name => folded.contains(&name) || strsim::osa_distance(&folded, &name) == 1,

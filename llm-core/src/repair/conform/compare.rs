@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 /// A total order in which two conformed values are equal if they mean the same.
 pub fn compare(left: Value<'_>, right: Value<'_>, text: &Text<'_>) -> Ordering {
     let rank = |value: Value<'_>| if value.tag() == Tag::Key { Tag::String } else { value.tag() } as u8;
-    let (left_text, right_text) = (text.of(left.node), text.of(right.node));
+    let left_text = text.of(left.node);
+    let right_text = text.of(right.node);
     rank(left).cmp(&rank(right)).then_with(|| match left.tag() {
         Tag::Number if left_text == right_text => Ordering::Equal,
         Tag::Number => match (Digits::of(left_text), Digits::of(right_text)) {

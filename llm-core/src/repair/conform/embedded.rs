@@ -56,7 +56,8 @@ impl<'s> Conformer<'s, '_, '_> {
         let options = ParseOptions { max_depth, ..self.options };
         let mut parser = Parser::new(&mut inner, 0..content.len(), Vec::new(), &options);
         parser.value(Hint::guess(shape), Context::Root)?;
-        let (is_whole, mut nodes) = (parser.rest().is_empty(), parser.nodes);
+        let is_whole = parser.rest().is_empty();
+        let mut nodes = parser.nodes;
         if !is_whole || matches!(nodes[..], [Node { tag: Tag::Word, .. }] | [_, Node { tag: Tag::Word, .. }])
         {
             return Err(Halt::Broken(&"JSON"));

@@ -120,7 +120,8 @@ impl<'s> Conformer<'s, '_, '_> {
         positions.sort_unstable_by(|left, right| compare(at(*left), at(*right), self.text));
         let mut distinct = count;
         for pair in positions.windows(2) {
-            let ([first, second], value) = ([at(pair[0]), at(pair[1])], |side: usize| at(after(pair[side])));
+            let [first, second] = [at(pair[0]), at(pair[1])];
+            let value = |side: usize| at(after(pair[side]));
             let is_repeat = compare(first, second, self.text).is_eq();
             distinct -= usize::from(is_repeat);
             if is_repeat && are_members {

@@ -52,7 +52,9 @@ impl<'s> Conformer<'s, '_, '_> {
         [keys, values]: [&'s Shape; 2],
         entries: impl Iterator<Item = (Value<'v>, Value<'v>)>,
     ) -> usize {
-        let (start, faults, mut count) = (self.out.len(), self.faults.count, 0);
+        let start = self.out.len();
+        let faults = self.faults.count;
+        let mut count = 0;
         let is_literal = keys.is_literal();
         for (mut key, value) in entries {
             // JSON writes every key as a string, so reading one as its type is no repair.

@@ -130,8 +130,10 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
             self.faults.count += 1;
             return self.out.push(Node::NULL);
         }
-        (self.levels, self.visits) = (self.levels - 1, self.visits - 1);
-        let (start, faults) = (self.out.len(), self.faults.count);
+        self.levels = self.levels - 1;
+        self.visits = self.visits - 1;
+        let start = self.out.len();
+        let faults = self.faults.count;
         self.by_kind(shape, value);
         self.levels += 1;
         if shape.rules.is_some() {
@@ -171,7 +173,8 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
                 _ if !found.is_empty() => break,
                 Err(Rejection::Invalid(_)) if self.pass == Pass::AsSerde => {}
                 Err(Rejection::Invalid(why) | Rejection::Unreadable(why)) => {
-                    let (value, why) = (describe::found(value, self.text), error::clip(&why, 400));
+                    let value = describe::found(value, self.text);
+                    let why = error::clip(&why, 400);
                     found.push((describe::valid(shape), format!("{value}: {why}")));
                 }
                 Ok(()) => {}
@@ -276,7 +279,8 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
 
 /// Builds a value out of parts of others.
 fn assemble<'v>(members: impl IntoIterator<Item = Member<'v>>, open: bool) -> Vec<Node> {
-    let (mut nodes, mut count) = (vec![Node::NULL], 0);
+    let mut nodes = vec![Node::NULL];
+    let mut count = 0;
     for (key, value) in members {
         nodes.extend([key, value.node].iter().chain(value.children));
         count += 1;

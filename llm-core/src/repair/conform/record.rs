@@ -40,7 +40,8 @@ impl<'s> Conformer<'s, '_, '_> {
             return self.unwrap_or_refuse(shape, value);
         }
         self.container(Tag::Object, |this| {
-            let (members, open) = (value.members().collect(), value.node.open);
+            let members = value.members().collect();
+            let open = value.node.open;
             let mut pool = Pool { members, open, vacant: Vec::new(), deny_unknown: false };
             let count = this.own_members(shape, &mut pool);
             this.leftovers(shape, &pool);
@@ -50,7 +51,8 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// Writes the members that a flattened part claims, and counts them.
     pub(super) fn members(&mut self, shape: &'s Shape, pool: &mut Pool<'s, '_>) -> usize {
-        let (start, faults) = (self.out.len(), self.faults.count);
+        let start = self.out.len();
+        let faults = self.faults.count;
         let count = self.own_members(shape, pool);
         self.check(shape, Some(Node::new(Tag::Object, count, self.out.len() - start)), start, faults);
         count
@@ -85,7 +87,8 @@ impl<'s> Conformer<'s, '_, '_> {
         if self.pass != Pass::Report && record.fields.iter().enumerate().any(lacks) {
             self.faults.count += 1;
         }
-        let (mut count, mut claims) = (0, claims.as_slice());
+        let mut count = 0;
+        let mut claims = claims.as_slice();
         for (at, field) in record.fields.iter().enumerate() {
             let own;
             (own, claims) = claims.split_at(claims.partition_point(|claim| claim.field == at));
@@ -142,7 +145,8 @@ impl<'s> Conformer<'s, '_, '_> {
             may_be_absent && claims.iter().all(|claim| claim.is_nested && claim.member.1.tag() == Tag::Null);
         let direct = claims.iter().filter(|claim| !claim.is_nested);
         let direct = direct.map(|claim| (Some(claim.member.0), claim.member.1));
-        let (start, faults) = (self.out.len(), self.faults.count);
+        let start = self.out.len();
+        let faults = self.faults.count;
         let mut given = false;
         for (key, value) in
             direct.chain((!assembled.is_empty() && !is_absent).then(|| (None, Value::first(&assembled))))

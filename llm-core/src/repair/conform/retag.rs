@@ -8,7 +8,8 @@ use crate::tape::{Node, Tag, Value};
 impl<'s> Conformer<'s, '_, '_> {
     /// Rewrites an object that names its variant in another of the known ways.
     pub(super) fn in_serde_form(&mut self, choice: &'s Enum, object: Value<'_>) -> Option<Vec<Node>> {
-        let ((tag, content), tagging) = (choice.one_object_keys(), choice.tagging());
+        let (tag, content) = choice.one_object_keys();
+        let tagging = choice.tagging();
         let named = |node: Node| names::variant(choice, self.text.of(node));
         let tagged = object.members().find(|(key, _)| names::same(self.text.of(*key), tag));
         let (label, variant, payload) = match tagged {
@@ -69,7 +70,8 @@ impl<'s> Conformer<'s, '_, '_> {
         content: &str,
         open: bool,
     ) -> Option<Vec<Node>> {
-        let (has_data, prefix) = (variant.payload.is_some(), format!("{content}."));
+        let has_data = variant.payload.is_some();
+        let prefix = format!("{content}.");
         if has_data && variant.is_inline(tagging) {
             return Some(assemble(others, open));
         }

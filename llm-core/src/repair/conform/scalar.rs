@@ -38,7 +38,8 @@ pub fn has_format(shape: &Shape) -> bool {
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn option(&mut self, inner: &'s Shape, value: Value<'_>) {
-        let (core, text) = (inner.core(), self.text.of(value.node));
+        let core = inner.core();
+        let text = self.text.of(value.node);
         let is_literal = value.tag() == Tag::Word && NULL_LITERALS.contains(&text);
         let is_text = matches!(value.tag(), Tag::String | Tag::Word);
         let is_nothing = is_text && says_nothing(text) && !may_be_value(core, text);
@@ -69,7 +70,8 @@ impl<'s> Conformer<'s, '_, '_> {
     }
 
     pub(super) fn scalar(&mut self, shape: &'s Shape, value: Value<'_>) {
-        let (text, as_text) = (self.text.of(value.node), Node { tag: Tag::String, ..value.node });
+        let text = self.text.of(value.node);
+        let as_text = Node { tag: Tag::String, ..value.node };
         let is_number = matches!(shape.kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal);
         match (&shape.kind, value.tag()) {
             (_, Tag::List | Tag::Object) => self.unwrap_or_refuse(shape, value),
@@ -96,7 +98,8 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// The kind of date or time that is wanted, if the type does not take this text as it is.
     fn misspelled_date(&self, shape: &Shape, text: Node) -> Option<Temporal> {
-        let (temporal, checks) = (shape.temporal()?, &shape.rules.as_ref()?.validators);
+        let temporal = shape.temporal()?;
+        let checks = &shape.rules.as_ref()?.validators;
         let is_iso = matches!(self.text.of(text).as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]);
         let refuses =
             || checks.iter().any(|check| check(Reader::new(Value::scalar(text), self.text)).is_err());
@@ -104,7 +107,8 @@ impl<'s> Conformer<'s, '_, '_> {
     }
 
     pub(super) fn any(&mut self, value: Value<'_>) {
-        let (any, text) = (Shape::any(), self.text.of(value.node));
+        let any = Shape::any();
+        let text = self.text.of(value.node);
         match value.tag() {
             Tag::String if self.options.dialect.closes_objects() && self.embedded == 0 => {
                 self.embedded(any, value)
@@ -155,7 +159,8 @@ impl<'s> Conformer<'s, '_, '_> {
 
     fn number(&mut self, shape: &'s Shape, value: Value<'_>) {
         const PLAIN: &str = "a number with no thousands separator, and a point before any decimals";
-        let (text, is_whole) = (self.text.of(value.node), matches!(shape.kind, Kind::Integer { .. }));
+        let text = self.text.of(value.node);
+        let is_whole = matches!(shape.kind, Kind::Integer { .. });
         let digits = match Digits::read(text, if is_whole { Wanted::Whole } else { Wanted::Fractional }) {
             Ok(digits) => digits,
             Err(Unreadable::Other) => return self.mismatch(shape, value),

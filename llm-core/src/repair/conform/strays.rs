@@ -115,7 +115,8 @@ fn fills(list: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
 }
 
 fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
-    let (key, core) = (text.of(key), field.shape.core());
+    let key = text.of(key);
+    let core = field.shape.core();
     let is_inner = |key: &Node| names::under_key(names::record_of(core), text.of(*key)).is_some();
     let looks_like_it = || match (&core.kind, value.tag()) {
         (Kind::Enum(own), Tag::String | Tag::Word) => names::variant(own, text.of(value.node)).is_some(),
@@ -132,7 +133,8 @@ fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool 
 
 /// One holds a word of the other, or they differ by a slip of the pen.
 fn resembles(key: &str, name: &str) -> bool {
-    let (folded_key, folded_name) = (fold(key), fold(name));
+    let folded_key = fold(key);
+    let folded_name = fold(name);
     let shares = |words: Vec<String>, other: &str, others: Vec<String>| {
         words.iter().any(|word| {
             others.contains(word) || (word.len() >= 3 && other.contains(word.trim_end_matches('s')))
@@ -146,7 +148,8 @@ fn resembles(key: &str, name: &str) -> bool {
 
 /// The words of `snake_case`, `camelCase` or a sentence, in lower case.
 fn words(text: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut last = ' ';
     for char in text.chars() {
         spaced.extend((char.is_uppercase() && last.is_lowercase()).then_some(' '));
         spaced.extend(char.to_lowercase());

@@ -11,7 +11,8 @@ use std::cmp::Ordering;
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn untagged(&mut self, shape: &'s Shape, choice: &'s Enum, value: Value<'_>) {
-        let (start, variants) = (self.out.len(), choice.variants.iter().filter(|variant| variant.untagged));
+        let start = self.out.len();
+        let variants = choice.variants.iter().filter(|variant| variant.untagged);
         let exact = if self.pass == Pass::AsSerde { Pass::AsSerde } else { Pass::Exact };
         let chosen = match variants
             .clone()
@@ -61,7 +62,8 @@ impl<'s> Conformer<'s, '_, '_> {
         }
         let mut readings: Vec<(usize, &Variant, Vec<Node>)> = Vec::new();
         for variant in candidates {
-            let (start, mut nodes) = (self.out.len(), Vec::new());
+            let start = self.out.len();
+            let mut nodes = Vec::new();
             let dropped = self.attempt(Pass::Trial, false, |this| {
                 this.value(payload(variant), value);
                 nodes = this.out[start..].to_vec();
@@ -107,7 +109,8 @@ impl<'s> Conformer<'s, '_, '_> {
         pool: &mut Pool<'s, '_>,
     ) -> usize {
         for variant in choice.variants.iter().filter(|variant| variant.untagged) {
-            let (mut left, mut count) = (pool.clone(), 0);
+            let mut left = pool.clone();
+            let mut count = 0;
             let fits =
                 self.attempt(if self.pass == Pass::Report { Pass::Trial } else { self.pass }, true, |this| {
                     count = this.members(payload(variant), &mut left)
@@ -130,13 +133,16 @@ impl<'s> Conformer<'s, '_, '_> {
     /// Tries some work, and gives how many keys it dropped unless it had a fault.
     /// All trace of it is removed, unless it succeeds and `keep` is set.
     fn attempt(&mut self, pass: Pass, keep: bool, work: impl FnOnce(&mut Self)) -> Option<usize> {
-        let (out, mark, dropped, vacant) =
-            (self.out.len(), self.trail.mark(), self.strays.dropped.len(), self.strays.vacant.len());
-        let (outer, faults) =
-            (std::mem::replace(&mut self.pass, pass), std::mem::take(&mut self.faults.count));
+        let out = self.out.len();
+        let mark = self.trail.mark();
+        let dropped = self.strays.dropped.len();
+        let vacant = self.strays.vacant.len();
+        let outer = std::mem::replace(&mut self.pass, pass);
+        let faults = std::mem::take(&mut self.faults.count);
         work(self);
         let result = (self.faults.count == 0).then(|| self.strays.dropped.len() - dropped);
-        (self.pass, self.faults.count) = (outer, faults);
+        self.pass = outer;
+        self.faults.count = faults;
         if result.is_none() || !keep {
             self.out.truncate(out);
             self.trail.rewind(mark);

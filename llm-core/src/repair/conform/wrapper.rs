@@ -82,7 +82,8 @@ impl<'s> Conformer<'s, '_, '_> {
 
     /// The one member that can be the value. The others are dropped.
     fn wrapped<'v>(&mut self, shape: &'s Shape, object: Value<'v>) -> Option<Value<'v>> {
-        let (at_root, is_scalar) = (self.trail.depth() == 0, !shape.is_container());
+        let at_root = self.trail.depth() == 0;
+        let is_scalar = !shape.is_container();
         let is_label = matches!(shape.kind, Kind::Enum(_));
         let can_hold = |&(key, inner): &Member<'_>| match &shape.kind {
             _ if self.is_named(key, NOT_THE_ANSWER) || self.is_named(key, FAILURES) => false,

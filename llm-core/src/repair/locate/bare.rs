@@ -22,7 +22,8 @@ fn answer(span: Range<usize>, outcome: Outcome) -> Option<Candidate> {
 impl Search<'_, '_> {
     /// The reply after the reasoning, without a fence, tags or blanks around it.
     fn body(&self) -> Range<usize> {
-        let (mut body, mut end) = (&self.reply[self.start..], self.reply.len());
+        let mut body = &self.reply[self.start..];
+        let mut end = self.reply.len();
         for _ in 0..4 {
             body = body.trim_start_matches(is_blank);
             let tag = body.starts_with('<').then(|| body.find('>').filter(|len| *len < 32)).flatten();
@@ -32,7 +33,8 @@ impl Search<'_, '_> {
             let tag = trimmed.strip_suffix('>').and_then(|text| text.rsplit_once('<'));
             let tag = tag.filter(|(_, name)| name.len() < 30 && name.starts_with(['/', '|']));
             let kept = trimmed.strip_suffix("```").or(tag.map(|(before, _)| before)).unwrap_or(trimmed);
-            (end, body) = (end - (body.len() - kept.len()), kept);
+            end = end - (body.len() - kept.len());
+            body = kept;
         }
         end - body.len()..end
     }
@@ -81,8 +83,10 @@ impl Search<'_, '_> {
             .filter(|lead| lead.ends_with([' ', '\n', ':', '：', '*', '是', '为']))
             .find(|lead| INTRODUCES.is_in(lead));
         let token = text[lead.map_or(0, str::len)..].trim_start_matches(['*', '`']);
-        let (start, token) = (body.end - token.len(), token.trim_end_matches(['*', '`']));
-        let (span, tag) = (start..start + token.len(), classify(token));
+        let start = body.end - token.len();
+        let token = token.trim_end_matches(['*', '`']);
+        let span = start..start + token.len();
+        let tag = classify(token);
         let is_wanted = match self.shape.core().kind {
             _ if starts_quoted(token) => return self.string(span),
             Kind::Any => tag != Tag::Word,
@@ -97,7 +101,9 @@ impl Search<'_, '_> {
     }
 
     fn lines(&mut self, body: Range<usize>, least_keys: usize) -> Option<Candidate> {
-        let (reply, shape, hint) = (self.reply, self.shape, Hint::guess(self.shape));
+        let reply = self.reply;
+        let shape = self.shape;
+        let hint = Hint::guess(self.shape);
         let is_known = |key: &str| names::under_key(names::record_of(shape), key).is_some();
         let starts_block = |line: &str| match line_key(line) {
             _ if hint.is_list() => line.starts_with("- ") || line.starts_with("* "),
@@ -107,7 +113,8 @@ impl Search<'_, '_> {
         let lines =
             reply[body.clone()].split_inclusive('\n').take_while(|line| !starts_block(line.trim_start()));
         let (intro, block) = reply[body.clone()].split_at(lines.map(str::len).sum());
-        let (intro, start) = (intro.trim_end(), body.end - block.trim_start().len());
+        let intro = intro.trim_end();
+        let start = body.end - block.trim_start().len();
         let is_fenced = intro.rsplit('\n').next().is_some_and(|line| line.starts_with("```"));
         // Bullets after a sentence are as likely to be its reasons as its answer.
         let may_follow_prose = intro.ends_with([':', '：']) && !hint.item().is_text();
@@ -116,7 +123,8 @@ impl Search<'_, '_> {
         }
         let mut parser = Parser::new(self.text, start..body.end, Vec::new(), self.options);
         let failure = parser.lines(hint).err().map(|halt| parser.error(halt));
-        let (span, rest) = (start..parser.pos, parser.rest());
+        let span = start..parser.pos;
+        let rest = parser.rest();
         let Parser { mut nodes, trail, .. } = parser;
 
         // "Note: I found nothing" is prose, though `note` be a field.

@@ -34,14 +34,17 @@ pub enum Standing {
 impl<'s> Search<'s, '_> {
     /// Reads the list, the object or the call that is next. What the candidate spans is never read again.
     pub(super) fn read(&mut self) -> Candidate {
-        let (start, rest, hint) = (self.pos, &self.reply[self.pos..], Hint::new(self.shape, true));
+        let start = self.pos;
+        let rest = &self.reply[self.pos..];
+        let hint = Hint::new(self.shape, true);
         let spare = std::mem::take(&mut self.spare);
         let mut parser = Parser::new(self.text, start..self.reply.len(), spare, self.options);
         let is_record = hint.is_list() && rest.starts_with(['{', '(', '<']);
         let read =
             if rest.starts_with('<') { parser.parameters(hint) } else { parser.value(hint, Context::Root) };
         let read = read.and_then(|_| if is_record { parser.more_records(hint, start) } else { Ok(()) });
-        let (span, failure) = (start..parser.pos, read.err().map(|halt| (halt, parser.error(halt))));
+        let span = start..parser.pos;
+        let failure = read.err().map(|halt| (halt, parser.error(halt)));
         let Parser { nodes, trail, has_strays, .. } = parser;
         if let Some((halt, error)) = failure {
             let (span, standing) = self.judge_broken(span, &nodes, halt);
@@ -84,7 +87,8 @@ impl<'s> Search<'s, '_> {
     }
 
     fn judge(&self, span: &Range<usize>, value: Value<'_>) -> Standing {
-        let (before, after) = (&self.reply[..span.start], &self.reply[span.end..]);
+        let before = &self.reply[..span.start];
+        let after = &self.reply[span.end..];
         let mut keys = value.children.iter().filter(|node| node.tag == Tag::Key).peekable();
         if value.node.fits && before.is_empty() && after.is_empty() {
             return Standing::Answer;
@@ -142,9 +146,10 @@ impl<'s> Search<'s, '_> {
 
     /// Also finds where the broken value ends, so that no piece of it is taken for the answer.
     fn judge_broken(&self, read: Range<usize>, nodes: &[Node], halt: Halt) -> (Range<usize>, Standing) {
-        let (reply, text) = (self.reply, &self.reply[read.start..]);
-        let (is_list, has_keys) =
-            (text.starts_with(['[', '［']), nodes.iter().any(|node| node.tag == Tag::Key));
+        let reply = self.reply;
+        let text = &self.reply[read.start..];
+        let is_list = text.starts_with(['[', '［']);
+        let has_keys = nodes.iter().any(|node| node.tag == Tag::Key);
         let inside = text[text.ceil_char_boundary(1)..]
             .trim_start_matches(|char: char| char.is_whitespace() || char == '[');
         let first =

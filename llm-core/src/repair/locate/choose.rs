@@ -25,7 +25,8 @@ pub struct Found<'a> {
 impl Search<'_, '_> {
     /// A closer that ends no bracket is surplus, unless it ends data whose opener is lost.
     pub(super) fn closer(&mut self) {
-        let (before, found) = (&self.reply[self.found.end..self.pos], &mut self.found);
+        let before = &self.reply[self.found.end..self.pos];
+        let found = &mut self.found;
         let last = before.trim_end().chars().next_back();
         if found.open > 0 {
             found.open -= 1;
@@ -38,7 +39,8 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn consider(&mut self, mut new: Candidate) {
-        let (reply, between) = (self.reply, self.pass_over(new.span.clone()));
+        let reply = self.reply;
+        let between = self.pass_over(new.span.clone());
         let found = &mut self.found;
         match new.standing {
             _ if found.doubt.is_some() => return,
@@ -55,7 +57,8 @@ impl Search<'_, '_> {
         if let Some(error) = prose::leaves_out(self.shape, reply, &new) {
             new.outcome = Err(error);
         }
-        (found.end, found.open) = (new.span.end, 0);
+        found.end = new.span.end;
+        found.open = 0;
         let Some(old) = &found.answer else { return found.answer = Some(new) };
         let is_replaced = || prose::announces_correction(between) || starts_again(reply, old, &new);
         found.doubt = match (&old.outcome, &new.outcome) {
@@ -80,7 +83,8 @@ impl Search<'_, '_> {
         let chosen = self.found.answer.take().or(last_resort).or_else(|| self.without_brackets());
         let chosen = chosen.or_else(|| self.found.last_resort.take());
         let Candidate { span, outcome, .. } = chosen.ok_or_else(|| self.no_value())?;
-        let (mut reading, before) = (outcome?, self.reply.get(self.start..span.start).unwrap_or_default());
+        let mut reading = outcome?;
+        let before = self.reply.get(self.start..span.start).unwrap_or_default();
         let after = &self.reply[self.found.end.max(span.end)..];
         let rival = || self.rival(&reading, after).map(prose::outside);
         prose::unsettled(before, after).or_else(rival).map_or(Ok(()), Err)?;

@@ -37,7 +37,8 @@ struct Search<'s, 'a> {
 }
 
 pub fn answer(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, Failure> {
-    let (reply, (parts, rest, found, skipped)) = (text.reply, Default::default());
+    let reply = text.reply;
+    let (parts, rest, found, skipped) = Default::default();
     // A node takes two bytes of the reply at least, so doubling this never overshoots by much.
     let spare = Vec::with_capacity(reply.len() / if reply.len() < 64 << 10 { 4 } else { 8 } + 8);
     let mut search =
@@ -69,20 +70,24 @@ fn next_of_interest(text: &str) -> Option<usize> {
 const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
     let mut set = [false; 256];
     while let [byte, rest @ ..] = bytes {
-        (set[*byte as usize], bytes) = (true, rest);
+        set[*byte as usize] = true;
+        bytes = rest;
     }
     set
 }
 
 impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), ParseError> {
-        let (reply, mut may_be_string, mut is_first) = (self.reply, true, true);
+        let reply = self.reply;
+        let mut may_be_string = true;
+        let mut is_first = true;
         loop {
             let head = if may_be_string { reply[self.pos..].trim_ascii_start() } else { "" };
             if may_be_string && reasoning::mark(head).is_none() {
                 may_be_string = false;
                 if let Some(string) = self.whole_string(head) {
-                    (self.found.prose_start, self.found.answer) = (reply.len(), Some(string));
+                    self.found.prose_start = reply.len();
+                    self.found.answer = Some(string);
                     return Ok(());
                 }
             }
@@ -122,20 +127,24 @@ impl Search<'_, '_> {
         let end = self.pos + len.ok_or_else(cut)?;
         self.skipped.add(RepairKind::Reasoning, &self.reply[self.pos..end], "");
         self.pass_over(self.pos..end);
-        (self.pos, self.start) = (end, if self.found.answer.is_none() { end } else { self.start });
+        self.pos = end;
+        self.start = if self.found.answer.is_none() { end } else { self.start };
         Ok(())
     }
 
     /// A closer with no opener: all before it was reasoning.
     fn restart(&mut self, at: usize) {
         self.skipped.add(RepairKind::Reasoning, &self.reply[self.start..at], "");
-        (self.found, self.pos, self.start) = (Found { prose_start: at, ..Found::default() }, at, at);
+        self.found = Found { prose_start: at, ..Found::default() };
+        self.pos = at;
+        self.start = at;
     }
 
     fn candidate(&mut self, is_first: bool) -> Result<(), ParseError> {
         let lines = (is_first && self.pos > self.start).then(|| self.lines_around_bracket()).flatten();
         let mut new = lines.unwrap_or_else(|| self.read());
-        let (text, after) = (&self.reply[self.pos..new.span.end], &self.reply[new.span.end..]);
+        let text = &self.reply[self.pos..new.span.end];
+        let after = &self.reply[new.span.end..];
         if let Err(error) = &new.outcome {
             // A draft that breaks off runs on into the end of its reasoning. A string that merely
             // mentions the tag has no line break beside it.

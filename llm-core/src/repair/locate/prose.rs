@@ -49,7 +49,8 @@ fn has_words(text: &str) -> bool {
 /// Whether a value without keys is offered as an answer, and is not a citation or the like in a sentence.
 pub fn stands_alone(before: &str, after: &str, items: usize) -> bool {
     let decoration = |char| is_blank(char) || "`*".contains(char);
-    let (before, after) = (near_end(before), near_start(after));
+    let before = near_end(before);
+    let after = near_start(after);
     let lead = before.rsplit(['\n', '>']).next().unwrap_or(before).trim_matches(decoration);
     let rest = after.split(['\n', '<']).next().unwrap_or(after).trim_matches(decoration);
     let starts_line = lead.is_empty() || lead.eq_ignore_ascii_case("json");
@@ -86,8 +87,10 @@ pub fn is_piece(shape: &Shape, before: &str) -> bool {
 
 /// The sign in the text around a value that the value is not all there.
 pub fn leaves_out(shape: &Shape, reply: &str, value: &Candidate) -> Option<ParseError> {
-    let (nodes, is_record) = (&value.outcome.as_ref().ok()?.nodes, value.is_record);
-    let (before, after) = (near_end(&reply[..value.span.start]), near_start(&reply[value.span.end..]));
+    let nodes = &value.outcome.as_ref().ok()?.nodes;
+    let is_record = value.is_record;
+    let before = near_end(&reply[..value.span.start]);
+    let after = near_start(&reply[value.span.end..]);
     let ends_item =
         |head: &str| head.trim_end().ends_with(|last: char| "}]\"".contains(last) || last.is_numeric());
     if nodes.first()?.tag == Tag::List && before.trim_end().strip_suffix(',').is_some_and(ends_item) {

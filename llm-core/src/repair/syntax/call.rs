@@ -34,9 +34,12 @@ impl<'s> Parser<'s, '_, '_> {
     /// Reads a run of XML parameters as an object.
     pub fn parameters(&mut self, object: Hint<'s>) -> Fits {
         self.repair(RepairKind::Call, self.rest(), "{…}");
-        let (whole, opened, mut count) = (self.src, self.open(0, 0)?, 0);
+        let whole = self.src;
+        let opened = self.open(0, 0)?;
+        let mut count = 0;
         while let Some((key, rest, closer)) = parameter_at(self.rest().trim_start()) {
-            let (hint, key) = (object.member(key), self.text.add(Tag::Key, key));
+            let hint = object.member(key);
+            let key = self.text.add(Tag::Key, key);
             self.nodes.push(key);
             self.trail.enter(Place::Key(key));
             let Some((value, after)) = rest.split_once(closer) else {
@@ -46,7 +49,9 @@ impl<'s> Parser<'s, '_, '_> {
             self.pos = whole.len() - rest.len() + value.len() - value.trim_start().len();
             self.src = &whole[..self.pos + value.trim().len()];
             let read = self.argument(hint.unwrap_or(Hint::guess(Shape::text())));
-            (self.src, self.pos, count) = (whole, whole.len() - after.len(), count + 1);
+            self.src = whole;
+            self.pos = whole.len() - after.len();
+            count = count + 1;
             read?;
             self.trail.leave();
         }

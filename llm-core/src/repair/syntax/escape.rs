@@ -26,8 +26,9 @@ enum Escape {
 
 /// With `is_text` unset the string is a key or a label, where a kept backslash does no harm.
 pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Halt> {
-    let (mut decoded, mut found, mut rest) =
-        (String::with_capacity(content.len()), Backslashes::Escapes, content);
+    let mut decoded = String::with_capacity(content.len());
+    let mut found = Backslashes::Escapes;
+    let mut rest = content;
     let mut has_command = false;
     while let Some((before, after)) = rest.split_once('\\') {
         decoded.push_str(before);
@@ -97,7 +98,9 @@ fn with_text_backslashes(content: &str, is_text: bool) -> Result<String, Halt> {
     let is_path = is_unc || is_relative || content.get(..3).is_some_and(has_drive);
     let is_letter = |char: char| char.is_alphabetic() && !"ntru".contains(char);
     let has_letter_escape = content.split('\\').skip(1).any(|after| after.starts_with(is_letter));
-    let (mut decoded, mut rest, mut in_path) = (String::with_capacity(content.len()), content, is_path);
+    let mut decoded = String::with_capacity(content.len());
+    let mut rest = content;
+    let mut in_path = is_path;
     while let Some((before, after)) = rest.split_once('\\') {
         decoded.push_str(before);
         in_path &= is_path || !before.contains(char::is_whitespace);

@@ -57,7 +57,8 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     fn block(&mut self, hint: Hint<'s>) -> Result<(), Halt> {
-        let (indent, opened) = (self.indent(), self.open(0, 0)?);
+        let indent = self.indent();
+        let opened = self.open(0, 0)?;
         let is_list = hint.is_list() && unbulleted(self.rest()).is_some();
         let mut count = 0;
         loop {
@@ -66,7 +67,9 @@ impl<'s> Parser<'s, '_, '_> {
                 false => self.line_member(hint, indent)?,
             }
             count += 1;
-            let (end, next, line) = (self.pos, self.next_line(), self.rest());
+            let end = self.pos;
+            let next = self.next_line();
+            let line = self.rest();
             let goes_on = if is_list { unbulleted(line).is_some() } else { line_key(line).is_some() };
             if next < Some(indent) || !goes_on {
                 self.pos = end;
@@ -117,7 +120,8 @@ impl<'s> Parser<'s, '_, '_> {
         let rest = self.rest();
         if rest.starts_with(['{', '[']) || starts_quoted(rest) {
             let context = object.map_or(Context::Item, Context::Member);
-            let (whole, line) = (self.src, rest[..rest.floor_char_boundary(MAX_LINE)].find('\n'));
+            let whole = self.src;
+            let line = rest[..rest.floor_char_boundary(MAX_LINE)].find('\n');
             // A quoted value ends with its line, whatever the next one holds.
             let line = line.filter(|line| starts_quoted(rest) && !rest[..*line].trim_end().ends_with(','));
             self.src = line.map_or(whole, |line| &whole[..self.pos + line]);

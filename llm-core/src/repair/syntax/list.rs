@@ -22,8 +22,10 @@ struct Commas {
 impl<'s> Parser<'s, '_, '_> {
     pub(super) fn list(&mut self, hint: Hint<'s>, width: usize, closer: u8) -> Fits {
         let opened = self.open(width, closer)?;
-        let (item, mut commas) = (hint.item(), Commas::default());
-        let (mut count, mut fits) = (0, matches!(hint.shape.kind, Kind::List { unique: false, .. }));
+        let item = hint.item();
+        let mut commas = Commas::default();
+        let mut count = 0;
+        let mut fits = matches!(hint.shape.kind, Kind::List { unique: false, .. });
         let mut next = self.first()?;
         self.trail.enter(Place::Index(0));
         while next == Next::More {

@@ -133,7 +133,8 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
     }
 
     pub fn error(&self, halt: Halt) -> ParseError {
-        let (path, rest) = (self.trail.path(self.text), self.rest());
+        let path = self.trail.path(self.text);
+        let rest = self.rest();
         let found = quote(rest[..rest.floor_char_boundary(40)].lines().next().unwrap_or_default());
         let (kind, expected, found) = match halt {
             Halt::Cut => (ParseErrorKind::Truncated, "the rest of the answer", "the end of the reply".into()),

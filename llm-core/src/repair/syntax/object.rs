@@ -25,7 +25,8 @@ impl<'s> Parser<'s, '_, '_> {
         let record = if let Kind::Struct(record) = &hint.shape.kind { Some(record) } else { None };
         let all = record.map_or(&[][..], |record| &record.fields);
         let mut fields = Fields { all, left: all, exact: record.is_some_and(|own| own.flattened.is_empty()) };
-        let (mut count, mut fits) = (0, true);
+        let mut count = 0;
+        let mut fits = true;
         while next == Next::More {
             let whole = self.nodes.len();
             match self.member(hint, &mut fields) {
@@ -84,7 +85,8 @@ impl<'s> Parser<'s, '_, '_> {
     /// Reads `"name":` or `name:` if it is next. Models mostly write fields in order.
     #[inline(always)]
     fn take_key(&mut self, field: &'s Field) -> bool {
-        let (name, quotes) = (field.name.as_bytes(), usize::from(self.peek() == b'"'));
+        let name = field.name.as_bytes();
+        let quotes = usize::from(self.peek() == b'"');
         let key = match self.src.as_bytes().get(self.pos..self.pos + name.len() + 2 * quotes + 1) {
             Some([b'"', key @ .., b'"', b':']) => key,
             Some([key @ .., b':']) if quotes == 0 => key,
@@ -159,7 +161,8 @@ impl<'s> Parser<'s, '_, '_> {
             self.pos += 1;
             return Ok(());
         }
-        let (key_end, next) = (self.pos, self.skip()?);
+        let key_end = self.pos;
+        let next = self.skip()?;
         let rest = self.rest();
         match [":", "：", "=>", "="].into_iter().find(|sign| rest.starts_with(sign)) {
             Some(":") => self.pos += 1,
@@ -185,7 +188,8 @@ impl<'s> Fields<'s> {
             self.exact = false;
             return self.all.iter().find(|field| field.name == key);
         };
-        let (skipped, field) = (&self.left[..at], &self.left[at]);
+        let skipped = &self.left[..at];
+        let field = &self.left[at];
         self.exact &= all_optional(skipped);
         self.left = &self.left[at + 1..];
         Some(field)

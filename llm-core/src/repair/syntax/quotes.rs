@@ -45,7 +45,8 @@ impl Quotes {
 
     /// The start and end of the first closer in `text` from `from` on that is not escaped.
     pub fn find_closer(self, text: &str, from: usize) -> Option<(usize, usize)> {
-        let (bytes, mut at) = (text.as_bytes(), from);
+        let bytes = text.as_bytes();
+        let mut at = from;
         let [first, last] = [self.closers.first()?, self.closers.last()?].map(|closer| closer.as_bytes()[0]);
         loop {
             at += memchr::memchr3(first, last, b'\\', bytes.get(at..)?)?;
@@ -109,7 +110,8 @@ impl Inner {
     pub fn keep(&mut self, content: &str, quote: &str, after: &str) -> Result<(), Halt> {
         self.quotes += 1;
         self.seen += quote.len();
-        let (last, next) = (content.chars().next_back(), after.chars().next().unwrap_or(' '));
+        let last = content.chars().next_back();
+        let next = after.chars().next().unwrap_or(' ');
         let is_single = matches!(quote, "'" | "’");
         let is_in_word = last.is_some_and(char::is_alphanumeric) && next.is_ascii_alphanumeric();
         if self.is_embedded() || (is_single && is_in_word) {

@@ -53,7 +53,8 @@ impl<'s> Parser<'s, '_, '_> {
     /// The common case: nothing to decode, and plainly over at its first quote.
     #[inline(always)]
     fn plain_string(&mut self, quote: u8, context: Context<'_>) -> Option<Node> {
-        let (bytes, start) = (self.src.as_bytes(), self.pos + 1);
+        let bytes = self.src.as_bytes();
+        let start = self.pos + 1;
         let end = plain_run(bytes, start, quote);
         let is_over = match bytes.get(end..)? {
             [first, ..] if *first != quote || matches!(context, Context::Root) => false,
@@ -73,7 +74,8 @@ impl<'s> Parser<'s, '_, '_> {
 
     #[inline(never)]
     fn any_string(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
-        let (opening, start) = (self.pos, self.pos + quotes.opener.len());
+        let opening = self.pos;
+        let start = self.pos + quotes.opener.len();
         let is_free = hint.is_text() && hint.shape.rules.as_ref().is_none_or(|own| own.validators.is_empty());
         let (end, has_inner) = match self.find_end(quotes, context) {
             Err(Halt::Cut) if self.partial && is_free => return self.partial_string(start),
@@ -94,10 +96,14 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Moves past the quote that ends the string. Gives where its text ends, and whether it holds quotes.
     fn find_end(&mut self, quotes: Quotes, context: Context<'_>) -> Result<(usize, bool), Halt> {
-        let (src, start, mut inner) = (self.src, self.pos + quotes.opener.len(), Inner::default());
+        let src = self.src;
+        let start = self.pos + quotes.opener.len();
+        let mut inner = Inner::default();
         self.pos = start;
         while let Some((at, after)) = quotes.find_closer(src, self.pos) {
-            let (content, rest, is_first) = (&src[start..at], &src[after..], inner.quotes == 0);
+            let content = &src[start..at];
+            let rest = &src[after..];
+            let is_first = inner.quotes == 0;
             self.pos = after;
             if rest.trim_start().is_empty() && !matches!(context, Context::Root) {
                 // With nothing after it, the quote may as well open a quotation.
@@ -183,6 +189,7 @@ fn slipped_end(content: &str, from_start: &str, context: Context<'_>) -> Option<
     let ends_text = content.ends_with(|last: char| last.is_alphabetic() || ".?!。？！".contains(last));
     let is_doubled = ends_text && from_start[content.len()..].starts_with("\"\"");
     let (text, closer) = curly.map(|text| (text, "”")).or(is_doubled.then_some((content, "\"\"")))?;
-    let (end, is_quoting) = (text.len() + closer.len(), text.contains(['"', '“', '„', '「', '{', '[']));
+    let end = text.len() + closer.len();
+    let is_quoting = text.contains(['"', '“', '„', '「', '{', '[']);
     (!is_quoting && continues(&from_start[end..], context) == Continues::Yes).then_some((text.len(), end))
 }

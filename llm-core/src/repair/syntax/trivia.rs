@@ -53,7 +53,8 @@ impl<'s> Parser<'s, '_, '_> {
     #[inline(always)]
     pub fn skip(&mut self) -> Result<u8, Halt> {
         const MAY_BE_TRIVIA: [bool; 256] = {
-            let (mut table, mut byte) = ([true; 256], b'!');
+            let mut table = [true; 256];
+            let mut byte = b'!';
             while byte < 0x7f {
                 table[byte as usize] = matches!(byte, b'/' | b'#' | b'<' | b'\\');
                 byte += 1;
@@ -71,7 +72,8 @@ impl<'s> Parser<'s, '_, '_> {
 
     #[inline(never)]
     fn skip_trivia(&mut self) -> Result<u8, Halt> {
-        let (start, mut last_comment) = (self.pos, None);
+        let start = self.pos;
+        let mut last_comment = None;
         loop {
             self.skip_space();
             let rest = self.rest();
@@ -91,7 +93,8 @@ impl<'s> Parser<'s, '_, '_> {
             self.pos += len;
         }
         if let Some((at, comment)) = last_comment {
-            let (is_list, is_last) = (self.closers[0] == b']', matches!(self.peek(), b']' | b'}'));
+            let is_list = self.closers[0] == b']';
+            let is_last = matches!(self.peek(), b']' | b'}');
             let before = self.src[..start].trim_end();
             let is_first = before.ends_with(['[', '{']);
             let has_own_line = self.src[before.len()..at].contains('\n');
@@ -188,11 +191,13 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Whether what follows is plainly the next member or item, and not a remark on the last.
     fn may_omit_comma(&self) -> bool {
-        let (before, rest) = (&self.src[..self.pos], self.rest());
+        let before = &self.src[..self.pos];
+        let rest = self.rest();
         if self.closers[0] == b'}' {
             return super::key_at(rest).is_some();
         }
-        let (last, is_spaced) = (before.trim_end(), before.ends_with(char::is_whitespace));
+        let last = before.trim_end();
+        let is_spaced = before.ends_with(char::is_whitespace);
         let is_number = |char: char| char.is_ascii_digit() || char == '-';
         (rest.starts_with(['{', '[']) && last.ends_with(['}', ']']))
             || (super::starts_quoted(rest) && is_spaced && !last.ends_with(char::is_alphanumeric))
@@ -208,10 +213,12 @@ impl<'s> Parser<'s, '_, '_> {
         let Some(char) = self.rest().chars().next().filter(|_| !self.at_end()) else {
             return Some(Next::Ended);
         };
-        let ([own, parents], mut spelled) = (self.closers, [0; 4]);
+        let [own, parents] = self.closers;
+        let mut spelled = [0; 4];
         let spelled = &*char::from(own).encode_utf8(&mut spelled);
         // The last bracket of the reply closes the root, unless it only repeats the one before.
-        let (before, after) = (&self.src[..self.pos], &self.rest()[char.len_utf8()..]);
+        let before = &self.src[..self.pos];
+        let after = &self.rest()[char.len_utf8()..];
         let is_last = || self.max_depth - self.levels == 1 && matches!(after.trim(), "" | "```");
         let is_final = || is_last() && !before.trim_end().ends_with([char, ',', '[', '{']);
         match closer(char)? {

@@ -45,7 +45,8 @@ impl<'s> Parser<'s, '_, '_> {
     pub(super) fn number(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let start = self.pos;
         let first = start + usize::from(self.peek() == b'-');
-        let (mut end, mut whole) = (first, 0_u64);
+        let mut end = first;
+        let mut whole = 0_u64;
         while let digit @ b'0'..=b'9' = self.byte(end) {
             whole = whole.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
             end += 1;
@@ -96,7 +97,8 @@ impl<'s> Parser<'s, '_, '_> {
 
     #[inline(never)]
     pub(super) fn word(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
-        let (start, rest) = (self.pos, self.rest());
+        let start = self.pos;
+        let rest = self.rest();
         if let Some((head, _)) = call_at(rest).filter(|_| !hint.is_text()) {
             self.repair(RepairKind::Call, &rest[..head], "{");
             return self.object::<b')'>(hint, head);
@@ -133,7 +135,8 @@ impl<'s> Parser<'s, '_, '_> {
         let in_object = matches!(context, Context::Member(_));
         let mut is_first_gap = true;
         for (at, char) in rest.char_indices() {
-            let (word, after) = (&rest[..at], &rest[at + char.len_utf8()..]);
+            let word = &rest[..at];
+            let after = &rest[at + char.len_utf8()..];
             let is_in_number = word.ends_with(is_digit) && after.starts_with(is_digit);
             let halt = match char {
                 // `48,000` in an object, where a number cannot be a key.

@@ -17,7 +17,8 @@ pub fn write(shape: &Shape, document: &Document, mut value: Value) -> String {
     if let Some(key) = dialect.root_key(shape) {
         value = json!({key: value});
     }
-    let (json, mut text) = (arrange(document, &document.root, &value).unwrap_or(value.into()), Vec::new());
+    let json = arrange(document, &document.root, &value).unwrap_or(value.into());
+    let mut text = Vec::new();
     let _ = json.serialize(&mut serde_json::Serializer::with_formatter(&mut text, Spaced));
     String::from_utf8(text).unwrap_or_default()
 }

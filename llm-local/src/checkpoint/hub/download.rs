@@ -85,7 +85,8 @@ pub async fn save(
     let part = path.with_added_extension("incomplete");
     let unwritable = |error| LoadError::file("write", &part, error);
     create_parent(&part).await?;
-    let (mut file, mut hash) = (File::create(&part).await.map_err(unwritable)?, Sha256::new());
+    let mut file = File::create(&part).await.map_err(unwritable)?;
+    let mut hash = Sha256::new();
     while let Some(chunk) =
         response.chunk().await.map_err(|error| failed("broke off").because(error.without_url()))?
     {

@@ -131,7 +131,8 @@ impl Snapshot<'_> {
 
     /// Puts the file in the cache, and says whether the repository has it.
     async fn fetch(&self, file: &str) -> Result<bool, LoadError> {
-        let (path, absence) = (self.path("snapshots").join(file), self.path(".no_exist").join(file));
+        let path = self.path("snapshots").join(file);
+        let absence = self.path(".no_exist").join(file);
         let checksum = self.pin.and_then(|pin| pin.checksum(file));
         if exists(&path).await {
             return Ok(true);

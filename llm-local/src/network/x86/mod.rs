@@ -62,7 +62,8 @@ pub fn quantise(runs: &[Run], inputs: &mut [Input]) {
         sizes.iter_mut().for_each(|x| *x = x.abs());
         let most = reduce(sizes, larger);
         let factor = if most > 1e-30 { 127.0 / most } else { 0.0 };
-        let (mut bytes, mut sum) = ([0; RUN], 0);
+        let mut bytes = [0; RUN];
+        let mut sum = 0;
         for (byte, x) in bytes.iter_mut().zip(run) {
             *byte = (x * factor + ROUND).to_bits() as i8;
             sum += i32::from(*byte);

@@ -47,10 +47,14 @@ impl Cache {
         scope: Option<&str>,
     ) -> Result<(Accepted, CacheUse), Cause> {
         let opened = run.open(settings, task)?;
-        let (key, opened) = (key(&opened, scope), Some(opened));
-        let (store, has_scope, usage) = (&self.store, scope.is_some(), CacheUse::Miss);
+        let key = key(&opened, scope);
+        let opened = Some(opened);
+        let store = &self.store;
+        let has_scope = scope.is_some();
+        let usage = CacheUse::Miss;
         let mut lookup = Lookup { store, key: &key, settings, task, opened, has_scope, usage };
-        let (seat, mut own) = (Seat::take(self, key.clone()), None);
+        let seat = Seat::take(self, key.clone());
+        let mut own = None;
         run.clock.share(&seat.flight.1);
         // If the first call is dropped, one of the others takes its place.
         let shared = seat.flight.0.get_or_init(async || {
@@ -119,7 +123,9 @@ impl Lookup<'_> {
 }
 
 fn key(conversation: &Conversation<'_>, scope: Option<&str>) -> String {
-    let (settings, frame, mut hash) = (conversation.settings, &conversation.frame, Sha256::new());
+    let settings = conversation.settings;
+    let frame = &conversation.frame;
+    let mut hash = Sha256::new();
     let form = format!("{:?} {:?} {:?}", settings.mode, frame.dialect, settings.repair);
     // Neither writing to a hash nor serialising these types can fail.
     let _ = serde_json::to_writer(

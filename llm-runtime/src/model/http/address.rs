@@ -1,10 +1,10 @@
-use super::rows::Row;
+use super::providers::Profile;
 use crate::model::{ModelError, Protocol};
 use reqwest::Url;
 
-pub fn parse(text: &str, row: &Row) -> Result<Url, ModelError> {
+pub fn parse(text: &str, profile: &Profile) -> Result<Url, ModelError> {
     let text = text.trim();
-    let is_bare = row.protocol == Protocol::Ollama && !text.contains("://");
+    let is_bare = profile.protocol == Protocol::Ollama && !text.contains("://");
     // `OLLAMA_HOST` also tells the server where to listen, so it can be `0.0.0.0` or `:11434`.
     let prefix = if text.starts_with(':') { "http://127.0.0.1" } else { "http://" };
     let url = format!("{}{text}", if is_bare { prefix } else { "" }).parse::<Url>().ok();
@@ -28,12 +28,12 @@ pub fn is_loopback(url: &Url) -> bool {
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
-pub fn endpoint(base: &Url, row: &Row, protocol: Protocol, model: &str, stream: bool) -> Url {
+pub fn endpoint(base: &Url, profile: &Profile, protocol: Protocol, model: &str, stream: bool) -> Url {
     let verb = if stream { "streamGenerateContent" } else { "generateContent" };
     let method = format!("{}:{verb}", model.trim_start_matches("models/"));
     let (prefix, route) = match protocol {
-        Protocol::Chat => (row.openai_prefix, vec!["chat", "completions"]),
-        Protocol::Responses => (row.openai_prefix, vec!["responses"]),
+        Protocol::Chat => (profile.openai_prefix, vec!["chat", "completions"]),
+        Protocol::Responses => (profile.openai_prefix, vec!["responses"]),
         Protocol::Messages => ("v1", vec!["messages"]),
         Protocol::Gemini => ("v1beta", vec!["models", &method]),
         Protocol::Ollama => ("api", vec!["chat"]),

@@ -31,7 +31,7 @@ impl Model for Provider {
     fn identity(&self) -> String {
         let headers: Vec<_> = self.headers.iter().map(|(name, value)| (name, value.as_bytes())).collect();
         let base = self.base.as_ref().map(Url::as_str);
-        format!("{:?}", (self.row.name, self.protocol, base, &self.info.model, headers, &self.body))
+        format!("{:?}", (self.profile.name, self.protocol, base, &self.info.model, headers, &self.body))
     }
 }
 
@@ -39,8 +39,8 @@ impl Provider {
     async fn exchange(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
         self.check_media(request)?;
         let route = self.route.get_or_init(|| self.route()).as_ref().map_err(Clone::clone)?;
-        let is_ollama_row = self.row.protocol == Protocol::Ollama;
-        if is_ollama_row && self.protocol != Protocol::Ollama {
+        let is_ollama = self.profile.protocol == Protocol::Ollama;
+        if is_ollama && self.protocol != Protocol::Ollama {
             self.check_input_fits(route, request).await?;
         }
         let mut ignore = |_: &str| {};
@@ -60,14 +60,16 @@ impl Provider {
             reply.stop = Stop::Length;
         }
         // Under another provider's name, only the reply shows that the server is Ollama.
-        if is_ollama && !is_ollama_row {
+        if is_ollama && !is_ollama {
             self.check_input_fits(route, request).await?;
         }
         Ok(reply)
     }
 
     fn call<'a>(&'a self, request: &'a Request, stream: bool) -> Call<'a> {
-        let (logprobs, temperature, quirks) = (request.logprobs, request.temperature, &self.row.quirks);
+        let logprobs = request.logprobs;
+        let temperature = request.temperature;
+        let quirks = &self.profile.quirks;
         let reasoning = request.reasoning.or(quirks.thinks_only_in_streams.then_some(Reasoning::Off));
         Call { request, model: &self.info.model, quirks, stream, logprobs, temperature, reasoning }
     }
@@ -98,7 +100,7 @@ impl Provider {
         } else {
             // The other routes cannot set `shift`, and Ollama loads the model again whenever it changes.
             body.0.retain(|(key, _)| key != "shift");
-            url = address::endpoint(&route.base, self.row, protocol, call.model, false);
+            url = address::endpoint(&route.base, self.profile, protocol, call.model, false);
         }
         let mut bytes = Vec::with_capacity(1024);
         Json::Object(body).write(&mut bytes).map_err(|error| ModelError::config(error.to_string()))?;
@@ -116,8 +118,11 @@ impl Provider {
 
     fn check_media(&self, request: &Request) -> Result<(), ModelError> {
         let has_pdf = request.messages.iter().any(|message| matches!(message, Message::User { media, .. } if media.iter().any(|media| media.is_pdf())));
-        if has_pdf && !self.row.takes_pdf && !(self.row.hosted && self.protocol == Protocol::Responses) {
-            let advice = format!("{} takes no PDF: send its text, or its pages as images", self.row.name);
+        if has_pdf
+            && !self.profile.takes_pdf
+            && !(self.profile.hosted && self.protocol == Protocol::Responses)
+        {
+            let advice = format!("{} takes no PDF: send its text, or its pages as images", self.profile.name);
             return Err(ModelError::new(ModelErrorKind::Unsupported, advice));
         }
         Ok(())

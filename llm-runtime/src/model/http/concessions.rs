@@ -57,7 +57,7 @@ impl Provider {
         };
         // DashScope's open-weight models think only in a stream.
         call.stream |= call.quirks.thinks_only_in_streams && call.reasoning != Some(Reasoning::Off);
-        let is_refused = match self.row.hosted {
+        let is_refused = match self.profile.hosted {
             // OpenAI gives none while it reasons.
             true => call.reasoning.is_some_and(|reasoning| reasoning != Reasoning::Off),
             // llama.cpp refuses the three together.

@@ -4,14 +4,14 @@ mod address;
 mod call;
 mod classify;
 mod concessions;
+mod providers;
 mod route;
-mod rows;
 mod transport;
 
 use super::{Info, ModelError, Protocol};
+use providers::{PROFILES, Profile};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use rows::{ROWS, Row};
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 use std::sync::OnceLock;
@@ -29,7 +29,7 @@ use std::time::Duration;
 /// ```
 #[derive(Clone)]
 pub struct Provider {
-    row: &'static Row,
+    profile: &'static Profile,
     info: Info,
     protocol: Protocol,
     base: Option<Url>,
@@ -48,56 +48,57 @@ impl Provider {
     /// From `"provider:model"`, at the provider's usual address and with no key.
     pub fn new(name: &str) -> Result<Self, ModelError> {
         let (provider, model) = name.trim().split_once(':').unwrap_or_default();
-        let row = ROWS.iter().find(|row| row.name.eq_ignore_ascii_case(&provider.replace('.', "")));
-        let Some(row) = row.filter(|_| !model.is_empty()) else {
-            let names = ROWS.iter().map(|row| row.name).collect::<Vec<_>>().join(", ");
+        let profile =
+            PROFILES.iter().find(|profile| profile.name.eq_ignore_ascii_case(&provider.replace('.', "")));
+        let Some(profile) = profile.filter(|_| !model.is_empty()) else {
+            let names = PROFILES.iter().map(|profile| profile.name).collect::<Vec<_>>().join(", ");
             let usage = format!("name a model as \"provider:model\", where the provider is one of {names}");
             return Err(ModelError::config(usage));
         };
-        let Row { mode, dialect, shows_schema, tools_with_schema, logprobs, .. } = *row;
+        let Profile { mode, dialect, shows_schema, tools_with_schema, logprobs, .. } = *profile;
         // Hosted reasoning models refuse a temperature.
-        let temperature = (!row.hosted).then_some(0.0);
-        let plain = Info { temperature, logprobs, ..Info::new(row.name, model) };
+        let temperature = (!profile.hosted).then_some(0.0);
+        let plain = Info { temperature, logprobs, ..Info::new(profile.name, model) };
         let provider = Self {
-            row,
+            profile,
             info: Info { mode, dialect, shows_schema, tools_with_schema, ..plain },
-            protocol: row.protocol,
-            base: row.url.parse().ok(),
+            protocol: profile.protocol,
+            base: profile.url.parse().ok(),
             key: None,
             headers: HeaderMap::new(),
-            body: serde_json::from_str(row.body).unwrap_or_default(),
+            body: serde_json::from_str(profile.body).unwrap_or_default(),
             own_client: None,
             stall_timeout: None,
             max_response_bytes: 32 << 20,
             route: OnceLock::new(),
         };
-        Ok(provider.protocol(row.protocol))
+        Ok(provider.protocol(profile.protocol))
     }
 
     /// As [`new`](Self::new), with the address and the key from the provider's own environment variables.
     pub fn from_env(name: &str) -> Result<Self, ModelError> {
         let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned()).filter(|set| !set.is_empty());
         let mut provider = Self::new(name)?;
-        let row = provider.row;
-        provider.key = row.keys.iter().find_map(|&(name, header)| Some((header, variable(name)?.into())));
+        let profile = provider.profile;
+        provider.key = profile.keys.iter().find_map(|&(name, header)| Some((header, variable(name)?.into())));
         let account = [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")];
         for (name, header) in account {
-            if let Some(value) = variable(name).filter(|_| row.api_key().0 == "OPENAI_API_KEY") {
+            if let Some(value) = variable(name).filter(|_| profile.api_key().0 == "OPENAI_API_KEY") {
                 provider = provider.header(header, &value)?;
             }
         }
         let unset = |name, what| Err(ModelError::config(format!("set {name} to {what}")));
-        match row.url_variables.iter().find_map(|&name| Some((name, variable(name)?))) {
+        match profile.url_variables.iter().find_map(|&name| Some((name, variable(name)?))) {
             Some((name, url)) => provider.base_url(&url).or_else(|_| unset(name, "an http or https URL")),
-            None if provider.base.is_none() => unset(row.url_variables[0], "the server's address"),
-            None if row.hosted && provider.key.is_none() => unset(row.api_key().0, "your key"),
+            None if provider.base.is_none() => unset(profile.url_variables[0], "the server's address"),
+            None if profile.hosted && provider.key.is_none() => unset(profile.api_key().0, "your key"),
             None => Ok(provider),
         }
     }
 
     /// The server's address, as the provider's own SDK takes it. The key goes there and nowhere else.
     pub fn base_url(self, url: &str) -> Result<Self, ModelError> {
-        let base = address::parse(url, self.row)?;
+        let base = address::parse(url, self.profile)?;
         Ok(self.with(|provider| provider.base = Some(base)))
     }
 
@@ -109,7 +110,7 @@ impl Provider {
 
     /// The key.
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
-        self.with(|provider| provider.key = Some((provider.row.api_key().1, key.as_ref().trim().into())))
+        self.with(|provider| provider.key = Some((provider.profile.api_key().1, key.as_ref().trim().into())))
     }
 
     /// Another of the server's routes than its usual one.

@@ -1,6 +1,6 @@
 //! Where requests go and with which secrets, which go nowhere else.
 
-use super::rows::BEARER;
+use super::providers::BEARER;
 use super::{Provider, address};
 use crate::model::ModelError;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -57,7 +57,7 @@ impl Provider {
         }
         headers.extend(bare.headers().clone());
         let base = bare.url().clone();
-        let url = |stream| address::endpoint(&base, self.row, self.protocol, &self.info.model, stream);
+        let url = |stream| address::endpoint(&base, self.profile, self.protocol, &self.info.model, stream);
         Ok(Route { client, urls: [false, true].map(url), base, headers, conceded: Arc::default() })
     }
 
@@ -72,7 +72,9 @@ impl Provider {
         let mut secrets: Vec<String> = self.secrets().into_iter().flat_map(spellings).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
-            let (text, mut kept, mut from) = (&error.message, String::new(), 0);
+            let text = &error.message;
+            let mut kept = String::new();
+            let mut from = 0;
             let is_in_word = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
             for (at, _) in text.match_indices(secret) {
                 let end = at + secret.len();
@@ -99,7 +101,8 @@ impl Provider {
         }
         let Some(base) = &self.base else { return secrets };
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let (user, password) = (base.username(), base.password().unwrap_or_default());
+        let user = base.username();
+        let password = base.password().unwrap_or_default();
         secrets.push(BASE64_STANDARD.encode(format!("{}:{}", decoded(user), decoded(password))));
         let query = base.query().unwrap_or_default().split('&');
         let values = query.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));

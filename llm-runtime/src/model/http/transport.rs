@@ -44,7 +44,7 @@ impl<'a> Transport<'a> {
         {
             body.extend_from_slice(chunk.as_ref());
         }
-        Err(classify::response(provider.row.name, status, transport.response.headers(), &body))
+        Err(classify::response(provider.profile.name, status, transport.response.headers(), &body))
     }
 
     pub async fn json(&mut self) -> Result<Value, ModelError> {
@@ -56,7 +56,8 @@ impl<'a> Transport<'a> {
     }
 
     pub async fn stream(mut self, streamed: &mut Streamed<'_>) -> Result<(), ModelError> {
-        let (provider, merge) = (self.provider, self.provider.protocol.wire().merge);
+        let provider = self.provider;
+        let merge = self.provider.protocol.wire().merge;
         if provider.protocol == Protocol::Ollama {
             return self.lines(|event| merge(streamed, event)).await;
         }
@@ -83,7 +84,8 @@ impl<'a> Transport<'a> {
     }
 
     async fn lines(&mut self, mut each: impl FnMut(Value)) -> Result<(), ModelError> {
-        let (provider, mut line) = (self.provider, Vec::new());
+        let provider = self.provider;
+        let mut line = Vec::new();
         let mut flush = |line: &mut Vec<u8>| match take(line).trim_ascii() {
             [] => Ok(()),
             line => decode(provider, line).map(&mut each),
@@ -115,7 +117,7 @@ fn decode(provider: &Provider, bytes: &[u8]) -> Result<Value, ModelError> {
     let body = provider.protocol.parse(bytes).ok_or_else(|| {
         ModelError::unavailable(format!("the response is not JSON: {}", classify::excerpt(bytes)))
     })?;
-    classify::in_body(provider.row.name, &body).map_or(Ok(body), Err)
+    classify::in_body(provider.profile.name, &body).map_or(Ok(body), Err)
 }
 
 /// Waits for as long as the user allows a stall, or else for `usual`.
@@ -131,7 +133,7 @@ async fn within<T>(
         let origin = error.url().map(|url| url.origin().ascii_serialization() + ": ").unwrap_or_default();
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source());
-        let hint = (provider.row.name == "llamacpp").then_some("; older builds and Docker use port 8080");
+        let hint = (provider.profile.name == "llamacpp").then_some("; older builds and Docker use port 8080");
         let reason = match error.is_connect() {
             true => format!("cannot connect: {}{}", causes.last().unwrap_or(&error), hint.unwrap_or("")),
             false => causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),

@@ -21,7 +21,8 @@ pub fn body(call: &Call<'_>) -> Object {
             block.insert("cache_control".into(), mark);
         }
     }
-    let (mut body, mut config) = (object! {"model": call.model, "messages": messages}, Object::default());
+    let mut body = object! {"model": call.model, "messages": messages};
+    let mut config = Object::default();
     body.set_some("system", system);
     // There is no JSON mode, so the prompt has to do.
     if let Output::Schema { schema, .. } = &request.output {
@@ -73,7 +74,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
             drop(streamed.parts.insert(index, into_map(take(&mut event, "/content_block"))))
         }
         "content_block_delta" => {
-            let (block, delta) = (streamed.parts.entry(index).or_default(), &event["delta"]);
+            let block = streamed.parts.entry(index).or_default();
+            let delta = &event["delta"];
             for key in ["text", "thinking", "signature", "partial_json"] {
                 grow(block, key, delta[key].clone());
             }
@@ -88,7 +90,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
         "message_stop" => {
             let blocks = std::mem::take(&mut streamed.parts).into_values().map(finish_block);
             streamed.body.insert("content".into(), blocks.collect());
-            (streamed.finished, streamed.closed) = (true, true);
+            streamed.finished = true;
+            streamed.closed = true;
         }
         _ => {}
     }

@@ -96,7 +96,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     let mut delta = into_map(take(&mut event, "/choices/0/delta"));
     delta.remove("role");
     for (position, piece) in list(&delta.remove("tool_calls").unwrap_or_default()).iter().enumerate() {
-        let (index, next) = (piece["index"].as_u64().unwrap_or(position as u64), streamed.parts.len() as u64);
+        let index = piece["index"].as_u64().unwrap_or(position as u64);
+        let next = streamed.parts.len() as u64;
         let slot = streamed.slots.entry(index).or_insert(next);
         // Gemini gives every call the same index, so a new id with a name starts a new call.
         let known = streamed.parts.get(slot).and_then(|call| call.get("id"));
@@ -142,8 +143,8 @@ fn join_detail(piece: &mut Value, whole: &mut Value) -> bool {
 }
 
 pub fn read(mut body: Value) -> Option<Reply> {
-    let (cached, reasoning) =
-        ("prompt_tokens_details.cached_tokens", "completion_tokens_details.reasoning_tokens");
+    let cached = "prompt_tokens_details.cached_tokens";
+    let reasoning = "completion_tokens_details.reasoning_tokens";
     let usage = usage(&body["usage"], ["prompt_tokens", "completion_tokens", cached, reasoning]);
     // A merged stream has its one choice at the top.
     let choice = if body.get("choices").is_some() { body.get_mut("choices")?.get_mut(0)? } else { &mut body };

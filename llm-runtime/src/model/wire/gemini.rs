@@ -95,8 +95,10 @@ pub fn read(body: Value) -> Option<Reply> {
     let answers = list(parts).iter().filter(|part| part["thought"] != true);
     let text: String = answers.map(|part| text(&part["text"])).collect();
     let tokens = tokens::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"]));
-    let (input, cached) = ("promptTokenCount+toolUsePromptTokenCount", "cachedContentTokenCount");
-    let (output, reasoning) = ("candidatesTokenCount+thoughtsTokenCount", "thoughtsTokenCount");
+    let input = "promptTokenCount+toolUsePromptTokenCount";
+    let cached = "cachedContentTokenCount";
+    let output = "candidatesTokenCount+thoughtsTokenCount";
+    let reasoning = "thoughtsTokenCount";
     let usage = usage(&body["usageMetadata"], [input, output, cached, reasoning]);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(parts.clone()), tokens, ..Reply::default() })
 }

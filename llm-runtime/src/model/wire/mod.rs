@@ -5,6 +5,7 @@
 
 mod anthropic;
 mod chat;
+mod fit;
 mod gemini;
 mod ollama;
 mod responses;
@@ -12,7 +13,8 @@ mod tokens;
 mod written;
 
 use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
-use llm_core::internal::{Fit, Json, Object};
+pub use fit::Fit;
+use llm_core::internal::{Json, Object};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 

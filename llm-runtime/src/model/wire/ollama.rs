@@ -62,7 +62,8 @@ pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
     grow(&mut streamed.body, "logprobs", event.remove("logprobs").unwrap_or_default());
     if event.get("done").is_some_and(|done| done == true) {
         streamed.body.extend(event);
-        (streamed.finished, streamed.closed) = (true, true);
+        streamed.finished = true;
+        streamed.closed = true;
     }
 }
 

@@ -85,7 +85,8 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
                 let items = std::mem::take(&mut streamed.parts).into_values();
                 streamed.body.insert("output".into(), items.collect());
             }
-            (streamed.finished, streamed.closed) = (true, true);
+            streamed.finished = true;
+            streamed.closed = true;
         }
         _ => {}
     }

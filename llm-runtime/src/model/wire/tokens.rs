@@ -24,7 +24,8 @@ pub fn align<'a>(text: &str, entries: impl IntoIterator<Item = &'a Value>) -> Ve
     if logprobs.len() < entries.len() || logprobs.iter().all(|&value| value == 0.0 || value <= UNKNOWN) {
         return Vec::new();
     }
-    let (mut best, mut most_covered) = (Vec::new(), text.len() * 3 / 4);
+    let mut best = Vec::new();
+    let mut most_covered = text.len() * 3 / 4;
     for spell in [by_bytes, by_text] {
         let spelled: Vec<_> =
             entries.iter().map(|entry| spell(entry)).zip(logprobs.iter().copied()).collect();
@@ -38,7 +39,8 @@ pub fn align<'a>(text: &str, entries: impl IntoIterator<Item = &'a Value>) -> Ve
             let differs =
                 end < spelled.len() && tokens.last().is_some_and(|last| last.bytes.end < text.len());
             if covered > most_covered && !differs {
-                (best, most_covered) = (tokens, covered);
+                best = tokens;
+                most_covered = covered;
             }
         }
     }
@@ -74,7 +76,8 @@ fn spelling(mut bytes: &[u8]) -> Spelling {
 
 /// Gives nothing if a token in the middle is not in the text.
 fn place(text: &[u8], spelled: &[(Spelling, f32)]) -> Vec<Token> {
-    let (mut tokens, mut unplaced) = (Vec::<Token>::new(), text.len());
+    let mut tokens = Vec::<Token>::new();
+    let mut unplaced = text.len();
     for (spelling, logprob) in spelled.iter().rev() {
         let mut spelling = spelling.as_slice();
         // Servers trim white space off the text, but not off its last token.

@@ -10,7 +10,8 @@ fn agrees<T: Tested>() {
     jsonschema::draft202012::meta::validate(&schema).unwrap();
     let judge = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
     let exact = ParseOptions { level: RepairLevel::None, ..ParseOptions::default() };
-    let (mut random, mut counts) = (fastrand::Rng::with_seed(1), [0, 0]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut counts = [0, 0];
     for round in 0..1500 {
         let mut value = sample(&schema, &schema, &mut random, 0);
         let whole = value.clone();
@@ -21,7 +22,8 @@ fn agrees<T: Tested>() {
         if value.get("time").is_some_and(|time| time.is_string() && *time != whole["time"]) {
             continue;
         }
-        let (is_valid, ours) = (judge.is_valid(&value), T::parse_repair_with(&value.to_string(), &exact));
+        let is_valid = judge.is_valid(&value);
+        let ours = T::parse_repair_with(&value.to_string(), &exact);
         // The schema lets unknown keys through, as serde does; dropping one is a repair to us.
         let ours = ours.or_else(|error| {
             match error.faults.iter().all(|fault| fault.found.ends_with("(extra key)")) {

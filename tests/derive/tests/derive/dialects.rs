@@ -30,7 +30,8 @@ async fn round_trips<T: Tested>() {
         LOWERED.into_iter().filter_map(|dialect| Some((dialect, Value::from(T::schema_for(dialect).ok()?))))
     {
         jsonschema::draft202012::meta::validate(&schema).unwrap();
-        let (mut judge, mut random) = (None, fastrand::Rng::with_seed(2));
+        let mut judge = None;
+        let mut random = fastrand::Rng::with_seed(2);
         let values = (0..2000)
             .map(|_| sample(&standard, &standard, &mut random, 0))
             .filter(|value| jsonschema::is_valid(&standard, value));
@@ -236,10 +237,9 @@ struct Order {
 #[test]
 fn snapshots() {
     for dialect in [Dialect::Standard].into_iter().chain(LOWERED) {
-        let (order, tree) = (
-            Order::schema_for(dialect).unwrap(),
-            Tree::schema_for(dialect).map_or_else(|error| error.to_string(), |schema| format!("{schema:#}")),
-        );
+        let order = Order::schema_for(dialect).unwrap();
+        let tree =
+            Tree::schema_for(dialect).map_or_else(|error| error.to_string(), |schema| format!("{schema:#}"));
         insta::assert_snapshot!(format!("{dialect:?}"), format!("{order:#}\n\n{tree}"));
     }
     insta::assert_snapshot!(

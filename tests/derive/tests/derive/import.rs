@@ -16,10 +16,11 @@ fn exactly(ty: &DynamicType, value: &Value) -> Option<Value> {
 }
 
 fn agrees_with_its_own_schema<T: Tested>() {
-    let (imported, schema) =
-        (DynamicType::from_json_schema(&T::json_schema()).unwrap(), Value::from(T::json_schema()));
+    let imported = DynamicType::from_json_schema(&T::json_schema()).unwrap();
+    let schema = Value::from(T::json_schema());
     let exact = ParseOptions { level: RepairLevel::None, ..ParseOptions::default() };
-    let (mut random, mut counts) = (fastrand::Rng::with_seed(2), [0, 0]);
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut counts = [0, 0];
     for round in 0..400 {
         let mut value = sample(&schema, &schema, &mut random, 0);
         if round % 2 == 1 {
@@ -200,7 +201,8 @@ fn imported_types_have_versions() {
     let snapshot = |version, unit| {
         import(json!({"title": "Price", "x-version": version, "multipleOf": unit})).snapshot().unwrap()
     };
-    let (old, new) = (snapshot("1.0.0", 5), snapshot("1.1.0", 10));
+    let old = snapshot("1.0.0", 5);
+    let new = snapshot("1.1.0", 10);
     assert_eq!(Diff::between(&old, &new).impact(), Some(Impact::Breaking));
     let folder = tempfile::tempdir().unwrap();
     old.save(&folder).unwrap();

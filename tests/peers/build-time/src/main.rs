@@ -14,7 +14,8 @@ const DERIVES: [(&str, &str, &str); 3] = [
 
 fn source(derive: &str, attribute: &str) -> String {
     let constraint = |rule| if derive.is_empty() { String::new() } else { format!("#[{attribute}({rule})]") };
-    let (range, length) = (constraint("range(min = 1, max = 99)"), constraint("length(min = 1, max = 50)"));
+    let range = constraint("range(min = 1, max = 99)");
+    let length = constraint("length(min = 1, max = 50)");
     let head = format!("/// A type.\n#[derive(serde::Deserialize, {derive})]");
     let group = |at| {
         format!(
@@ -54,10 +55,8 @@ fn build(folder: &Path, source: &str, command: &str) -> Duration {
 }
 
 fn main() {
-    let (folder, runtime) = (
-        env::temp_dir().join("llm-runtime-build-time"),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../llm-runtime"),
-    );
+    let folder = env::temp_dir().join("llm-runtime-build-time");
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../llm-runtime");
     fs::create_dir_all(folder.join("src")).unwrap();
     let dependencies = format!(
         "llm-runtime = {{ path = {runtime:?}, default-features = false }}\nschemars = \"1\"\nserde = {{ version = \"1\", features = [\"derive\"] }}"

@@ -36,7 +36,9 @@ fn row(random: &mut Rng) -> Row {
 
 /// The places between tokens, and those of punctuation that is not inside a text.
 fn places(json: &str) -> (Vec<usize>, Vec<usize>) {
-    let (mut between, mut marks, mut in_text) = (vec![json.len()], Vec::new(), false);
+    let mut between = vec![json.len()];
+    let mut marks = Vec::new();
+    let mut in_text = false;
     for (at, char) in json.char_indices() {
         let is_mark = char == '"' || (!in_text && PUNCTUATION.contains(&char));
         if !in_text && (is_mark || json[..at].ends_with(PUNCTUATION)) {
@@ -51,7 +53,8 @@ fn places(json: &str) -> (Vec<usize>, Vec<usize>) {
 /// Deletes, inserts or moves one mark.
 fn damage(json: &str, random: &mut Rng) -> String {
     let (between, marks) = places(json);
-    let (from, to) = (random.choice(marks).unwrap(), random.choice(between).unwrap());
+    let from = random.choice(marks).unwrap();
+    let to = random.choice(between).unwrap();
     let mut damaged = json.to_owned();
     match random.u8(..3) {
         0 => drop(damaged.remove(from)),
@@ -79,13 +82,17 @@ fn without_marks(value: &Value) -> Value {
 }
 
 fn check<T: LlmOutput + Serialize>(make: fn(&mut Rng) -> T) {
-    let (mut random, mut recovered, mut wrong) = (Rng::with_seed(5), 0, Vec::new());
+    let mut random = Rng::with_seed(5);
+    let mut recovered = 0;
+    let mut wrong = Vec::new();
     for _ in 0..3_000 {
         let [value, other] = [(); 2].map(|()| make(&mut random));
         let write =
             if random.bool() { serde_json::to_string::<T> } else { serde_json::to_string_pretty::<T> };
-        let (json, other) = (write(&value).unwrap(), write(&other).unwrap());
-        let (damaged, frame) = (damage(&json, &mut random), random.choice(FRAMES).unwrap());
+        let json = write(&value).unwrap();
+        let other = write(&other).unwrap();
+        let damaged = damage(&json, &mut random);
+        let frame = random.choice(FRAMES).unwrap();
 
         // Two numbers with nothing left between them are one, as far as any reader can tell.
         let numbers = |json: &str| {
@@ -98,7 +105,8 @@ fn check<T: LlmOutput + Serialize>(make: fn(&mut Rng) -> T) {
         }
         let reply = frame.replace('#', &other).replace('@', &damaged);
         let Ok(parsed) = T::parse_repair(&reply) else { continue };
-        let (got, original) = (json!(parsed.value), json!(value));
+        let got = json!(parsed.value);
+        let original = json!(value);
         let texts = |json: &str| json.split('"').skip(1).step_by(2).map(String::from).collect::<Vec<_>>();
         let quotes_moved = texts(&damaged) != texts(&json);
         if got == original {

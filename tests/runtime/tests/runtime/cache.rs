@@ -117,10 +117,8 @@ async fn calls_go_on_while_redis_is_down() {
 #[tokio::test]
 #[ignore = "needs Redis"]
 async fn redis_shares_entries_with_an_expiry_and_opens_each_format() {
-    let (url, text) = (
-        test_support::server("TEST_REDIS_URL") + "/1",
-        test_support::unique("李雷 is 28, and 韩梅梅 is older"),
-    );
+    let url = test_support::server("TEST_REDIS_URL") + "/1";
+    let text = test_support::unique("李雷 is 28, and 韩梅梅 is older");
     let mut redis = redis::Client::open(url.as_str()).unwrap().get_connection().unwrap();
     let keys = |redis: &mut redis::Connection| {
         redis::cmd("KEYS").arg("llm-runtime:cache:*").query::<Vec<String>>(redis).unwrap()

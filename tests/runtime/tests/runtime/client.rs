@@ -63,7 +63,8 @@ async fn retries_wait_as_told_and_do_not_spend_re_asks() {
             Err(error)
         }
     });
-    let (client, started) = (Client::new(model).retries(1).re_asks(1), Instant::now());
+    let client = Client::new(model).retries(1).re_asks(1);
+    let started = Instant::now();
     assert_eq!(client.extract::<Person>(ABOUT_LI_LEI).await.unwrap().attempts.len(), 4);
     assert_eq!(started.elapsed().as_secs(), 60);
     assert_eq!(client.extract::<Person>(ABOUT_LI_LEI).await.unwrap_err().attempts.len(), 2);

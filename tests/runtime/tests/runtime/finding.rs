@@ -195,7 +195,8 @@ fn noise(random: &mut fastrand::Rng, most: usize) -> String {
 
 #[test]
 fn a_span_always_slices_the_input_as_it_was_given() {
-    let (mut random, mut spans) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut spans = 0;
     for _ in 0..400 {
         let input = noise(&mut random, 30);
         let reply =
@@ -223,8 +224,10 @@ fn a_planted_value_is_found_in_each_spelling_and_part_of_it_never_is() {
         [("Total: ", " due"), ("合计", "，请付"), ("(", " net)"), ("\u{feff}", "\r\n"), ("naïve 😀 ", ".")];
     for _ in 0..200 {
         let (before, after) = around[random.usize(..around.len())];
-        let (thousands, rest, cents, sign) =
-            (random.u32(1..1000), random.u32(100..1000), random.u32(11..100), ["", "-"][random.usize(..2)]);
+        let thousands = random.u32(1..1000);
+        let rest = random.u32(100..1000);
+        let cents = random.u32(11..100);
+        let sign = ["", "-"][random.usize(..2)];
         for (group, point, currency) in
             [(",", ".", "$"), (".", ",", "€"), (" ", ",", ""), ("'", ".", ""), ("", ".", "¥")]
         {
@@ -240,7 +243,9 @@ fn a_planted_value_is_found_in_each_spelling_and_part_of_it_never_is() {
                 );
             }
         }
-        let (year, month, day) = (random.i32(1950..2050), random.u32(1..=12), random.u32(1..=28));
+        let year = random.i32(1950..2050);
+        let month = random.u32(1..=12);
+        let day = random.u32(1..=28);
         let name = "January February March April May June July August September October November December"
             .split(' ')
             .nth(month as usize - 1)

@@ -38,8 +38,8 @@ fn samples(count: usize, seed: u64, chance: fn(f32) -> f32) -> Vec<Sample> {
     let mut random = fastrand::Rng::with_seed(seed);
     let sample = |at| {
         let probability = 0.3 + 0.699 * random.f32().powf(0.3);
-        let (words, right) =
-            ([0, 1].map(|side| word(10_000 * seed as usize + 2 * at + side)), random.usize(..2));
+        let words = [0, 1].map(|side| word(10_000 * seed as usize + 2 * at + side));
+        let right = random.usize(..2);
         let chosen = if random.f32() < chance(probability) { right } else { 1 - right };
         Sample {
             text: format!("{} {probability} {}", words.join(" "), ["first", "second"][chosen]),
@@ -75,7 +75,9 @@ async fn a_promised_precision_holds_on_other_texts() {
     assert_eq!((calibration.outlook, calibration.samples), (Outlook::Promised, 1000), "{lesson}");
     assert!(calibration.precision.low < calibration.precision.share && calibration.precision.share >= 0.9);
 
-    let (mut right, mut given, mut confidence) = (0.0, 0.0, 0.0);
+    let mut right = 0.0;
+    let mut given = 0.0;
+    let mut confidence = 0.0;
     for Sample { text, value } in samples(600, 2, overconfident) {
         // A lower minimum does not undercut the promise.
         let done = client().extract::<Trip>(text).lesson(&lesson).min_confidence(0.1).await.unwrap();
@@ -83,7 +85,8 @@ async fn a_promised_precision_holds_on_other_texts() {
             assert_eq!(done.withheld[0].reason, Reason::LowConfidence);
             continue;
         };
-        (right, given) = (right + f64::from(value["from"] == from), given + 1.0);
+        right = right + f64::from(value["from"] == from);
+        given = given + 1.0;
         confidence += f64::from(done.evidence[0].confidence.unwrap());
     }
     assert!(
@@ -148,10 +151,12 @@ async fn a_required_value_that_is_withheld_costs_its_whole_record() {
 
 #[tokio::test]
 async fn each_sample_is_tried_once_with_a_prompt_that_lacks_it() {
-    let (model, told) = (Scripted::from_fn(answer), Arc::new(Mutex::new(Vec::new())));
+    let model = Scripted::from_fn(answer);
+    let told = Arc::new(Mutex::new(Vec::new()));
     let mut all = samples(30, 6, |_| 1.0);
     all.push(all[0].clone());
-    let (client, heard) = (Client::new(model.clone()), told.clone());
+    let client = Client::new(model.clone());
+    let heard = told.clone();
     let learn = client.learn::<Trip>(all).example_tokens(600).hint("Be brief.");
     let lesson = learn.progress(move |done, of| heard.lock().unwrap().push((done, of))).await.unwrap();
     assert_eq!(*told.lock().unwrap(), Vec::from_iter((1..=30).map(|done| (done, 30))));

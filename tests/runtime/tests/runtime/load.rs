@@ -96,7 +96,8 @@ async fn refusals_spend_no_retries_while_the_server_works_on_other_calls() {
 
 #[tokio::test(start_paused = true)]
 async fn calls_fail_soon_while_a_server_refuses_all_and_recover_with_it() {
-    let (requests, started) = (Arc::new(AtomicUsize::new(0)), Instant::now());
+    let requests = Arc::new(AtomicUsize::new(0));
+    let started = Instant::now();
     let counted = requests.clone();
     let admits = move || counted.fetch_add(1, Relaxed) >= 800;
     let client = served(admits, SECOND, Some(SECOND));
@@ -108,7 +109,8 @@ async fn calls_fail_soon_while_a_server_refuses_all_and_recover_with_it() {
 
 #[tokio::test(start_paused = true)]
 async fn one_calls_refusal_holds_the_others_back() {
-    let (requests, started) = (AtomicUsize::new(0), Instant::now());
+    let requests = AtomicUsize::new(0);
+    let started = Instant::now();
     let client = served(move || requests.fetch_add(1, Relaxed) > 0, Duration::ZERO, Some(SECOND * 30));
     client.clone().retries(0).extract::<u8>("1").await.unwrap_err();
     client.extract::<u8>("2").await.unwrap();
@@ -140,7 +142,8 @@ async fn the_body_of_a_loop_over_a_batch_may_make_calls() {
 
 #[tokio::test(start_paused = true)]
 async fn a_wait_for_a_turn_is_not_timed_and_a_cancelled_call_gives_its_turn_up() {
-    let (client, started) = (one_a_second().cache(Cache::memory(1 << 20, SECOND * 3600)), Instant::now());
+    let client = one_a_second().cache(Cache::memory(1 << 20, SECOND * 3600));
+    let started = Instant::now();
     let calls = |from: u8| {
         join_all((0..20).map(|at| client.extract::<u8>((from + at / 2).to_string()).into_future()))
     };

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 
 pub fn request(text: &str) -> Request {
     let mut request = Request::default();
-    (request.messages, request.logprobs, request.max_tokens) = (vec![Message::user(text)], true, Some(24));
+    request.messages = vec![Message::user(text)];
+    request.logprobs = true;
+    request.max_tokens = Some(24);
     request
 }
 
@@ -102,8 +104,10 @@ async fn a_request_that_is_refused_either_way_does_not_turn_them_off() {
 /// Granite spells 韩 and 梅 in several tokens each.
 pub async fn check_on_a_real_server(granite: impl Model) {
     let mut request = request(r#"Repeat this JSON: {"name": "韩梅梅", "age": 30}"#);
-    (request.system, request.output) = ("Repeat.".into(), llm_runtime::model::Output::Json);
-    (request.temperature, request.max_tokens) = (Some(0.0), Some(48));
+    request.system = "Repeat.".into();
+    request.output = llm_runtime::model::Output::Json;
+    request.temperature = Some(0.0);
+    request.max_tokens = Some(48);
     for streamed in [false, true] {
         let Reply { text, tokens, .. } = complete(&granite, &request, streamed).await.unwrap();
         assert!(text.contains("韩梅梅") && tokens.len() > 8, "{text}: {tokens:?}");

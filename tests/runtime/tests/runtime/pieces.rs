@@ -89,7 +89,8 @@ async fn pieces_cover_any_text_and_stay_within_their_size() {
 
 #[tokio::test]
 async fn a_text_that_fits_is_a_plain_call() {
-    let (model, text) = (reader(), "Owner: Ada\nShipped bolt x 5");
+    let model = reader();
+    let text = "Owner: Ada\nShipped bolt x 5";
     let client = Client::new(model.clone());
     let plain = client.extract::<Ledger>(text).await.unwrap();
     let whole = client.extract::<Ledger>(text).in_pieces().await.unwrap();
@@ -384,7 +385,8 @@ async fn labels_and_booleans_are_decided_from_their_pieces() {
     }
     let text = apart(&["About tax.", "It is exclusive. About rent.", "About tax again."]);
     let model = Scripted::from_fn(|request| {
-        let (text, is_piece) = (shown(request), request.system.contains("topics"));
+        let text = shown(request);
+        let is_piece = request.system.contains("topics");
         let topics = Vec::from_iter(["tax", "rent"].into_iter().filter(|topic| text.contains(topic)));
         let exclusive = text.contains("exclusive");
         let reply = if is_piece {
@@ -529,11 +531,13 @@ async fn a_failed_piece_is_an_error_that_keeps_the_rest() {
 async fn a_piece_that_is_too_much_for_the_model_is_cut_again() {
     let planted = Planted::new(30, 200, 5);
     let model = Scripted::from_fn(|request| {
-        let (text, mut reply) = (shown(request), Reply::from(read(shown(request)).to_string()));
+        let text = shown(request);
+        let mut reply = Reply::from(read(shown(request)).to_string());
         if text.len() > 3_000 && text.len() % 3 == 0 {
             return Err(ModelError::new(ModelErrorKind::InputTooLong, "no"));
         } else if text.len() > 3_000 && text.len() % 3 == 1 {
-            (reply.text, reply.stop) = (reply.text[..20].into(), Stop::Length);
+            reply.text = reply.text[..20].into();
+            reply.stop = Stop::Length;
         }
         Ok(reply)
     });
@@ -557,8 +561,8 @@ async fn a_wrong_key_is_not_tried_on_every_piece() {
 
 #[tokio::test]
 async fn a_second_run_asks_only_for_what_the_cache_lacks() {
-    let (cache, text) =
-        (Cache::memory(1 << 20, Duration::from_secs(60)), apart(&["Owner: Ada", "Shipped poison x 2", "."]));
+    let cache = Cache::memory(1 << 20, Duration::from_secs(60));
+    let text = apart(&["Owner: Ada", "Shipped poison x 2", "."]);
     let run = |model| Client::new(model).cache(cache.clone()).extract::<Ledger>(&text).in_pieces_of(SIZE);
     let unread =
         run(failing_on("poison", ModelErrorKind::BadRequest)).await.unwrap_err().rest.unwrap().unread;
@@ -575,7 +579,8 @@ async fn pieces_run_at_once_and_fit_the_smallest_context() {
     let model = model(|text| read(text)["rows"].take()).delay(Duration::from_secs(1));
     let planted = Planted::new(5, 20, 0);
     let client = Client::new(model.clone()).fallback(Client::new(reader().posing_as(info)));
-    let (started, example) = (tokio::time::Instant::now(), vec![Row { part: "Z".into(), qty: 1 }]);
+    let started = tokio::time::Instant::now();
+    let example = vec![Row { part: "Z".into(), qty: 1 }];
     let call = client.extract::<Vec<Row>>(&planted.text).example("Shipped Z x 1", &example);
     let done = call.in_pieces().await.unwrap();
     assert_eq!(done.value.len(), 20);
@@ -596,8 +601,8 @@ async fn the_history_is_a_source_for_every_piece() {
 
 #[tokio::test]
 async fn batches_and_streams_give_the_merged_value_and_media_is_refused() {
-    let (client, text) =
-        (Client::new(model(|text| read(text)["rows"].take())), apart(&["Shipped A x 1", "Shipped B x 2"]));
+    let client = Client::new(model(|text| read(text)["rows"].take()));
+    let text = apart(&["Shipped A x 1", "Shipped B x 2"]);
     let call = || client.extract::<Vec<Row>>(&text).in_pieces_of(SIZE);
     let results: Vec<_> = batch(stream::iter([(0, call())]), 2).collect().await;
     assert_eq!(results[0].1.as_ref().unwrap().value, call().blocking().unwrap().value);

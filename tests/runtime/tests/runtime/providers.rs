@@ -69,7 +69,8 @@ fn abilities_are_stated_and_never_guessed_from_the_address() {
 
 #[tokio::test]
 async fn a_temperature_in_the_body_wins() {
-    let (chat, ollama) = (Mock::start(PROTOCOLS[0], [Say(LI_LEI)]), Mock::start(PROTOCOLS[4], [Say(LI_LEI)]));
+    let chat = Mock::start(PROTOCOLS[0], [Say(LI_LEI)]);
+    let ollama = Mock::start(PROTOCOLS[4], [Say(LI_LEI)]);
     let options = serde_json::json!({"temperature": 0.7});
     for provider in
         [chat.provider().body_field("temperature", 0.7), ollama.provider().body_field("options", options)]

@@ -59,8 +59,8 @@ async fn a_run_that_was_killed_at_any_byte_carries_on() {
 async fn concurrent_calls_each_get_their_own_reply() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let model = Scripted::from_fn(|request| Ok(last_text(request).into())).delay(Duration::from_millis(1));
-    let (recorder, texts) =
-        (Recorder::new(model, &file).unwrap(), Vec::from_iter((0..50).map(|n| n.to_string())));
+    let recorder = Recorder::new(model, &file).unwrap();
+    let texts = Vec::from_iter((0..50).map(|n| n.to_string()));
     join_all(texts.iter().map(|text| ask(&recorder, text))).await;
     let replay = Replay::open(&file).unwrap();
     for text in texts.iter().rev() {

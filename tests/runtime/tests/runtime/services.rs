@@ -29,7 +29,8 @@ async fn each_service_takes_examples_tools_handed_over_calls_and_a_re_ask() {
 
 fn thinking(reasoning: Reasoning) -> Request {
     let mut request = request("text");
-    (request.reasoning, request.logprobs) = (Some(reasoning), false);
+    request.reasoning = Some(reasoning);
+    request.logprobs = false;
     request
 }
 
@@ -78,9 +79,11 @@ async fn no_reasoning_means_as_little_as_the_model_takes() {
 async fn the_default_temperature_gives_way_and_another_does_not() {
     let refusal = || status(400, r#"{"error": {"message": "Unsupported value: 'temperature'"}}"#);
     let mock = Mock::start((Chat, "compatible"), [refusal(), Say(LI_LEI), refusal()]);
-    let (provider, mut request) = (mock.provider(), request("text"));
+    let provider = mock.provider();
+    let mut request = request("text");
     for temperature in [0.0, 0.5] {
-        (request.temperature, request.logprobs) = (Some(temperature), false);
+        request.temperature = Some(temperature);
+        request.logprobs = false;
         assert_eq!(complete(&provider, &request, false).await.is_ok(), temperature == 0.0);
     }
     assert_eq!(sent_at(&mock, "/temperature"), json!([0.0, null, 0.5]));
@@ -198,8 +201,8 @@ async fn a_reply_that_is_not_streamed_may_take_longer_than_a_stall() {
         let _ = released.await;
         r#"{"choices": [{"message": {"content": "late"}}]}"#
     }));
-    let (provider, request) =
-        (Mock::start(PROTOCOLS[0], []).provider().base_url(&url).unwrap(), request("text"));
+    let provider = Mock::start(PROTOCOLS[0], []).provider().base_url(&url).unwrap();
+    let request = request("text");
     let wait = async {
         let _held = arrived.recv().await;
         tokio::time::pause();

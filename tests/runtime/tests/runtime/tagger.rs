@@ -26,7 +26,9 @@ fn samples(count: usize) -> Vec<Sample> {
     let mut random = fastrand::Rng::with_seed(1);
     let sample = |at| {
         let [shop, one, other] = [(); 3].map(|()| name(&mut random));
-        let (day, month, net) = (random.u8(1..=28), random.u8(1..=12), random.u32(100..900));
+        let day = random.u8(1..=28);
+        let month = random.u8(1..=12);
+        let net = random.u32(100..900);
         let from = if at % 4 == 0 { String::new() } else { format!("from {shop} ") };
         Sample {
             text: format!(
@@ -69,7 +71,8 @@ fn tagged(done: &Extraction<Value>) -> Vec<String> {
 }
 
 fn misses_much(answer: &mut Value, _: &str) {
-    (answer["total"], answer["shop"]) = (Value::Null, Value::Null);
+    answer["total"] = Value::Null;
+    answer["shop"] = Value::Null;
     answer["items"] = answer["items"].as_array().into_iter().flatten().skip(1).cloned().collect();
 }
 
@@ -116,7 +119,8 @@ async fn a_model_that_is_always_right_keeps_its_values_in_any_wording() {
     assert_eq!(lesson.calibration().unwrap().outlook, Outlook::Promised);
     for text in [TEXT, "We are due 75. That is all I heard from Acme today about lots of nails"] {
         let call = || client.extract_as(&order(), text);
-        let (done, alone) = (call().lesson(&lesson).await.unwrap(), call().await.unwrap());
+        let done = call().lesson(&lesson).await.unwrap();
+        let alone = call().await.unwrap();
         assert_eq!((&done.value, tagged(&done)), (&alone.value, Vec::new()), "{:?}", done.withheld);
     }
 }
@@ -173,7 +177,8 @@ async fn any_text_gives_spans_that_hold_their_values() {
         "\u{301}",
         "",
     ];
-    let (mut random, mut added) = (fastrand::Rng::with_seed(2), 0);
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut added = 0;
     for _ in 0..60 {
         let shop = Vec::from_iter((0..random.usize(..4)).filter_map(|_| random.choice(words))).join(" ");
         let text = TEXT.replace("Acme", &shop).replace("1,200", "7");

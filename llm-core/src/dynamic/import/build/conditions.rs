@@ -49,7 +49,9 @@ impl<'g> Builder<'g> {
         let mut writer = Writer { graph: self.graph, place, room: &mut self.room, open: Vec::new() };
         let keywords = writer.rule(rule)?;
         let words = words(rule, &Json::from(keywords.clone()));
-        let (graph, rule, fault) = (self.graph.clone(), rule.clone(), format!("it must be {words}"));
+        let graph = self.graph.clone();
+        let rule = rule.clone();
+        let fault = format!("it must be {words}");
         let rules = shape.rules.get_or_insert_default();
         rules.validators.push(Arc::new(move |reader: Reader<'_>| {
             let value =

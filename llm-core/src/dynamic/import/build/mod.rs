@@ -40,7 +40,9 @@ struct Builder<'g> {
 /// The root, and the definitions that its references give the positions of.
 pub fn shapes(graph: Graph) -> Result<(Shape, Vec<Shape>)> {
     let graph = &Arc::new(graph);
-    let (definitions, known, judge) = (Vec::new(), HashMap::new(), Judge::new(graph, MAX_STEPS));
+    let definitions = Vec::new();
+    let known = HashMap::new();
+    let judge = Judge::new(graph, MAX_STEPS);
     let mut builder = Builder { graph, judge, definitions, known, room: 2 * MAX_EXPANDED, depth: 0 };
     let root = builder.shape(&[graph.root])?;
     Ok((root.ok_or_else(|| Invalid.at("#", "no value fits it"))?, builder.definitions))

@@ -32,7 +32,8 @@ impl<'g> Builder<'g> {
         // A key that a condition calls for needs a field, or it would be dropped as unknown.
         let (called_for, watched) = self.keys_of_conditions(parts)?;
         let is_counted = parts.counts(Types::OBJECT) != (None, None);
-        let (mut fields, mut seen) = (Vec::new(), HashSet::new());
+        let mut fields = Vec::new();
+        let mut seen = HashSet::new();
         for key in parts.keys().chain(called_for).filter(|key| seen.insert(*key)) {
             self.spend(parts.rules.len(), parts.place)?;
             let schemas: Vec<At> = parts.members().flat_map(|members| members.under(key)).collect();
@@ -52,7 +53,8 @@ impl<'g> Builder<'g> {
 
     /// The keys that conditions may call for, and all those that they look at.
     fn keys_of_conditions(&mut self, parts: &Parts<'g>) -> Result<(Vec<&'g str>, HashSet<&'g str>)> {
-        let (mut called_for, mut watched) = (Vec::new(), HashSet::new());
+        let mut called_for = Vec::new();
+        let mut watched = HashSet::new();
         let mut waiting: Vec<(&Rule, bool)> = parts.rules.iter().map(|rule| (*rule, false)).collect();
         while let Some((rule, is_negated)) = waiting.pop() {
             let is_negated = is_negated || matches!(rule, Rule::Not(_));
@@ -77,7 +79,8 @@ impl<'g> Builder<'g> {
         schemas: &[At],
         presence: Presence,
     ) -> Result<Field> {
-        let (parts, mut shape) = (self.parts(schemas)?, shape.unwrap_or_else(Shape::never));
+        let parts = self.parts(schemas)?;
+        let mut shape = shape.unwrap_or_else(Shape::never);
         // Generators make a title out of the key, and that is no news.
         let title =
             parts.nodes.first().and_then(|node| node.title.clone()).filter(|title| !names::same(title, key));
@@ -89,14 +92,17 @@ impl<'g> Builder<'g> {
             && presence == Presence::Default
             && self.allows(&parts, default)?
         {
-            (field.presence, field.default) = (Presence::Default, Some(Box::new(default.clone())));
+            field.presence = Presence::Default;
+            field.default = Some(Box::new(default.clone()));
         }
         Ok(field)
     }
 
     /// A record, a map, or a record with a map beside its fields.
     fn with_rest(&mut self, mut fields: Vec<Field>, parts: &Parts<'g>) -> Result<Shape> {
-        let (mut keys, mut values, mut is_declared) = (Vec::new(), Vec::new(), false);
+        let mut keys = Vec::new();
+        let mut values = Vec::new();
+        let mut is_declared = false;
         for members in parts.members() {
             is_declared |= members.rest.is_some() || !members.patterned.is_empty();
             match &members.patterned[..] {

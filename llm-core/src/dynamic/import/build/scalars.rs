@@ -84,7 +84,8 @@ pub fn external(variants: Vec<Variant>) -> Shape {
 
 fn formatted(mut shape: Shape, format: &'static Format) -> Shape {
     let limits = &mut shape.rules.get_or_insert_default().limits;
-    (limits.format, limits.temporal) = (format.is_standard.then_some(format.name), format.temporal);
+    limits.format = format.is_standard.then_some(format.name);
+    limits.temporal = format.temporal;
     shape.examples.extend(format.example.map(Value::from));
     shape.checked(move |text: &String| {
         (!(format.allows)(text)).then(|| match format.temporal {

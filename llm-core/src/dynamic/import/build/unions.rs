@@ -53,7 +53,8 @@ impl<'g> Builder<'g> {
 /// Whether the rules around a choice already name every key, so that the model can be shown one object.
 fn only_narrow(parts: &Parts<'_>, branches: &[Parts<'_>]) -> bool {
     let keys: HashSet<&str> = parts.keys().collect();
-    let (outer, members) = (parts.rules.len() - 1, parts.members().count());
+    let outer = parts.rules.len() - 1;
+    let members = parts.members().count();
     let narrows = |branch: &Parts<'_>| {
         // The outer rules come first. A branch that describes the insides of a value needs its own shape.
         let is_detailed = branch.members().skip(members).any(|own| own.named.len() > 1);

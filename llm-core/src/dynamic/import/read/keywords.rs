@@ -139,8 +139,11 @@ impl<'j> SchemaParser<'j> {
     }
 
     fn members(&mut self, schema: &Spot<'j>, rules: &mut Vec<Rule>) -> Result<()> {
-        let (mut order, mut named, mut patterned) = (Vec::new(), BTreeMap::new(), Vec::new());
-        let (properties, patterns) = (schema.at("properties"), schema.at("patternProperties"));
+        let mut order = Vec::new();
+        let mut named = BTreeMap::new();
+        let mut patterned = Vec::new();
+        let properties = schema.at("properties");
+        let patterns = schema.at("patternProperties");
         for (key, spot) in properties.as_ref().map(Spot::members).transpose()?.into_iter().flatten() {
             if named.insert(key.to_owned(), self.schema(&spot)?).is_some() {
                 return Err(spot.must_be("given only once"));
@@ -170,7 +173,8 @@ impl<'j> SchemaParser<'j> {
 /// Puts the required ones among sorted keys in the order of `required`. The others keep their places.
 fn follow_required(keys: &mut [String], schema: &Json) {
     let listed = schema.at("required").and_then(Json::items).unwrap_or_default();
-    let (mut seen, mut required) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut required = Vec::new();
     for key in listed.iter().filter_map(|key| key.scalar().as_str()) {
         if keys.binary_search_by(|own| own.as_str().cmp(key)).is_ok() && seen.insert(key) {
             required.push(key);

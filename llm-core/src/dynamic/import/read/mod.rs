@@ -134,7 +134,8 @@ impl<'j> SchemaParser<'j> {
 
 fn annotate(node: &mut Node, spot: &Spot<'_>) -> Result<()> {
     let text = |key| spot.json.text_at(key).map(str::trim).filter(|text| !text.is_empty()).map(String::from);
-    (node.title, node.description) = (text("title"), text("description"));
+    node.title = text("title");
+    node.description = text("description");
     let examples = spot.json.at("examples").and_then(Json::items).unwrap_or_default();
     node.examples = examples.iter().chain(spot.json.at("example")).map(Json::plain).collect();
     node.default = spot.json.at("default").map(Json::plain);

@@ -49,7 +49,9 @@ impl Deep for Shipment {
         let [Party { name, address }, _] = parties(random);
         let Address { street, city } = &address;
         let product = pick(random, &["chairs", "lamps", "kettles", "helmets", "printers"]);
-        let (carrier, phone, quantity) = (pick(random, CARRIERS), phone(random), random.u32(2..40));
+        let carrier = pick(random, CARRIERS);
+        let phone = phone(random);
+        let quantity = random.u32(2..40);
         let input = match random.u8(..3) {
             0 => format!(
                 "{name} ordered {quantity} {product}. Send them with {carrier} to {street} in {city}, and call {phone} on arrival."
@@ -73,7 +75,9 @@ impl Deep for Delivery {
         let [sender, recipient] = parties(random);
         let [from, to] = [&sender, &recipient]
             .map(|Party { name, address }| format!("{name}, {} in {}", address.street, address.city));
-        let (carrier, weight, value) = (pick(random, CARRIERS), random.u32(2..40), random.u32(50..900));
+        let carrier = pick(random, CARRIERS);
+        let weight = random.u32(2..40);
+        let value = random.u32(50..900);
         let input = match random.u8(..3) {
             0 => format!("{from}, sends a {weight} kg parcel worth {value} euros to {to}, by {carrier}."),
             1 => format!(
@@ -81,7 +85,8 @@ impl Deep for Delivery {
             ),
             _ => format!("From: {from}. To: {to}. Value {value} euros, weight {weight} kg, via {carrier}."),
         };
-        let (parties, parcel) = (Parties { sender, recipient }, Parcel { weight, value });
+        let parties = Parties { sender, recipient };
+        let parcel = Parcel { weight, value };
         (input, Self { shipment: Consignment { parties, parcel }, carrier })
     }
 }
@@ -91,8 +96,10 @@ impl Deep for Booking {
 
     fn sample(random: &mut Rng) -> (String, Self) {
         let [Party { name, address: Address { city, .. } }, _] = parties(random);
-        let (nights, euros) = (random.u32(2..15), random.u32(50..900));
-        let (brand, bank) = (pick(random, &["Visa", "Amex"]), pick(random, &["HSBC", "Barclays"]));
+        let nights = random.u32(2..15);
+        let euros = random.u32(50..900);
+        let brand = pick(random, &["Visa", "Amex"]);
+        let bank = pick(random, &["HSBC", "Barclays"]);
         let code = pick(random, &["SUMMER", "WELCOME"]);
         let (means, payment) = match random.u8(..3) {
             0 => (format!("by {brand} card"), Payment::Card { brand }),

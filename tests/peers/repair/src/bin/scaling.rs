@@ -14,7 +14,8 @@ fn measure<T: LlmOutput>(name: &str, reply: impl Fn(usize) -> String) {
     let [(small, _), (large, memory)] = [200_000, 2_000_000].map(|size| {
         let reply = reply(size);
         let run = || {
-            let (before, started) = (HEAP.current_usage(), Instant::now());
+            let before = HEAP.current_usage();
+            let started = Instant::now();
             HEAP.reset_peak_usage();
             let _result = T::parse_repair(&reply);
             (started.elapsed(), (HEAP.peak_usage() - before) as f64 / reply.len() as f64)

@@ -29,7 +29,8 @@ fn main() {
             // The best of many short turns, taken in rotation, is steady on a busy machine.
             let mut best = CONTENDERS
                 .map(|(_, parse)| (parse(&reply).as_ref() == Some(&order)).then_some(Duration::MAX));
-            let (started, repeats) = (Instant::now(), 1_000 / rows);
+            let started = Instant::now();
+            let repeats = 1_000 / rows;
             while started.elapsed() < Duration::from_secs(2) {
                 for ((_, parse), best) in CONTENDERS.iter().zip(&mut best) {
                     for _ in 0..if *best < Some(Duration::from_micros(u64::from(rows))) { 20 } else { 1 } {

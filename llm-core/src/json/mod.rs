@@ -1,7 +1,10 @@
 //! JSON that keeps its keys in order. serde_json's own does so only with a feature that would
 //! change it for the user's whole build.
 
-use crate::schema::Schema;
+mod schema;
+
+pub use schema::{Schema, schema_json};
+
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;

@@ -11,7 +11,8 @@ pub struct Registry(BTreeMap<String, BTreeMap<Version, Snapshot>>);
 impl Registry {
     /// Reads every `.json` file in a folder of snapshots.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, VersionError> {
-        let (folder, mut registry) = (folder.as_ref(), Self::default());
+        let folder = folder.as_ref();
+        let mut registry = Self::default();
         for entry in folder.read_dir().map_err(|error| file_error(folder, error))? {
             let path = entry.map_err(|error| file_error(folder, error))?.path();
             if path.extension().is_some_and(|extension| extension == "json") {

@@ -1,7 +1,8 @@
 //! Shapes of the standard library's types.
 
+use super::LlmOutput;
 use super::compile_time::{Class, Facts, Fuel, facts};
-use super::{Field, Kind, LlmOutput, Shape};
+use crate::shape::{Field, Kind, Shape};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::num::NonZero;
 
@@ -17,12 +18,12 @@ macro_rules! output {
             }
 
             fn carrier<$fuel: $crate::__private::Fuel>() -> Option<impl $crate::__private::HasFacts<$fuel>> {
-                None::<$crate::shape::std_types::Builtin<Self>>
+                None::<$crate::output::std_types::Builtin<Self>>
             }
         }
 
         impl<$fuel: $crate::__private::Fuel, $($parameters)*> $crate::__private::HasFacts<$fuel>
-            for $crate::shape::std_types::Builtin<$ty>
+            for $crate::output::std_types::Builtin<$ty>
         {
             const FACTS: $crate::__private::Facts = $facts;
         }
@@ -33,7 +34,7 @@ pub(super) use output;
 /// A type with nothing inside it, whose schema takes at most `$size` bytes.
 macro_rules! scalar {
     ($ty:ty, $class:ident $(($($of:expr),*))?, $size:expr, $shape:expr) => {
-        $crate::shape::std_types::output!(
+        $crate::output::std_types::output!(
             [] $ty,
             $crate::__private::Class::$class $(($($of),*))?,
             $crate::__private::Class::Unknown,
@@ -47,7 +48,7 @@ pub(super) use scalar;
 /// Text that the type parses.
 macro_rules! parsed {
     ($ty:ty, $format:expr $(, $example:expr)?) => {
-        $crate::shape::std_types::scalar!(
+        $crate::output::std_types::scalar!(
             $ty, Text, 128, $crate::shape::Shape::parsed::<Self>($format)$(.example($example))?
         );
     };

@@ -1,4 +1,4 @@
-use crate::shape::std_types::scalar;
+use crate::output::std_types::scalar;
 use crate::shape::{Shape, Temporal};
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 

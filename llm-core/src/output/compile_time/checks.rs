@@ -173,10 +173,8 @@ pub const fn openai(facts: Facts) -> Complaint {
 }
 
 pub const fn anthropic(facts: Facts) -> Complaint {
-    let (either, max) = (
-        facts.optional.saturating_add(facts.unions),
-        Dialect::ANTHROPIC_OPTIONAL + Dialect::ANTHROPIC_UNIONS,
-    );
+    let either = facts.optional.saturating_add(facts.unions);
+    let max = Dialect::ANTHROPIC_OPTIONAL + Dialect::ANTHROPIC_UNIONS;
     first(&[
         finite(facts, "which Anthropic cannot express: use a flat list whose items name their parent"),
         at_most(facts.unions, Dialect::ANTHROPIC_UNIONS, " unions for Anthropic", SPLIT),

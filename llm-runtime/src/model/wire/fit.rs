@@ -1,7 +1,7 @@
 //! Fits a schema to what one service takes of its dialect. Replies are read as before.
 
-use super::Schema;
-use crate::json::{Json, Object};
+use crate::schema::Schema;
+use llm_core::internal::{Json, Object, schema_json};
 use serde_json::Value;
 
 type Member = (std::borrow::Cow<'static, str>, Json);
@@ -17,7 +17,7 @@ pub struct Fit {
 impl Fit {
     /// The schema to send, and whether the service is to enforce it.
     pub fn of(&self, schema: &Schema, strict: bool) -> (Json, bool) {
-        let (Json::Object(root), true) = (schema.json(), strict || !self.in_words.is_empty()) else {
+        let (Json::Object(root), true) = (schema_json(schema), strict || !self.in_words.is_empty()) else {
             return (Json::Schema(schema.clone()), strict);
         };
         let mut fitted = root.clone();
@@ -41,7 +41,8 @@ impl Fit {
         if let (Some(Json::List(choices)), Some(root)) = (schema.get_mut("anyOf"), strict_root) {
             tell_apart(choices, root);
         }
-        let (mut properties, mut levels) = (members(schema, "properties").len(), 0);
+        let mut properties = members(schema, "properties").len();
+        let mut levels = 0;
         for (key, inner) in &mut schema.0 {
             let inner: Vec<&mut Json> = match (&**key, inner) {
                 ("properties" | "$defs", Json::Object(all)) => all.0.iter_mut().map(|(_, one)| one).collect(),
@@ -51,7 +52,8 @@ impl Fit {
             for inner in inner {
                 let Json::Object(inner) = inner else { continue };
                 let size = self.fit(inner, strict_root);
-                (properties, levels) = (properties + size.0, levels.max(size.1));
+                properties = properties + size.0;
+                levels = levels.max(size.1);
             }
         }
         (properties, levels + usize::from(get(schema, "properties").is_some()))
@@ -71,7 +73,8 @@ fn tell_apart(choices: &mut [Json], root: &Object) {
     for (index, own) in all.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
         if all.iter().filter(|other| other.first() == own.first()).count() > 1 {
             let holders = |at: &usize| all.iter().filter(|other| other.contains(&own[*at])).count();
-            let (at, mut object) = ((0..own.len()).min_by_key(holders).unwrap_or(0), objects[index].clone());
+            let at = (0..own.len()).min_by_key(holders).unwrap_or(0);
+            let mut object = objects[index].clone();
             let mut properties = members(&object, "properties").to_vec();
             properties[..=at].rotate_right(1);
             object.set("required", Value::from_iter(properties.iter().map(|(name, _)| &**name)));

@@ -37,12 +37,12 @@ impl Clone for Page {
 
 /// A clone shares its pages, and a page is copied before either writes to it.
 #[derive(Clone, Default)]
-pub struct History {
+pub struct KvCache {
     tokens: Vec<u32>,
     pages: Vec<Arc<Page>>,
 }
 
-impl History {
+impl KvCache {
     pub fn tokens(&self) -> &[u32] {
         &self.tokens
     }

@@ -5,7 +5,7 @@ use crate::model::wire::Quirks;
 use crate::model::{Mode, Protocol, Reasoning};
 use serde_json::{Value, json};
 
-pub struct Row {
+pub struct Profile {
     pub name: &'static str,
     pub protocol: Protocol,
     /// Empty where only the user can know it.
@@ -28,7 +28,7 @@ pub struct Row {
     pub body: &'static str,
 }
 
-impl Row {
+impl Profile {
     /// The usual variable and header for a key.
     pub fn api_key(&self) -> (&'static str, &'static str) {
         *self.keys.iter().find(|(variable, _)| variable.ends_with("_API_KEY")).unwrap_or(&self.keys[0])
@@ -70,7 +70,7 @@ fn for_qwen(reasoning: Reasoning) -> Value {
     }
 }
 
-const COMPATIBLE: Row = Row {
+const COMPATIBLE: Profile = Profile {
     name: "compatible",
     protocol: Protocol::Chat,
     url: "",
@@ -88,7 +88,7 @@ const COMPATIBLE: Row = Row {
     body: "{}",
 };
 
-const OPENAI: Row = Row {
+const OPENAI: Profile = Profile {
     name: "openai",
     protocol: Protocol::Responses,
     url: "https://api.openai.com/v1",
@@ -103,10 +103,10 @@ const OPENAI: Row = Row {
     ..COMPATIBLE
 };
 
-pub const ROWS: &[Row] = &[
+pub const PROFILES: &[Profile] = &[
     OPENAI,
-    Row { name: "openai-chat", protocol: Protocol::Chat, ..OPENAI },
-    Row {
+    Profile { name: "openai-chat", protocol: Protocol::Chat, ..OPENAI },
+    Profile {
         name: "anthropic",
         protocol: Protocol::Messages,
         url: "https://api.anthropic.com",
@@ -119,7 +119,7 @@ pub const ROWS: &[Row] = &[
         logprobs: false,
         ..OPENAI
     },
-    Row {
+    Profile {
         name: "gemini",
         protocol: Protocol::Gemini,
         url: "https://generativelanguage.googleapis.com",
@@ -132,7 +132,7 @@ pub const ROWS: &[Row] = &[
         tools_with_schema: false,
         ..OPENAI
     },
-    Row {
+    Profile {
         name: "ollama",
         protocol: Protocol::Ollama,
         url: "http://127.0.0.1:11434",
@@ -141,7 +141,7 @@ pub const ROWS: &[Row] = &[
         keys: &[("OLLAMA_API_KEY", BEARER)],
         ..COMPATIBLE
     },
-    Row {
+    Profile {
         name: "deepseek",
         url: "https://api.deepseek.com",
         url_variables: &["DEEPSEEK_BASE_URL"],
@@ -154,7 +154,7 @@ pub const ROWS: &[Row] = &[
         mode: Mode::Json,
         ..COMPATIBLE
     },
-    Row {
+    Profile {
         name: "qwen",
         url: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
         url_variables: &["DASHSCOPE_COMPATIBLE_BASE_URL", "DASHSCOPE_BASE_URL"],
@@ -165,7 +165,7 @@ pub const ROWS: &[Row] = &[
         mode: Mode::Json,
         ..COMPATIBLE
     },
-    Row {
+    Profile {
         name: "openrouter",
         url: "https://openrouter.ai/api/v1",
         url_variables: &["OPENROUTER_BASE_URL"],
@@ -184,7 +184,7 @@ pub const ROWS: &[Row] = &[
         body: r#"{"provider": {"require_parameters": true}}"#,
         ..OPENAI
     },
-    Row {
+    Profile {
         name: "azure",
         url: "",
         url_variables: &["AZURE_OPENAI_ENDPOINT"],
@@ -199,7 +199,7 @@ pub const ROWS: &[Row] = &[
         takes_pdf: false,
         ..OPENAI
     },
-    Row {
+    Profile {
         name: "vllm",
         url: "http://127.0.0.1:8000/v1",
         url_variables: &["VLLM_BASE_URL"],
@@ -208,7 +208,7 @@ pub const ROWS: &[Row] = &[
         quirks: Quirks { reasoning: by_template, ..PLAIN },
         ..COMPATIBLE
     },
-    Row {
+    Profile {
         name: "llamacpp",
         url: "http://127.0.0.1:9931/v1",
         url_variables: &["LLAMACPP_BASE_URL"],

@@ -9,7 +9,8 @@ mod class;
 mod facts;
 mod message;
 
-pub use super::{Field, LlmOutput, Number, Shape, Tagging, Variant};
+pub use super::LlmOutput;
+pub use crate::shape::{Field, Number, Shape, Tagging, Variant};
 pub use class::Class;
 pub use facts::Facts;
 pub use serde::de::DeserializeOwned;

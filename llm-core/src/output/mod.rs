@@ -1,12 +1,22 @@
-use super::compile_time::{Class, Fuel, HasFacts, Opaque};
-use super::{Dialect, Shape, of};
+//! The `LlmOutput` trait, its impls for other crates' types, and what the derive checks at compile time.
+
+pub mod compile_time;
+mod foreign;
+mod std_types;
+
+use crate::dynamic::DynamicType;
 use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Schema, SchemaError};
+use crate::shape::{Dialect, Shape};
+use compile_time::{Class, Fuel, HasFacts, Opaque};
 use serde::de::DeserializeOwned;
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{PoisonError, RwLock};
 
 /// A type that a language model can be asked for.
 ///
-/// Derive it beside serde's `Deserialize`, or [implement it by hand](crate::shape).
+/// Derive it beside serde's `Deserialize`, or implement it by hand, as the module `shape` shows.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not implement `LlmOutput`",
     label = "a model cannot be asked for this type",
@@ -62,4 +72,23 @@ pub trait LlmOutput: DeserializeOwned + 'static {
     fn carrier<F: Fuel>() -> Option<impl HasFacts<F>> {
         None::<Opaque>
     }
+}
+
+impl DynamicType {
+    /// The description of a Rust type. It is built once, and kept for the life of the program.
+    pub fn of<T: LlmOutput>() -> &'static Self {
+        static ALL: RwLock<BTreeMap<TypeId, &'static DynamicType>> = RwLock::new(BTreeMap::new());
+        if let Some(known) = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()) {
+            return known;
+        }
+        // Built outside the lock, because one shape may ask for another.
+        let built = Self::new(T::shape());
+        let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
+        all.entry(TypeId::of::<T>()).or_insert_with(|| Box::leak(Box::new(built)))
+    }
+}
+
+/// The shape of `T`, built once.
+fn of<T: LlmOutput>() -> &'static Shape {
+    DynamicType::of::<T>().shape()
 }

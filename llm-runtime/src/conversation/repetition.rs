@@ -25,7 +25,8 @@ impl<'i> Repetition<'i> {
 
     /// Whether a reply ends in blanks, or in the same text more often than the input gives reason for.
     pub fn ends(&self, reply: &str) -> bool {
-        let (bytes, blanks) = (reply.as_bytes(), reply.len() - reply.trim_end().len());
+        let bytes = reply.as_bytes();
+        let blanks = reply.len() - reply.trim_end().len();
         if blanks >= if blanks == reply.len() { MAX_BLANKS / 4 } else { MAX_BLANKS } {
             return true;
         }

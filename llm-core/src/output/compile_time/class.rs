@@ -63,7 +63,8 @@ const fn same(mut left: &[u8], mut right: &[u8]) -> bool {
         if *a != *b {
             return false;
         }
-        (left, right) = (left_rest, right_rest);
+        left = left_rest;
+        right = right_rest;
     }
     left.is_empty() && right.is_empty()
 }

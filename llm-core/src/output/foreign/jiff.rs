@@ -1,4 +1,4 @@
-use crate::shape::std_types::{parsed, scalar};
+use crate::output::std_types::{parsed, scalar};
 use crate::shape::{Shape, Temporal};
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime, civil};
 

@@ -47,7 +47,8 @@ impl<'a> Comparison<'a> {
             return;
         }
         let [(olds, old_words), (mut news, new_words)] = [(old, 0), (new, 1)].map(|(schema, side)| {
-            let (mut found, mut words) = (Vec::new(), BTreeSet::new());
+            let mut found = Vec::new();
+            let mut words = BTreeSet::new();
             alternatives(schema, self.roots[side], &mut Vec::new(), &mut found, &mut words);
             (found, words)
         });

@@ -1,4 +1,4 @@
-use crate::shape::std_types::scalar;
+use crate::output::std_types::scalar;
 use crate::shape::{Kind, Shape};
 use rust_decimal::Decimal;
 

@@ -1,0 +1,1 @@
+crate::output::std_types::parsed!(uuid::Uuid, Some("uuid"));

@@ -1,1 +1,0 @@
-crate::shape::std_types::parsed!(url::Url, Some("uri"));

@@ -1,1 +1,0 @@
-crate::shape::std_types::parsed!(uuid::Uuid, Some("uuid"));
