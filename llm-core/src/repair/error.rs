@@ -71,6 +71,8 @@ pub enum FaultKind {
     Constraint,
     /// A `verbatim` value is not in the input.
     NotInInput,
+    /// A value does not equal the formula that its field declares with `equals`.
+    Sum,
 }
 
 impl Fault {

@@ -12,6 +12,8 @@ pub(crate) struct Struct {
 #[derive(Clone)]
 pub struct Field {
     pub(crate) name: Name,
+    /// The name in Rust, which the derive's formulas use, if it is another.
+    pub(crate) rust_name: Option<&'static str>,
     pub(crate) aliases: &'static [&'static str],
     pub(crate) shape: Shape,
     pub(crate) presence: Presence,
@@ -78,7 +80,7 @@ impl Field {
         let presence =
             if matches!(shape.kind, Kind::Option(_)) { Presence::Optional } else { Presence::Required };
         let plain = !name.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\');
-        Self { name, aliases: &[], shape, presence, default: None, plain }
+        Self { name, rust_name: None, aliases: &[], shape, presence, default: None, plain }
     }
 
     /// Other names that `Deserialize` accepts.

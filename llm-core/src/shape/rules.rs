@@ -1,7 +1,7 @@
 //! Constraints. They sit on the shape that they fit, inside any `Option` or name around it;
 //! validators sit on the shape of the type that they read.
 
-use super::{Kind, Limit, Limits, Number, Shape};
+use super::{Kind, Limit, Limits, Number, Shape, Sums};
 use crate::tape::{ReadError, Reader};
 use regex::Regex;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,7 @@ pub(crate) struct Rules {
     /// `limits.patterns`, compiled.
     pub regexes: Vec<Regex>,
     pub validators: Vec<Validator>,
+    pub sums: Sums,
 }
 
 /// Reads a value that already fits its shape, and says what is wrong with it.

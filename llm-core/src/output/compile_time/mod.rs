@@ -16,6 +16,7 @@ pub use facts::Facts;
 pub use serde::de::DeserializeOwned;
 pub use serde_json::json;
 
+use crate::shape::Naming;
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::ops::Bound;
@@ -80,6 +81,16 @@ impl LlmOutput for Undescribed {
     fn shape() -> Shape {
         Shape::any().clone()
     }
+}
+
+/// Declares a sum whose names are those of the Rust fields.
+pub fn equals(record: Shape, field: &'static str, formula: &'static str) -> Shape {
+    record.with_sum(field.into(), formula.into(), Naming::Rust)
+}
+
+/// Tells a renamed field its name in Rust, for the formulas that use it.
+pub fn renamed(field: Field, rust_name: &'static str) -> Field {
+    Field { rust_name: Some(rust_name), ..field }
 }
 
 /// A validator that leaves it to `Deserialize` to refuse.

@@ -12,6 +12,7 @@ mod record;
 mod retag;
 mod scalar;
 mod strays;
+mod sums;
 mod untagged;
 mod wrapper;
 
@@ -168,7 +169,11 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
                 found.push(describe::violation(shape, &rules.limits, violation, self.text.of(value.node)));
             });
         }
-        for validator in rules.validators.iter().filter(|_| is_sound) {
+        let failing_sums = match rules.sums.is_empty() || self.pass == Pass::AsSerde {
+            true => Vec::new(),
+            false => self.failing_sums(shape, &rules.sums, value, faults_before),
+        };
+        for validator in rules.validators.iter().filter(|_| is_sound && failing_sums.is_empty()) {
             match validator(Reader::new(value, self.text)) {
                 _ if !found.is_empty() => break,
                 Err(Rejection::Invalid(_)) if self.pass == Pass::AsSerde => {}
@@ -183,6 +188,7 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
         for (expected, found) in found {
             self.fault_of(Invalid, FaultKind::Constraint, |_| (expected, found));
         }
+        self.list_sum_faults(failing_sums);
     }
 
     /// Whether a key names a field, a tag or a variant of the shape.

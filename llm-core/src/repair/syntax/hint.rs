@@ -89,7 +89,7 @@ impl<'s> Hint<'s> {
     pub fn allows(self, node: Node, text: &Text<'_>) -> bool {
         self.sure
             && self.shape.rules.as_ref().is_none_or(|rules| {
-                let mut allowed = rules.validators.is_empty();
+                let mut allowed = rules.validators.is_empty() && rules.sums.is_empty();
                 limits::violations(self.shape, rules, node, text, |_| allowed = false);
                 allowed
             })
