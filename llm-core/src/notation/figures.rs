@@ -1,9 +1,9 @@
 //! Numbers written in digits, within a text.
 
-use super::currency::{POINT_SIGNS, SIGNS, is_code};
+use super::currency::{POINT_SIGNS, SIGNS};
 use super::token::{Cursor, digit};
 use super::vocabulary::Meaning;
-use super::{Digits, Mention, chinese};
+use super::{Digits, Mention, chinese, date, is_currency_code, time};
 
 /// No real number is longer.
 const MAX_BYTES: usize = 200;
@@ -42,9 +42,18 @@ fn run_end(start: Cursor<'_>) -> Cursor<'_> {
     let mut end = start.next();
     // Between ASCII digits, a full-width comma is that of a Chinese sentence.
     while let Some(next) = end.linked(".,'_").filter(|next| end.text() != "，" || !next.text().is_ascii()) {
+        if end.char() == Some(',') && starts_date_or_time(next) {
+            break;
+        }
         end = next.next();
     }
     end
+}
+
+/// Whether the digits after a comma start another cell of a row, as in `2.50,2026-01-05`.
+fn starts_date_or_time(place: Cursor<'_>) -> bool {
+    let is_time = place.next().linked(":").is_some() && time::read(place).is_some();
+    is_time || date::read(place).is_some_and(|date| date.has_year())
 }
 
 /// Reads `1 300,55`. Gives its end, unless the groups may as well be numbers of their own: `2 300.00`.
@@ -109,8 +118,9 @@ fn is_leading_point(point: Cursor<'_>) -> bool {
 
 /// Whether letters make the digits part of a name, as in `T0395` or `4F2A`. A unit may follow.
 fn is_in_word(start: Cursor<'_>, end: Cursor<'_>) -> bool {
-    let is_name =
-        |word: Cursor<'_>| word.meaning().is_some() && word.word(&["x"]).is_none() && !is_code(word.text());
+    let is_name = |word: Cursor<'_>| {
+        word.meaning().is_some() && word.word(&["x"]).is_none() && !is_currency_code(word.text())
+    };
     start.joined_back().is_some_and(is_name)
         || (end.joined().is_some_and(is_name)
             && end.next().joined().is_some_and(Cursor::is_figures)
@@ -193,7 +203,7 @@ fn value(start: Cursor<'_>, end: Cursor<'_>, point: Option<usize>) -> Digits {
 /// Adds the number at `start..end` with the sign that the text around it gives.
 pub fn signed(start: Cursor<'_>, end: Cursor<'_>, value: Digits, found: &mut Vec<Mention>) {
     let is_currency = |place: &Cursor<'_>| {
-        place.mark(SIGNS).is_some() || (place.meaning().is_some() && is_code(place.text()))
+        place.mark(SIGNS).is_some() || (place.meaning().is_some() && is_currency_code(place.text()))
     };
     let amount = start.back().filter(is_currency).unwrap_or(start);
     if let Some(sign) = minus(start).or_else(|| minus(amount)) {
@@ -224,7 +234,7 @@ fn minus(start: Cursor<'_>) -> Option<Cursor<'_>> {
     }
     start.joined().and(sign.mark("-"))?;
     let joins = sign.joined_back().is_some_and(|before| match before.char() {
-        None => !is_code(before.text()),
+        None => !is_currency_code(before.text()),
         Some('-' | ')' | '%') => true,
         // A unit, as in `100元-150元` and `5€-9€`.
         Some(mark) => {

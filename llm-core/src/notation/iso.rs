@@ -2,7 +2,7 @@
 
 use super::date::{self, Date};
 use super::token::{self, Cursor};
-use super::{Unreadable, time};
+use super::{Unreadable, time, vocabulary};
 use crate::shape::Temporal;
 
 /// No date and time is longer.
@@ -27,12 +27,11 @@ pub fn to_iso(text: &str, wanted: Temporal) -> Result<String, Unreadable> {
 }
 
 fn write_date<'t>(start: Cursor<'t>, iso: &mut String) -> Result<Cursor<'t>, Unreadable> {
-    const DAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
-    let named = DAYS.iter().position(|day| start.word(&[day, &day[..3]]).is_some());
+    let named = vocabulary::weekday(start.text());
     let start = if named.is_some() { start.next().skip_mark(",.") } else { start };
-    let dates = date::read(start.skip_word(&["the"])).filter(|dates| dates.has_full_year);
+    let dates = date::read(start.skip_word(&["the"])).filter(|dates| dates.has_full_year());
     let dates = dates.ok_or(Unreadable::Other)?;
-    let mut readings = dates.readings.into_iter().flatten();
+    let mut readings = dates.dates();
     match (readings.next(), readings.next()) {
         (_, Some(_)) => Err(Unreadable::EitherWay),
         (Some(date @ Date { year: Some(year), month, day }), _)
@@ -54,7 +53,7 @@ fn weekday(year: u16, month: u8, day: u8) -> usize {
 
 fn write_time<'t>(start: Cursor<'t>, has_zone: bool, iso: &mut String) -> Result<Cursor<'t>, Unreadable> {
     let times = time::read(start).filter(|times| times.literal.offset_minutes.is_some() == has_zone);
-    let time::Times { literal: time, other_half, end } = times.ok_or(Unreadable::Other)?;
+    let time::Times { literal: time, other_half, end, .. } = times.ok_or(Unreadable::Other)?;
     // `10:00` is how a clock of 24 hours is written, but `3:30` and `ten o'clock` are not.
     if other_half.is_some() && !(start.width() == 2 && start.next().linked(":").is_some()) {
         return Err(Unreadable::EitherWay);

@@ -8,6 +8,7 @@ mod digits;
 mod english;
 mod figures;
 mod iso;
+mod link;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -15,7 +16,7 @@ mod token;
 mod vocabulary;
 
 pub use chars::{is_blank, is_invisible, plain};
-pub use currency::has_currency;
+pub use currency::{has_currency, is_code as is_currency_code};
 pub use date::Date;
 pub use digits::{Digits, Wanted};
 pub use iso::to_iso;
@@ -51,6 +52,7 @@ pub enum Unreadable {
 pub fn mentions(text: &str) -> Vec<Mention> {
     let tokens = token::split(text);
     let mut found = Vec::new();
+    let mut dates = Vec::new();
     // The first token that is not part of a date, a time or a number that was already read.
     let mut after_date = 0;
     let mut after_time = 0;
@@ -59,18 +61,21 @@ pub fn mentions(text: &str) -> Vec<Mention> {
         let start = Cursor::new(text, &tokens, at);
         if at >= after_number && at >= after_time {
             // In `Table 5 March 15, 2027`, the date starts inside what looked like one.
-            let stands = |dates: &date::Dates| at >= after_date || (token.is_month() && dates.has_full_year);
-            if let Some(dates) = date::read(start).filter(stands) {
-                let span = start.span_to(dates.end);
-                let readings = dates.readings.into_iter().flatten().map(Quantity::Date);
-                found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
-                after_date = dates.end.at;
-            } else if let Some(times) = time::read(start).filter(|_| at >= after_date) {
-                let span = start.span_to(times.end);
-                let readings =
-                    [Some(times.literal), times.other_half].into_iter().flatten().map(Quantity::Time);
-                found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
-                after_time = times.end.at;
+            let stands =
+                |date: &date::Written| at >= after_date || (date.has_full_year() && date.end.at > after_date);
+            let may_start = at >= after_date || token.is_month();
+            let range = if may_start { date::read_range(start) } else { None };
+            if let Some(range) = range.filter(|range| range.first().is_some_and(stands)) {
+                after_date = range.last().map_or(at, |last| last.end.at);
+                dates.extend(range);
+            } else if let Some((first, second)) = time::read_range(start).filter(|_| at >= after_date) {
+                for times in [Some(first), second].into_iter().flatten() {
+                    let span = times.start.span_to(times.end);
+                    let readings =
+                        [Some(times.literal), times.other_half].into_iter().flatten().map(Quantity::Time);
+                    found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
+                    after_time = times.end.at;
+                }
             }
         }
         if at < after_number {
@@ -84,8 +89,15 @@ pub fn mentions(text: &str) -> Vec<Mention> {
         };
         after_number = end.map_or(0, |end| end.at);
     }
-    found.sort_by_key(|mention| mention.span.start);
-    found
+    date::narrow(&mut dates);
+    let mut all = Vec::new();
+    for date in &dates {
+        let span = date.start.span_to(date.end);
+        all.extend(date.dates().map(|date| Mention { span: span.clone(), quantity: Quantity::Date(date) }));
+    }
+    all.append(&mut found);
+    all.sort_by_key(|mention| mention.span.start);
+    all
 }
 
 impl Mention {

@@ -114,6 +114,10 @@ impl<'t> Cursor<'t> {
         Some(&self.source[self.tokens.get(self.at.checked_sub(1)?)?.end..self.tokens.get(self.at)?.start])
     }
 
+    pub fn starts_line(self) -> bool {
+        self.gap().is_some_and(|gap| gap.contains('\n'))
+    }
+
     /// This place, if its token touches the one before.
     pub fn joined(self) -> Option<Self> {
         (self.tokens.get(self.at.checked_sub(1)?)?.end == self.tokens.get(self.at)?.start).then_some(self)
@@ -168,6 +172,17 @@ impl<'t> Cursor<'t> {
 
     pub fn skip_word(self, words: &[&str]) -> Self {
         self.word(words).unwrap_or(self)
+    }
+
+    /// Passes over a short aside in brackets, such as a weekday.
+    pub fn skip_aside(self) -> Self {
+        const MAX_TOKENS: usize = 6;
+        let inside = std::iter::successors(self.mark("("), |place| Some(place.next()));
+        inside.take(MAX_TOKENS).find_map(|place| place.mark(")")).unwrap_or(self)
+    }
+
+    pub fn has_leading_zero(self) -> bool {
+        self.text().chars().next().and_then(digit) == Some(0)
     }
 
     /// How many digits the token has.

@@ -20,6 +20,10 @@ pub fn meaning(word: &str) -> Meaning {
     if word.len() > 2 * LONGEST {
         return Meaning::Other;
     }
+    // The initials of Japanese eras.
+    if matches!(word, "R" | "H" | "S") {
+        return Meaning::Opener;
+    }
     if !word.is_ascii() {
         return month(&word.to_lowercase()).map_or(Meaning::Other, Meaning::Month);
     }
@@ -29,6 +33,12 @@ pub fn meaning(word: &str) -> Meaning {
     lower.make_ascii_lowercase();
     let lower = str::from_utf8(lower).unwrap_or_default();
     english(lower).or_else(|| month(lower).map(Meaning::Month)).unwrap_or(Meaning::Other)
+}
+
+/// The English name of a day of the week, or its first three letters. Sunday is 0.
+pub fn weekday(word: &str) -> Option<usize> {
+    const DAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
+    DAYS.iter().position(|day| word.eq_ignore_ascii_case(day) || word.eq_ignore_ascii_case(&day[..3]))
 }
 
 #[rustfmt::skip]

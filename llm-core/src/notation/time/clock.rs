@@ -1,7 +1,7 @@
-//! Times of day.
+//! One time of day.
 
-use super::token::Cursor;
-use super::{chinese, english};
+use crate::notation::token::Cursor;
+use crate::notation::{chinese, english};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time {
@@ -13,11 +13,15 @@ pub struct Time {
 }
 
 /// The readings of one written time.
+#[derive(Clone, Copy)]
 pub struct Times<'t> {
+    pub start: Cursor<'t>,
+    pub end: Cursor<'t>,
     pub literal: Time,
     /// Twelve hours off, where the text leaves open which half of the day it means.
     pub other_half: Option<Time>,
-    pub end: Cursor<'t>,
+    /// Whether a word such as `pm` says which half it is.
+    pub names_half: bool,
 }
 
 /// What a clock shows.
@@ -48,7 +52,7 @@ impl Face {
         Self { hour, minutes, second: 0, half: Half::Either }
     }
 
-    fn times(self, offset_minutes: Option<i16>, end: Cursor<'_>) -> Option<Times<'_>> {
+    fn times<'t>(self, offset_minutes: Option<i16>, start: Cursor<'t>, end: Cursor<'t>) -> Option<Times<'t>> {
         let hour = match (self.half, self.hour) {
             (_, 24..) | (Half::Morning, 13..) => return None,
             (Half::Morning | Half::Night, 12) => 0,
@@ -68,9 +72,11 @@ impl Face {
         };
         let is_open = self.half == Half::Either && (1..=12).contains(&hour) && offset_minutes.is_none();
         (self.minutes.abs() < 60 && self.second < 60).then(|| Times {
+            start,
+            end,
             literal: at(hour),
             other_half: is_open.then(|| at(hour + 12)),
-            end,
+            names_half: !matches!(self.half, Half::Either | Half::Neither),
         })
     }
 }
@@ -92,7 +98,24 @@ pub fn read(start: Cursor<'_>) -> Option<Times<'_>> {
     let is_stamp = start.joined_back().is_some_and(|mark| mark.text() == "T")
         || start.next().linked(":").is_some_and(|minutes| minutes.next().linked(":").is_some());
     let (offset, end) = zone(end, is_stamp).map_or((None, end), |(offset, end)| (Some(offset), end));
-    face.times(offset, end)
+    face.times(offset, start, end)
+}
+
+/// `2`, `9.30` or `下午2`, which is a time only where it starts a range.
+pub fn bare_hour(start: Cursor<'_>) -> Option<Times<'_>> {
+    let (half, from) = half_before(start);
+    let (hour, after) = count(from).or_else(|| chinese::small(from))?;
+    let (minutes, end) = after.linked(".").and_then(|minutes| minutes.figures(2, 2)).unwrap_or((0, after));
+    let is_attached = start
+        .joined_back()
+        .is_some_and(|before| before.is_alphanumeric() || before.mark("$€£¥#-/").is_some());
+    Face { half, ..Face::new(hour, minutes as i32) }.times(None, start, end).filter(|_| !is_attached)
+}
+
+/// A number below a hundred, in digits or in English.
+fn count(start: Cursor<'_>) -> Option<(u32, Cursor<'_>)> {
+    let in_words = || english::small(start).filter(|(.., is_ordinal)| !is_ordinal);
+    start.figures(1, 2).or_else(|| in_words().map(|(count, end, _)| (count, end)))
 }
 
 fn in_digits(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
@@ -123,17 +146,13 @@ fn in_digits(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
     }
     let follows_date = start.joined_back().is_some_and(|mark| mark.text() == "T")
         || start.back().is_some_and(|day| day.is_linked_back("-"));
-    if start.text().starts_with('0') || follows_date || end.word(&["uhr"]).is_some() {
+    if start.has_leading_zero() || follows_date || end.word(&["uhr"]).is_some() {
         face.half = Half::Neither;
     }
     end.linked(":").is_none().then_some((face, end.skip_word(&["uhr"])))
 }
 
 fn in_english(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
-    fn count(start: Cursor<'_>) -> Option<(u32, Cursor<'_>)> {
-        let in_words = || english::small(start).filter(|(.., is_ordinal)| !is_ordinal);
-        start.figures(1, 2).or_else(|| in_words().map(|(count, end, _)| (count, end)))
-    }
     fn named(start: Cursor<'_>, minutes: i32) -> Option<(Face, Cursor<'_>)> {
         let hour = start.word(&["noon", "midday"]).map(|_| 12).or(start.word(&["midnight"]).map(|_| 0))?;
         Some((Face { half: Half::Neither, ..Face::new(hour, minutes) }, start.next()))
@@ -174,10 +193,15 @@ fn half_after(start: Cursor<'_>) -> Option<(Half, Cursor<'_>)> {
     };
     let part = start.word(&["in"]).and_then(|the| the.word(&["the"])).or(start.word(&["at", "this"]));
     let part = |names| part?.word(names);
-    let morning = start.word(&["am"]).or_else(|| dotted("a")).or_else(|| part(&["morning"]));
-    let afternoon =
-        || start.word(&["pm", "noon"]).or_else(|| dotted("p")).or_else(|| part(&["afternoon", "evening"]));
-    let night = || start.word(&["tonight", "midnight"]).or_else(|| part(&["night"]));
+    let morning =
+        start.word(&["am", "morgens", "vormittags"]).or_else(|| dotted("a")).or_else(|| part(&["morning"]));
+    let afternoon = || {
+        start
+            .word(&["pm", "noon", "nachmittags", "abends"])
+            .or_else(|| dotted("p"))
+            .or_else(|| part(&["afternoon", "evening"]))
+    };
+    let night = || start.word(&["tonight", "midnight", "nachts"]).or_else(|| part(&["night"]));
     (morning.map(|end| (Half::Morning, end)))
         .or_else(|| afternoon().map(|end| (Half::Afternoon, end)))
         .or_else(|| night().map(|end| (Half::Night, end)))
@@ -205,8 +229,8 @@ fn zone(start: Cursor<'_>, is_stamp: bool) -> Option<(i16, Cursor<'_>)> {
     offset().or(named.map(|end| (0, end)))
 }
 
-/// `下午三点半`, `15时30分` or `晚上8:30`.
-fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
+/// The half of the day that a Chinese or Japanese word names, and the place after it.
+fn half_before(start: Cursor<'_>) -> (Half, Cursor<'_>) {
     let half = match (start.char(), start.next().char()) {
         (Some('上'), Some('午'))
         | (Some('早'), Some('上' | '晨'))
@@ -219,11 +243,18 @@ fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
         | (Some('今' | '明' | '昨'), Some('晚'))
         | (Some('夜'), Some('里' | '间')) => Half::Night,
         (Some('中'), Some('午')) => Half::Midday,
-        _ => Half::Either,
+        (Some('早'), _) => return (Half::Morning, start.next()),
+        (Some('晚'), _) => return (Half::Night, start.next()),
+        _ => return (Half::Either, start),
     };
-    let from = if half == Half::Either { start } else { start.next().next() };
+    (half, start.next().next())
+}
+
+/// `下午三点半`, `15时30分` or `晚上8:30`.
+fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
+    let (half, from) = half_before(start);
     if let Some((face, end)) = in_digits(from).filter(|_| half != Half::Either) {
-        return Face { half, ..face }.times(None, end);
+        return Face { half, ..face }.times(None, start, end);
     }
     let (hour, unit) = chinese::small(from)?;
     let after = unit.mark("点點时時")?;
@@ -255,5 +286,5 @@ fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
             end = after;
         }
     }
-    face.times(None, end)
+    face.times(None, start, end)
 }

@@ -1,0 +1,7 @@
+//! Times of day, alone or in a range.
+
+mod clock;
+mod range;
+
+pub use clock::{Time, Times, read};
+pub use range::read as read_range;
