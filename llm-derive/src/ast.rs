@@ -1,10 +1,11 @@
 //! The type as serde deserialises it. No other file reads serde's attributes.
 
-use crate::attr::{Attrs, Errors, Place};
+use crate::attr::{Attrs, Errors, Operand, Place};
 use proc_macro2::{Ident, Span};
 use serde_derive_internals::attr::TagType;
 use serde_derive_internals::{Ctxt, Derive, ast as serde, name};
 use std::collections::BTreeSet;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, ExprPath, Generics, Type};
 
@@ -51,6 +52,7 @@ pub struct Slot {
 }
 
 pub struct Field {
+    pub rust_name: String,
     pub name: Name,
     pub aliases: Vec<Name>,
     pub default: bool,
@@ -115,6 +117,13 @@ impl Body {
             Self::Record { fields, .. } => fields.iter().map(|field| &field.slot).collect(),
             Self::Enum { variants, .. } => variants.iter().flat_map(|variant| variant.body.slots()).collect(),
         }
+    }
+}
+
+impl Field {
+    /// The field that an operand of a formula starts with.
+    pub fn named<'f>(fields: &'f [Self], operand: &Operand) -> Option<&'f Self> {
+        fields.iter().find(|field| operand.first == field.rust_name)
     }
 }
 
@@ -193,6 +202,12 @@ impl Reader<'_> {
     fn field(&mut self, field: &serde::Field<'_>) -> Field {
         let (name, aliases) = names(field.attrs.name(), field.attrs.aliases());
         Field {
+            rust_name: field
+                .original
+                .ident
+                .as_ref()
+                .map(|ident| ident.unraw().to_string())
+                .unwrap_or_default(),
             name,
             aliases,
             default: !field.attrs.default().is_none() || !self.container.attrs.default().is_none(),

@@ -1,12 +1,51 @@
 //! Rules that syntax alone can check. Those that need types are in `expand::asserts`.
 
-use crate::ast::{Body, Item, Name};
-use crate::attr::Errors;
+use crate::ast::{Body, Field, Item, Name};
+use crate::attr::{Errors, Formula};
 use std::collections::BTreeSet;
 
 pub fn check(item: &Item, errors: &mut Errors) {
     no_empty_enum(item, errors);
     no_clashing_names(&item.body, errors);
+    formulas_name_fields(&item.body, errors);
+}
+
+fn formulas_name_fields(body: &Body, errors: &mut Errors) {
+    match body {
+        Body::Enum { variants, .. } => {
+            variants.iter().for_each(|variant| formulas_name_fields(&variant.body, errors))
+        }
+        Body::Record { fields, .. } => {
+            for field in fields {
+                if let Some(formula) = &field.slot.attrs.equals {
+                    operands_are_other_fields(formula, field, fields, errors);
+                }
+            }
+        }
+        _ => {
+            for formula in body.slots().iter().filter_map(|slot| slot.attrs.equals.as_ref()) {
+                errors.at(
+                    formula.span,
+                    "`equals` needs other fields to name: use it in a struct with named fields",
+                );
+            }
+        }
+    }
+}
+
+fn operands_are_other_fields(formula: &Formula, own: &Field, fields: &[Field], errors: &mut Errors) {
+    let others = fields.iter().filter(|other| other.rust_name != own.rust_name);
+    let others: Vec<String> = others.map(|other| format!("`{}`", other.rust_name)).collect();
+    for operand in formula.all_operands() {
+        let name = &operand.first;
+        let message = match Field::named(fields, operand) {
+            Some(_) if *name != own.rust_name => continue,
+            Some(_) => format!("`{name}` is in its own formula: name only other fields"),
+            None if others.is_empty() => format!("there is no field `{name}`"),
+            None => format!("there is no field `{name}`: the others are {}", others.join(", ")),
+        };
+        errors.at(name.span(), message);
+    }
 }
 
 fn no_empty_enum(item: &Item, errors: &mut Errors) {

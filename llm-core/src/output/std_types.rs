@@ -38,7 +38,7 @@ macro_rules! scalar {
             [] $ty,
             $crate::__private::Class::$class $(($($of),*))?,
             $crate::__private::Class::Unknown,
-            |F| $crate::__private::Facts::sized($size),
+            |F| $crate::__private::Facts::scalar($size, <$ty as $crate::LlmOutput>::CLASS),
             $shape
         );
     };

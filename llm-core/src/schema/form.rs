@@ -140,6 +140,7 @@ impl Form {
         inner.basis = inner.basis.or(self.basis);
         inner.default = self.default.take();
         inner.limits.conditions.append(&mut self.limits.conditions);
+        inner.limits.formulas.append(&mut self.limits.formulas);
         inner.docs.splice(..0, self.docs.drain(..));
         inner.notes.splice(..0, self.notes.drain(..));
         inner.examples.splice(..0, self.examples.drain(..));

@@ -4,7 +4,7 @@ use super::form::{Form, Type};
 use super::pattern;
 use crate::json::{Json, Object, object};
 use crate::shape::Dialect::{self, Anthropic, Gemini, Local, OpenAi, Standard};
-use crate::shape::{Condition, Limit, Limits, Number, Temporal};
+use crate::shape::{Condition, Limit, Limits, Number, Sum, Temporal};
 
 /// llama.cpp drops the whole grammar when a repetition is too long.
 const LOCAL_MAX_COUNT: usize = 1_000;
@@ -67,11 +67,26 @@ fn conditions(limits: &Limits, schema: &mut Object) {
             {
                 schema.set(key.clone(), value.clone())
             }
-            _ => match schema.get_mut("allOf") {
-                Some(Json::List(all)) => all.push(keywords.clone().into()),
-                _ => schema.set("allOf", Json::from_iter([keywords.clone()])),
-            },
+            _ => add_to_all_of(keywords.clone(), schema),
         }
+    }
+}
+
+/// `schema` is that of the whole property, with any `anyOf` that lets it be `null`.
+pub fn formulas(formulas: Vec<String>, schema: &mut Object) {
+    let mut formulas = formulas.into_iter();
+    schema.set_some(Sum::KEYWORD, formulas.next());
+    for formula in formulas {
+        let mut keywords = Object::default();
+        keywords.set(Sum::KEYWORD, formula);
+        add_to_all_of(keywords, schema);
+    }
+}
+
+fn add_to_all_of(keywords: Object, schema: &mut Object) {
+    match schema.get_mut("allOf") {
+        Some(Json::List(all)) => all.push(keywords.into()),
+        _ => schema.set("allOf", Json::from_iter([keywords])),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Shape to form. `repair::conform` reads back each thing that is lowered here.
 
 use super::form::{Definition, Document, Form, Label, Object, Property, Type};
-use crate::shape::{Dialect, Enum, Id, Kind, Named, Presence, Shape, Struct, Tagging, Variant};
+use crate::shape::{Dialect, Enum, Id, Kind, Named, Presence, Shape, Struct, Tagging, Variant, sums};
 use std::collections::HashMap;
 
 pub fn document(shape: &Shape, dialect: Dialect) -> Document {
@@ -52,7 +52,9 @@ impl Lowering {
             Kind::Tuple(items) => self.tuple(items),
             Kind::Map { key, value } if self.dialect.closes_objects() => self.entries(key, value),
             Kind::Map { key, value } => self.rest(key, value).into(),
-            Kind::Struct(record) => Form::union(self.record(record).into_iter().map(Form::from).collect()),
+            Kind::Struct(record) => {
+                Form::union(self.record(shape, record).into_iter().map(Form::from).collect())
+            }
             Kind::Enum(choice) => self.choice(choice),
             Kind::Named(named) => Type::Ref(self.define(named)).into(),
         };
@@ -113,7 +115,7 @@ impl Lowering {
     fn objects(&mut self, shape: &Shape) -> Vec<Object> {
         let mut objects = match &shape.kind {
             Kind::Named(named) => self.objects(named.definition()),
-            Kind::Struct(record) => self.record(record),
+            Kind::Struct(record) => self.record(shape, record),
             Kind::Enum(choice) => {
                 choice.variants.iter().flat_map(|variant| self.variant(variant, choice.tagging())).collect()
             }
@@ -135,7 +137,7 @@ impl Lowering {
         objects
     }
 
-    fn record(&mut self, record: &Struct) -> Vec<Object> {
+    fn record(&mut self, shape: &Shape, record: &Struct) -> Vec<Object> {
         // The other dialects close their objects, which keeps a key out.
         let is_standard = self.dialect == Dialect::Standard;
         let fields = record.fields.iter().filter(|field| is_standard || !field.shape.is_never());
@@ -152,6 +154,12 @@ impl Lowering {
             record.flattened.iter().fold(vec![own], |objects, part| product(&objects, &self.objects(part)));
         // A flattened part is shown only its own keys, so it cannot refuse others.
         objects.iter_mut().for_each(|object| object.closed = record.deny_unknown);
+        for sum in sums(shape) {
+            let properties = objects.iter_mut().flat_map(|object| &mut object.properties);
+            for property in properties.filter(|property| property.name == sum.field()) {
+                property.form.limits.formulas.push(sum.to_string());
+            }
+        }
         objects
     }
 

@@ -33,7 +33,8 @@ impl Writer<'_> {
 
     fn form(&self, form: &Form) -> Object {
         let mut schema = self.ty(&form.ty);
-        let unwritten = keywords::write(form, self.dialect, &mut schema);
+        let mut unwritten = keywords::write(form, self.dialect, &mut schema);
+        let formulas = if self.is_standard() { std::mem::take(&mut unwritten.formulas) } else { Vec::new() };
         let mut phrases =
             words::phrases(form, &unwritten, if self.is_standard() { &[] } else { &form.examples });
         if let Type::Labels(labels) = &form.ty
@@ -62,6 +63,7 @@ impl Writer<'_> {
         }
         schema.set_some("description", (!lines.is_empty()).then(|| lines.join("\n")));
         schema.set_some("default", form.default.as_deref().filter(|_| self.is_standard()).cloned());
+        keywords::formulas(formulas, &mut schema);
         if let Some(basis) = form.basis.filter(|_| self.is_standard()) {
             schema.set(basis.keyword(), true);
         }

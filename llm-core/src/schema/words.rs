@@ -13,6 +13,7 @@ pub fn phrases(form: &Form, limits: &Limits, examples: &[serde_json::Value]) -> 
     let mut phrases = form.notes.clone();
     phrases.extend(matches!(form.ty, Type::List { unique: true, .. }).then(|| "no repeats".into()));
     phrases.extend(limits.range_in_words());
+    phrases.extend(limits.formulas.iter().map(|formula| format!("equal to {formula}")));
     phrases.extend(limits.length_in_words(unit));
     phrases.extend(limits.format.map(format));
     phrases.extend(limits.patterns.iter().map(|pattern| format!("matching {pattern}")));

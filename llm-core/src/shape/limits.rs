@@ -17,6 +17,8 @@ pub(crate) struct Limits {
     pub layout_pattern: Option<&'static str>,
     /// The model is told to copy the text. Only a form has it set; a shape has its [`Basis`](super::Basis).
     pub verbatim: bool,
+    /// The formulas that a number equals. Only a form has them; a shape has them on the record.
+    pub formulas: Vec<String>,
     pub conditions: Vec<std::sync::Arc<Condition>>,
     /// No value fits.
     pub never: bool,

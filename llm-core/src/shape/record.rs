@@ -5,6 +5,8 @@ pub(crate) struct Struct {
     pub fields: Vec<Field>,
     /// Structs, enums, options of them, or a map, whose keys stand beside the fields.
     pub flattened: Vec<Shape>,
+    /// Their names in Rust, for the derive's formulas. Empty for other shapes.
+    pub flattened_names: &'static [&'static str],
     pub deny_unknown: bool,
 }
 
@@ -36,7 +38,12 @@ pub(crate) enum Presence {
 impl Shape {
     /// An object with named fields.
     pub fn record(fields: impl Into<Vec<Field>>) -> Self {
-        Self::new(Kind::Struct(Struct { fields: fields.into(), flattened: Vec::new(), deny_unknown: false }))
+        Self::new(Kind::Struct(Struct {
+            fields: fields.into(),
+            flattened: Vec::new(),
+            flattened_names: &[],
+            deny_unknown: false,
+        }))
     }
 
     /// Puts the keys of `part` beside a record's own, as `#[serde(flatten)]` does.

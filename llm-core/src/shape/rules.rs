@@ -28,6 +28,11 @@ pub(crate) enum Rejection {
 }
 
 impl Rules {
+    /// Whether it has nothing but sums.
+    pub fn has_only_sums(&self) -> bool {
+        self.validators.is_empty() && self.limits == Limits::default()
+    }
+
     /// Whether a text has the length and matches the patterns.
     pub fn allows_text(&self, text: &str) -> bool {
         let lengths = self.limits.min_length.unwrap_or(0)..=self.limits.max_length.unwrap_or(usize::MAX);
@@ -98,11 +103,11 @@ impl Shape {
         self,
         check: fn(&T) -> Result<(), E>,
     ) -> Self {
-        self.validate_with(|reader| T::deserialize(reader), check)
+        self.validate_read(|reader| T::deserialize(reader), check)
     }
 
-    #[doc(hidden)]
-    pub fn validate_with<T: 'static, E: Display + 'static>(
+    /// As [`validate`](Self::validate), for a field that a function of the user's reads.
+    pub(crate) fn validate_read<T: 'static, E: Display + 'static>(
         mut self,
         read: fn(Reader<'_>) -> Result<T, ReadError>,
         check: fn(&T) -> Result<(), E>,

@@ -2,6 +2,7 @@
 
 use super::Change;
 use super::Impact::{self, Breaking, Compatible, Wording};
+use crate::shape::Sum;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -55,6 +56,7 @@ impl<'a> Comparison<'a> {
         if old.get("default") != new.get("default") {
             self.note(path, Compatible, "default changed".into());
         }
+        self.formulas([old, new].map(formulas), path);
         if old_words != new_words {
             self.note(path, Wording, "description or examples changed".into());
         }
@@ -126,6 +128,15 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    fn formulas(&mut self, [old, new]: [BTreeSet<&str>; 2], path: &str) {
+        for added in new.difference(&old) {
+            self.note(path, Breaking, format!("must now equal {added}"));
+        }
+        for removed in old.difference(&new) {
+            self.note(path, Compatible, format!("need no longer equal {removed}"));
+        }
+    }
+
     /// Where an absent schema allows anything.
     fn optional_schemas(&mut self, [old, new]: [Option<&'a Value>; 2], path: &str) {
         static ANYTHING: Value = Value::Bool(true);
@@ -173,6 +184,12 @@ impl<'a> Comparison<'a> {
             self.note(&path, impact, what.into());
         }
     }
+}
+
+/// What a property must equal.
+fn formulas(schema: &Value) -> BTreeSet<&str> {
+    let schemas = [schema].into_iter().chain(items(schema.get("allOf")));
+    schemas.filter_map(|schema| schema[Sum::KEYWORD].as_str()).collect()
 }
 
 fn items(list: Option<&Value>) -> &[Value] {

@@ -1,9 +1,11 @@
 //! Doc comments and `#[llm(...)]` attributes.
 
 mod constraints;
+mod formula;
 mod list;
 
 pub use constraints::{Bound, Bounds, Constraints};
+pub use formula::{Formula, Operand};
 pub use list::Errors;
 
 use list::List;
@@ -29,6 +31,7 @@ pub struct Attrs {
     /// A literal, or a list of them.
     pub example: Option<TokenStream>,
     pub validate: Option<ExprPath>,
+    pub equals: Option<Formula>,
     pub version: Option<LitStr>,
     pub max_depth: Option<LitInt>,
     pub max_size: Option<LitInt>,
@@ -55,7 +58,7 @@ impl Attrs {
     pub fn read(attributes: &[Attribute], place: Place, errors: &mut Errors) -> Self {
         let mut list = match place {
             Place::Type => List::new("a type", [ON_FIELDS, ON_TYPES_ONLY].concat()),
-            Place::Field => List::new("a field", ON_FIELDS),
+            Place::Field => List::new("a field", [ON_FIELDS, &["equals"]].concat()),
             Place::Variant => List::new("a variant", ["description", "as"]),
         };
         let mut attrs = Self { description: doc_comment(attributes), ..Self::default() };
@@ -75,6 +78,7 @@ impl Attrs {
             "description" => self.description = Some(meta.value()?.parse::<LitStr>()?.into_token_stream()),
             "as" => self.described_as = Some(unquoted(meta, "as = String")?),
             "validate" => self.validate = Some(unquoted(meta, "validate = my_function")?),
+            "equals" => self.equals = Some(Formula::read(meta.path.span(), &meta.value()?.parse()?)?),
             "example" => self.example = Some(example(meta.value()?.parse()?)?),
             "version" => self.version = Some(version(meta.value()?.parse()?)?),
             "max_depth" => self.max_depth = Some(meta.value()?.parse()?),

@@ -5,7 +5,7 @@ use super::generics::is_generic;
 use super::output;
 use super::shape::{bounds, number};
 use crate::ast::{Body, Field, Item, Tagging};
-use crate::attr::{Attrs, Bounds, Constraints};
+use crate::attr::{Attrs, Bounds, Constraints, Operand};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Type;
@@ -76,7 +76,10 @@ impl Asserts {
 
     fn body(&mut self, body: &Body) {
         match body {
-            Body::Record { fields, .. } => self.flattened(fields),
+            Body::Record { fields, .. } => {
+                self.flattened(fields);
+                self.formulas(fields);
+            }
             Body::Enum { tagging, variants } => {
                 for variant in variants {
                     self.body(&variant.body);
@@ -102,6 +105,31 @@ impl Asserts {
         }
     }
 
+    fn formulas(&mut self, fields: &[Field]) {
+        for field in fields {
+            let Some(formula) = &field.slot.attrs.equals else { continue };
+            let own = &field.slot.described;
+            self.add(formula.span, quote!(takes_equals(__llm::all_facts::<#own>())));
+            self.operands(&formula.operands, fields, &quote!(plain_operand));
+            for sum in &formula.sums {
+                self.operands(&sum.operands, fields, &quote!(row_operand));
+                let all: Option<Vec<_>> = sum.operands.iter().map(|one| operand(one, fields)).collect();
+                if let Some(all) = all {
+                    self.add(sum.span, quote!(one_list(&[#(#all),*])));
+                }
+            }
+        }
+    }
+
+    fn operands(&mut self, operands: &[Operand], fields: &[Field], check: &TokenStream) {
+        for written in operands {
+            if let Some(operand) = operand(written, fields) {
+                let last = written.rest.last().unwrap_or(&written.first);
+                self.add(last.span(), quote!(#check(#operand)));
+            }
+        }
+    }
+
     fn opted_in(&mut self, attrs: &Attrs, this: &Type) {
         let facts = quote!(__llm::all_facts::<#this>());
         if let Some(max) = &attrs.max_depth {
@@ -117,4 +145,11 @@ impl Asserts {
             self.add(target.span(), quote!(#target(#facts)));
         }
     }
+}
+
+/// `None` if it starts with no field, which `valid` has reported.
+fn operand(operand: &Operand, fields: &[Field]) -> Option<TokenStream> {
+    let ty = &Field::named(fields, operand)?.slot.described;
+    let names = operand.names();
+    Some(quote!(__llm::Operand(&[#(#names),*], __llm::all_facts::<#ty>())))
 }

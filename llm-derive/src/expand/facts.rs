@@ -59,9 +59,8 @@ fn body(body: &Body, owner: &str) -> TokenStream {
         Body::Record { fields, .. } => {
             // Flattened fields come last, because they multiply all that is before them.
             let (flattened, own): (Vec<&Field>, _) = fields.iter().partition(|field| field.flatten);
-            let own = own.iter().map(|field| self::field(field, owner));
-            let flattened = flattened.iter().map(|field| slot(&field.slot));
-            quote!(__llm::Facts::OBJECT #(#own)* #(.flatten(#flattened))*)
+            let members = own.iter().chain(&flattened).map(|field| member(field, owner));
+            quote!(__llm::Facts::record(&[#(#members),*]))
         }
         Body::Enum { tagging, variants } => {
             let variants = variants.iter().map(|variant| self::variant(variant, tagging, owner));
@@ -70,12 +69,14 @@ fn body(body: &Body, owner: &str) -> TokenStream {
     }
 }
 
-fn field(field: &Field, owner: &str) -> TokenStream {
+fn member(field: &Field, owner: &str) -> TokenStream {
+    let Field { rust_name, default, flatten, .. } = field;
     let path = format!("{owner}.{}", field.name.text);
     let value = slot(&field.slot);
     let documented = field.slot.attrs.description.is_some();
-    let default = field.default;
-    quote!(.field(#path, #documented, #default, #value))
+    quote!(__llm::Member {
+        name: #rust_name, path: #path, documented: #documented, default: #default, flatten: #flatten, facts: #value
+    })
 }
 
 fn variant(variant: &Variant, tagging: &Tagging, owner: &str) -> TokenStream {
@@ -111,7 +112,12 @@ fn attrs(attrs: &Attrs) -> TokenStream {
     let description = attrs.description.iter();
     let example = attrs.example.iter().map(ToString::to_string);
     let constraints = constraints(&attrs.constraints);
-    quote!(#(.text(#description))* #(.text(#example))* #constraints)
+    let formula = attrs.equals.as_ref().map(|formula| {
+        let names: usize = formula.all_operands().map(|operand| operand.names().len()).sum();
+        let text = &formula.text;
+        quote!(.formula(#names, #text))
+    });
+    quote!(#(.text(#description))* #(.text(#example))* #constraints #formula)
 }
 
 fn constraints(constraints: &Constraints) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use super::{located, output};
 use crate::ast::{Body, Field, Item, Name, Slot, Tagging, Variant};
-use crate::attr::{Attrs, Bound, Bounds, Constraints};
+use crate::attr::{Attrs, Bound, Bounds, Constraints, Formula};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -12,9 +12,9 @@ pub fn expand(item: &Item) -> TokenStream {
     let name = &item.name;
     let body = body(&item.body);
     let attrs = attrs(&item.attrs);
-    let validator = validator(&quote!(Self), None, item.attrs.validate.as_ref(), item.fallible);
+    let check = check(&quote!(Self), item.attrs.validate.as_ref(), item.fallible).into_iter();
     let version = item.attrs.version.iter();
-    quote!(__llm::Shape::named::<Self>(#name, || #body #attrs #validator) #(.version(#version))*)
+    quote!(__llm::Shape::named::<Self>(#name, || #body #attrs #(.validate(#check))*) #(.version(#version))*)
 }
 
 fn body(body: &Body) -> TokenStream {
@@ -26,10 +26,9 @@ fn body(body: &Body) -> TokenStream {
             quote!(__llm::Shape::tuple([#(#slots),*]))
         }
         Body::Record { fields, deny_unknown } => {
-            let own = fields.iter().filter(|field| !field.flatten).map(field);
-            let flattened = fields.iter().filter(|field| field.flatten).map(|field| slot(&field.slot));
+            let record = record(fields);
             let deny = deny_unknown.then(|| quote!(.deny_unknown_fields()));
-            quote!(__llm::Shape::record([#(#own),*]) #(.flatten(#flattened))* #deny)
+            quote!(#record #deny)
         }
         Body::Enum { tagging, variants } => {
             let tagging = match tagging {
@@ -44,6 +43,24 @@ fn body(body: &Body) -> TokenStream {
     }
 }
 
+fn record(fields: &[Field]) -> TokenStream {
+    let (flattened, own): (Vec<&Field>, Vec<&Field>) = fields.iter().partition(|field| field.flatten);
+    let own = own.into_iter().map(field);
+    let mut record = quote!(__llm::Shape::record([#(#own),*]));
+    if !flattened.is_empty() {
+        let parts = flattened.iter().map(|field| slot(&field.slot));
+        let names = flattened.iter().map(|field| &field.rust_name);
+        record = quote!(__llm::name_flattened(#record #(.flatten(#parts))*, &[#(#names),*]));
+    }
+    for field in fields {
+        if let Some(Formula { text, .. }) = &field.slot.attrs.equals {
+            let name = &field.rust_name;
+            record = quote!(__llm::equals(#record, #name, #text));
+        }
+    }
+    record
+}
+
 fn field(field: &Field) -> TokenStream {
     let name = &field.name.text;
     let shape = slot(&field.slot);
@@ -54,7 +71,9 @@ fn field(field: &Field) -> TokenStream {
         (false, Some(_)) => quote!(.required()),
         (false, None) => quote!(),
     };
-    quote!(__llm::Field::new(#name, #shape) #aliases #presence)
+    let rust_name = &field.rust_name;
+    let field = quote!(__llm::Field::new(#name, #shape) #aliases #presence);
+    if name == rust_name { field } else { quote!(__llm::renamed(#field, #rust_name)) }
 }
 
 fn variant(variant: &Variant) -> TokenStream {
@@ -77,8 +96,12 @@ fn slot(slot: &Slot) -> TokenStream {
     let real = &slot.real;
     let attrs = attrs(&slot.attrs);
     let fallible = slot.attrs.described_as.is_some();
-    let validator = validator(&quote!(#real), slot.with.as_ref(), slot.attrs.validate.as_ref(), fallible);
-    quote!(#described::shape() #attrs #validator)
+    let shape = quote!(#described::shape() #attrs);
+    match (check(&quote!(#real), slot.attrs.validate.as_ref(), fallible), &slot.with) {
+        (Some(check), Some(with)) => quote!(__llm::validate_with(#shape, |reader| #with(reader), #check)),
+        (Some(check), None) => quote!(#shape.validate(#check)),
+        (None, _) => shape,
+    }
 }
 
 fn attrs(attrs: &Attrs) -> TokenStream {
@@ -89,21 +112,11 @@ fn attrs(attrs: &Attrs) -> TokenStream {
 }
 
 /// A value that `Deserialize` may refuse is read once beforehand, so that its fault is listed with the rest.
-fn validator(
-    ty: &TokenStream,
-    with: Option<&ExprPath>,
-    check: Option<&ExprPath>,
-    fallible: bool,
-) -> Option<TokenStream> {
-    let check = match check {
-        Some(check) => quote_spanned!(located(check.span())=> |value: &#ty| #check(value)),
-        None if fallible => quote!(__llm::accept::<#ty>),
-        None => return None,
-    };
-    Some(match with {
-        Some(with) => quote!(.validate_with(|reader| #with(reader), #check)),
-        None => quote!(.validate(#check)),
-    })
+fn check(ty: &TokenStream, validate: Option<&ExprPath>, fallible: bool) -> Option<TokenStream> {
+    match validate {
+        Some(validate) => Some(quote_spanned!(located(validate.span())=> |value: &#ty| #validate(value))),
+        None => fallible.then(|| quote!(__llm::accept::<#ty>)),
+    }
 }
 
 fn constraints(constraints: &Constraints) -> TokenStream {

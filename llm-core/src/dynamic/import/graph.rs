@@ -27,6 +27,8 @@ pub struct Node {
     pub examples: Vec<Value>,
     pub default: Option<Value>,
     pub basis: Option<Basis>,
+    /// The formula of `x-equals`.
+    pub equals: Option<String>,
 }
 
 #[derive(Clone)]

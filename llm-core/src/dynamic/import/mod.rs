@@ -107,6 +107,7 @@ fn import(text: &str, order: read::Order) -> Result<DynamicType> {
     let (shape, definitions) = build::shapes(read::graph(&root, order)?)?;
     size::check(&shape, &definitions)?;
     let shape = shape.linked(definitions);
+    build::check_sums(&shape)?;
     Ok(DynamicType::new(match root.name {
         Some(name) => shape.renamed(name.into(), root.version.map(String::from)),
         None => shape,

@@ -85,6 +85,7 @@ pub fn bytes(shape: &Shape) -> usize {
     });
     SCHEMA_BYTES
         + names
+        + shape.rules.as_ref().map_or(0, |rules| rules.sums.bytes())
         + text(&shape.description)
         + shape.examples.iter().map(json).chain(limits).sum::<usize>()
 }

@@ -1,11 +1,11 @@
 //! One function a rule. Each gives the error message, or nothing.
 
-use super::message::Message;
+pub use super::outline::{one_list, plain_operand, row_operand, takes_equals};
+
+use super::message::{Complaint, Message};
 use super::{Class, Facts, Number};
 use crate::shape::Dialect;
 use std::ops::Bound::{self, Excluded, Included};
-
-type Complaint = Option<Message>;
 
 const fn unless(holds: bool, message: &str) -> Complaint {
     if holds { None } else { Some(Message::new(message)) }

@@ -43,7 +43,7 @@ impl Class {
     const fn has_key(self, wanted: &str) -> bool {
         let Self::Record(mut keys, mut parts) = self else { return false };
         while let [key, rest @ ..] = keys {
-            if same(key.as_bytes(), wanted.as_bytes()) {
+            if same(key, wanted) {
                 return true;
             }
             keys = rest;
@@ -58,7 +58,9 @@ impl Class {
     }
 }
 
-const fn same(mut left: &[u8], mut right: &[u8]) -> bool {
+pub(super) const fn same(left: &str, right: &str) -> bool {
+    let mut left = left.as_bytes();
+    let mut right = right.as_bytes();
     while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
         if *a != *b {
             return false;

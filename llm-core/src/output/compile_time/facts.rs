@@ -1,3 +1,6 @@
+use super::Class;
+use super::outline::{Core, Member, Outline};
+
 /// Totals over a type and all that it contains.
 ///
 /// The size is an upper bound on the bytes of the compact JSON Schema: each constant below is the
@@ -21,6 +24,7 @@ pub struct Facts {
     pub(super) opaque: Option<&'static str>,
     /// Named types passed since the fuel ran out, with no field between them.
     pub(super) without_field: Option<usize>,
+    pub(super) outline: Outline,
     /// The number of object forms that flattening multiplies.
     forms: usize,
     is_option: bool,
@@ -30,8 +34,11 @@ impl Facts {
     pub const SCALAR: Self = Self::sized(24);
     pub const OBJECT: Self = Self { depth: 1, ..Self::sized(96) };
     pub const CHOICE: Self = Self { forms: 0, ..Self::sized(64) };
-    pub(super) const RECURSIVE: Self = Self { recursive: Some(""), without_field: Some(0), ..Self::SCALAR };
-    pub(super) const OPAQUE: Self = Self { opaque: Some(""), ..Self::SCALAR };
+    pub(super) const RECURSIVE: Self =
+        Self { recursive: Some(""), without_field: Some(0), ..Self::SCALAR.around(Core::Unknown) };
+    pub(super) const OPAQUE: Self = Self { opaque: Some(""), ..Self::SCALAR.around(Core::Unknown) };
+    /// What a `rename` may add to a name in a formula.
+    const RENAMED: usize = 64;
     /// So many named types with no field between them can only be a cycle.
     pub(super) const CYCLE: usize = 8;
 
@@ -47,9 +54,32 @@ impl Facts {
             recursive: None,
             opaque: None,
             without_field: None,
+            outline: Outline { lists: 0, core: Core::Other },
             forms: 1,
             is_option: false,
         }
+    }
+
+    /// A type with nothing inside it.
+    pub(crate) const fn scalar(size: usize, class: Class) -> Self {
+        Self::sized(size).around(Core::of(class))
+    }
+
+    /// Flattened members must come last, because they multiply all that is before them.
+    pub const fn record(mut members: &'static [Member]) -> Self {
+        let mut record = Self::OBJECT.around(Core::Record(members));
+        while let [member, rest @ ..] = members {
+            record = match member.flatten {
+                true => record.flatten(member.facts),
+                false => record.field(member.path, member.documented, member.default, member.facts),
+            };
+            members = rest;
+        }
+        record
+    }
+
+    const fn around(self, core: Core) -> Self {
+        Self { outline: Outline { lists: 0, core }, ..self }
     }
 
     /// An object with the tag of an enum.
@@ -74,6 +104,11 @@ impl Facts {
         self.grown(72)
     }
 
+    /// The schema has a formula with the names of JSON, which may be longer than those in `text`.
+    pub const fn formula(self, names: usize, text: &str) -> Self {
+        self.text(text).grown(names * Self::RENAMED)
+    }
+
     pub const fn bounds(self) -> Self {
         self.grown(128)
     }
@@ -84,7 +119,8 @@ impl Facts {
     }
 
     pub(crate) const fn list(self) -> Self {
-        Self { forms: 1, is_option: false, ..self.grown(48) }
+        let outline = Outline { lists: self.outline.lists + 1, ..self.outline };
+        Self { outline, forms: 1, is_option: false, ..self.grown(48) }
     }
 
     /// Adds a value that has no name.

@@ -1,3 +1,6 @@
+/// The message of a compile error, if there is one.
+pub type Complaint = Option<Message>;
+
 /// Text built during constant evaluation, where `format!` does not work.
 #[derive(Clone, Copy)]
 pub struct Message {

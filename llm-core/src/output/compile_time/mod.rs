@@ -8,16 +8,20 @@ pub mod checks;
 mod class;
 mod facts;
 mod message;
+mod outline;
 
 pub use super::LlmOutput;
 pub use crate::shape::{Field, Number, Shape, Tagging, Variant};
 pub use class::Class;
 pub use facts::Facts;
+pub use outline::{Member, Operand};
 pub use serde::de::DeserializeOwned;
 pub use serde_json::json;
 
-use crate::shape::Naming;
+use crate::shape::{Declaration, Kind, Naming};
+use crate::tape::{ReadError, Reader};
 use std::convert::Infallible;
+use std::fmt::Display;
 use std::marker::PhantomData;
 use std::ops::Bound;
 
@@ -85,12 +89,29 @@ impl LlmOutput for Undescribed {
 
 /// Declares a sum whose names are those of the Rust fields.
 pub fn equals(record: Shape, field: &'static str, formula: &'static str) -> Shape {
-    record.with_sum(field.into(), formula.into(), Naming::Rust)
+    record.with_sum(Declaration::new(field.into(), formula.into(), Naming::Rust))
 }
 
 /// Tells a renamed field its name in Rust, for the formulas that use it.
 pub fn renamed(field: Field, rust_name: &'static str) -> Field {
     Field { rust_name: Some(rust_name), ..field }
+}
+
+/// Tells a record the names that its flattened parts have in Rust, for the formulas that use them.
+pub fn name_flattened(mut shape: Shape, names: &'static [&'static str]) -> Shape {
+    if let Kind::Struct(record) = &mut shape.kind {
+        record.flattened_names = names;
+    }
+    shape
+}
+
+/// `Shape::validate` for a field that has serde's `deserialize_with`.
+pub fn validate_with<T: 'static, E: Display + 'static>(
+    shape: Shape,
+    read: fn(Reader<'_>) -> Result<T, ReadError>,
+    check: fn(&T) -> Result<(), E>,
+) -> Shape {
+    shape.validate_read(read, check)
 }
 
 /// A validator that leaves it to `Deserialize` to refuse.

@@ -42,6 +42,9 @@ pub struct Figures {
 }
 
 impl Sum {
+    /// What a JSON Schema calls it.
+    pub(crate) const KEYWORD: &str = "x-equals";
+
     /// The key of the field that has the formula.
     pub fn field(&self) -> &str {
         &self.field
@@ -89,16 +92,20 @@ pub(crate) struct Sums {
     resolved: OnceLock<Result<Vec<Sum>, BadSum>>,
 }
 
+/// A sum as it was written.
 #[derive(Clone)]
-struct Declaration {
-    field: Name,
-    formula: Name,
-    naming: Naming,
+pub(crate) struct Declaration {
+    pub field: Name,
+    pub formula: Name,
+    pub naming: Naming,
+    /// Where a JSON Schema has it; empty if it is from none.
+    pub place: String,
 }
 
 /// A formula that does not fit its record.
 pub(crate) struct BadSum {
     pub field: Name,
+    pub place: String,
     pub reason: String,
 }
 
@@ -115,16 +122,29 @@ impl Sums {
         self.declared.is_empty()
     }
 
+    /// The length of the formulas' text.
+    pub fn bytes(&self) -> usize {
+        self.declared.iter().map(|sum| sum.formula.len()).sum()
+    }
+
     /// `record` is the shape whose rules these are.
     pub fn of(&self, record: &Shape) -> Result<&[Sum], &BadSum> {
         let resolve = |sum: &Declaration| {
-            sum.resolve(record).map_err(|reason| BadSum { field: sum.field.clone(), reason })
+            sum.resolve(record).map_err(|reason| BadSum {
+                field: sum.field.clone(),
+                place: sum.place.clone(),
+                reason,
+            })
         };
         self.resolved.get_or_init(|| self.declared.iter().map(resolve).collect()).as_deref()
     }
 }
 
 impl Declaration {
+    pub fn new(field: Name, formula: Name, naming: Naming) -> Self {
+        Self { field, formula, naming, place: String::new() }
+    }
+
     fn resolve(&self, record: &Shape) -> Result<Sum, String> {
         let resolver = Resolver { record, naming: self.naming };
         let field = resolver.target(&self.field)?;
@@ -146,12 +166,12 @@ impl Shape {
     /// Requires a field of a [`record`](Self::record) to equal a formula over its other fields, such as
     /// `net + tax` or `sum(lines.amount)`. A formula that does not fit the record refuses every value, saying so.
     pub fn equals(self, field: impl Into<Name>, formula: impl Into<Name>) -> Self {
-        self.with_sum(field.into(), formula.into(), Naming::Wire)
+        self.with_sum(Declaration::new(field.into(), formula.into(), Naming::Wire))
     }
 
-    pub(crate) fn with_sum(self, field: Name, formula: Name, naming: Naming) -> Self {
+    pub(crate) fn with_sum(self, sum: Declaration) -> Self {
         self.constrain(|rules| {
-            rules.sums.declared.push(Declaration { field, formula, naming });
+            rules.sums.declared.push(sum);
             rules.sums.resolved.take();
         })
     }

@@ -3,7 +3,7 @@
 //! ```text
 //! terms   = ["-"] factors {("+" | "-") factors}
 //! factors = operand {"*" operand}
-//! operand = number | name {"." name} | "(" terms ")" | "sum(" terms ")"
+//! operand = "-" operand | number | name {"." name} | "(" terms ")" | "sum(" terms ")"
 //! ```
 
 use super::decimal::Decimal;
@@ -29,9 +29,6 @@ struct Parser<'t> {
 
 impl<'t> Parser<'t> {
     fn terms(&mut self, nesting: usize) -> Result<Formula> {
-        if nesting > MAX_NESTING {
-            return Err(format!("it has more than {MAX_NESTING} levels of brackets"));
-        }
         let first = if self.take('-') { Sign::Minus } else { Sign::Plus };
         let mut terms = vec![(first, self.factors(nesting)?)];
         while let Some(sign) = self.sign() {
@@ -53,6 +50,12 @@ impl<'t> Parser<'t> {
     }
 
     fn operand(&mut self, nesting: usize) -> Result<Formula> {
+        if nesting > MAX_NESTING {
+            return Err(format!("it has more than {MAX_NESTING} levels of brackets"));
+        }
+        if self.take('-') {
+            return Ok(Formula::Terms(vec![(Sign::Minus, self.operand(nesting + 1)?)]));
+        }
         if self.take('(') {
             return self.bracketed(nesting);
         }

@@ -65,8 +65,15 @@ impl<'s> Resolver<'s> {
     fn path(&self, written: &FieldPath) -> Result<FieldPath> {
         let mut path = FieldPath { steps: Vec::new(), row: None };
         let mut shape = self.record;
+        let mut is_in_option = false;
         for name in written.names() {
+            if let Some(part) = self.flattened(shape, name) {
+                is_in_option |= is_option(part);
+                shape = part;
+                continue;
+            }
             let (field, is_optional) = self.field(shape, name)?;
+            let is_optional = std::mem::take(&mut is_in_option) || is_optional;
             let steps = path.row.as_mut().map_or(&mut path.steps, |row| &mut row.steps);
             steps.push(Step { name: field.name.to_string(), is_optional });
             shape = &field.shape;
@@ -79,6 +86,12 @@ impl<'s> Resolver<'s> {
             }
         }
         if is_number(shape) { Ok(path) } else { Err(format!("`{written}` is not a number")) }
+    }
+
+    /// A part that is a field in Rust, and has no key in JSON.
+    fn flattened(&self, shape: &'s Shape, name: &str) -> Option<&'s Shape> {
+        let (Kind::Struct(record), Naming::Rust) = (&shape.core().kind, self.naming) else { return None };
+        record.flattened.get(record.flattened_names.iter().position(|own| *own == name)?)
     }
 
     /// A field, and whether it may be absent.
@@ -103,7 +116,18 @@ impl<'s> Resolver<'s> {
 }
 
 fn is_number(shape: &Shape) -> bool {
-    matches!(shape.core().kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal)
+    let is_plain = |shape: &Shape| {
+        matches!(shape.core().kind, Kind::Integer { .. } | Kind::Float { .. } | Kind::Decimal)
+    };
+    match &shape.core().kind {
+        // Pydantic writes a decimal as a number or a string.
+        Kind::Enum(choice) => choice
+            .variants
+            .iter()
+            .any(|variant| variant.untagged && variant.payload.as_ref().is_some_and(is_plain)),
+        // The schema of an optional flattened part has a form in which its keys must be absent.
+        _ => is_plain(shape) || shape.is_never(),
+    }
 }
 
 fn is_option(shape: &Shape) -> bool {

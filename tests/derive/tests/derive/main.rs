@@ -5,6 +5,7 @@ mod dialects;
 mod import;
 mod import_limits;
 mod ollama;
+mod sums;
 mod versions;
 
 use llm_runtime::LlmOutput;

@@ -8,7 +8,10 @@ mod lists;
 mod objects;
 mod parts;
 mod scalars;
+mod sums;
 mod unions;
+
+pub use sums::check_sums;
 
 use super::ImportErrorKind::Invalid;
 use super::graph::{At, Graph, Rule, Types};
@@ -17,7 +20,7 @@ use super::{ImportError, MAX_DEPTH, MAX_EXPANDED, Result, size};
 use crate::shape::{Basis, Id, Kind, Shape};
 use parts::Parts;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// How many rules may be tried on the document's own values: `null`, defaults and labels.
@@ -35,17 +38,27 @@ struct Builder<'g> {
     /// How many more bytes may be built, roughly.
     room: usize,
     depth: usize,
+    has_sums: bool,
+    /// The places of the schemas whose `x-equals` an object has taken up.
+    placed_sums: HashSet<&'g str>,
 }
 
 /// The root, and the definitions that its references give the positions of.
 pub fn shapes(graph: Graph) -> Result<(Shape, Vec<Shape>)> {
     let graph = &Arc::new(graph);
-    let definitions = Vec::new();
-    let known = HashMap::new();
-    let judge = Judge::new(graph, MAX_STEPS);
-    let mut builder = Builder { graph, judge, definitions, known, room: 2 * MAX_EXPANDED, depth: 0 };
-    let root = builder.shape(&[graph.root])?;
-    Ok((root.ok_or_else(|| Invalid.at("#", "no value fits it"))?, builder.definitions))
+    let mut builder = Builder {
+        graph,
+        judge: Judge::new(graph, MAX_STEPS),
+        definitions: Vec::new(),
+        known: HashMap::new(),
+        room: 2 * MAX_EXPANDED,
+        depth: 0,
+        has_sums: graph.nodes.iter().any(|node| node.equals.is_some()),
+        placed_sums: HashSet::new(),
+    };
+    let root = builder.shape(&[graph.root])?.ok_or_else(|| Invalid.at("#", "no value fits it"))?;
+    builder.refuse_stray_sums()?;
+    Ok((root, builder.definitions))
 }
 
 impl<'g> Builder<'g> {

@@ -33,22 +33,25 @@ impl<'g> Builder<'g> {
         let (called_for, watched) = self.keys_of_conditions(parts)?;
         let is_counted = parts.counts(Types::OBJECT) != (None, None);
         let mut fields = Vec::new();
+        let mut sums = Vec::new();
         let mut seen = HashSet::new();
         for key in parts.keys().chain(called_for).filter(|key| seen.insert(*key)) {
             self.spend(parts.rules.len(), parts.place)?;
             let schemas: Vec<At> = parts.members().flat_map(|members| members.under(key)).collect();
+            let own_sums = self.sums_of(key, &schemas)?;
             let presence = match key {
                 _ if required.contains(key) => Presence::Required,
-                // Filling it in would change the verdict of a condition.
-                _ if is_counted || watched.contains(key) => Presence::Optional,
+                // Filling it in would change the verdict of a condition, or of its sum.
+                _ if is_counted || watched.contains(key) || !own_sums.is_empty() => Presence::Optional,
                 _ => Presence::Default,
             };
+            sums.extend(own_sums);
             match self.shape(&schemas)? {
                 None if presence == Presence::Required => return Ok(None),
                 shape => fields.push(self.field(key, shape, &schemas, presence)?),
             }
         }
-        self.with_rest(fields, parts).map(Some)
+        Ok(Some(sums.into_iter().fold(self.with_rest(fields, parts)?, Shape::with_sum)))
     }
 
     /// The keys that conditions may call for, and all those that they look at.

@@ -78,7 +78,8 @@ pub fn untagged(mut shapes: Vec<(String, Shape)>) -> Option<Shape> {
 }
 
 fn record(shape: &Shape) -> Option<&Struct> {
-    if let (Kind::Struct(record), None) = (&shape.kind, &shape.rules) { Some(record) } else { None }
+    let Kind::Struct(record) = &shape.kind else { return None };
+    shape.rules.as_ref().is_none_or(|rules| rules.has_only_sums()).then_some(record)
 }
 
 fn labels(shape: &Shape) -> Option<&[Variant]> {
@@ -126,7 +127,9 @@ fn with_labels(shapes: &[(String, Shape)]) -> Option<Shape> {
         let description = shape.description.clone();
         match (
             labels(shape),
-            record(shape).filter(|record| record.deny_unknown).map(|record| &record.fields[..]),
+            record(shape)
+                .filter(|record| record.deny_unknown && shape.rules.is_none())
+                .map(|record| &record.fields[..]),
         ) {
             (Some([only]), _) => variants.push(Variant { description, ..only.clone() }),
             (Some(labels), _) => variants.extend_from_slice(labels),

@@ -11,7 +11,7 @@ use super::pattern::Compiler;
 use super::source::Root;
 use super::{ImportError, MAX_DEPTH, MAX_SCHEMAS, Result};
 use crate::json::Json;
-use crate::shape::Basis;
+use crate::shape::{Basis, Sum};
 use std::collections::HashMap;
 
 /// Whether the order of properties is the author's.
@@ -41,8 +41,14 @@ struct SchemaParser<'j> {
 
 pub fn graph(root: &Root<'_>, order: Order) -> Result<Graph> {
     let spot = Spot { json: root.schema, place: root.place.clone(), base: (root.schema, root.place.len()) };
-    let (nodes, known, patterns) = Default::default();
-    let mut reader = SchemaParser { root: spot.clone(), order, nodes, known, patterns, depth: 0 };
+    let mut reader = SchemaParser {
+        root: spot.clone(),
+        order,
+        nodes: Vec::new(),
+        known: HashMap::new(),
+        patterns: Compiler::default(),
+        depth: 0,
+    };
     let at = reader.schema(&spot)?;
     let description = &mut reader.nodes[at].description;
     *description = description.take().or(root.description.map(String::from));
@@ -139,6 +145,7 @@ fn annotate(node: &mut Node, spot: &Spot<'_>) -> Result<()> {
     let examples = spot.json.at("examples").and_then(Json::items).unwrap_or_default();
     node.examples = examples.iter().chain(spot.json.at("example")).map(Json::plain).collect();
     node.default = spot.json.at("default").map(Json::plain);
+    node.equals = spot.at(Sum::KEYWORD).map(|formula| formula.text().map(String::from)).transpose()?;
     for basis in [Basis::Verbatim, Basis::Inferred] {
         let Some(flag) = spot.at(basis.keyword()) else { continue };
         let is_set = flag.json.scalar().as_bool().ok_or_else(|| flag.must_be("true or false"))?;
