@@ -273,7 +273,10 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
     fn refuse(&mut self, kind: ParseErrorKind, value: Value<'_>, expected: impl FnOnce() -> String) {
         let fault = if value.tag() == Tag::Null { FaultKind::Null } else { FaultKind::Mismatch };
         self.fault_of(kind, fault, |text| (expected(), describe::found(value, text)));
-        self.out.push(Node::NULL);
+        // A scalar's stand-in keeps its place, so that a caller can show which text was refused.
+        let stand_in =
+            if value.node.is_container() { Node::NULL } else { self.text.rewrite(value.node, Tag::Null, "") };
+        self.out.push(stand_in);
     }
 
     /// More could have followed where the reply ends.
