@@ -1,6 +1,7 @@
 //! Ways of saying "and so on", and other things that stand where data should.
 
 use regex::Regex;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A case-insensitive pattern, compiled on first use.
@@ -20,6 +21,14 @@ impl Phrase {
 
     pub fn is_in(&self, text: &str) -> bool {
         self.0.as_ref().is_some_and(|regex| regex.is_match(text))
+    }
+
+    /// Where the first group of each match is.
+    pub fn groups(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.0
+            .iter()
+            .flat_map(|regex| regex.captures_iter(text))
+            .filter_map(|found| Some(found.get(1)?.range()))
     }
 }
 
@@ -43,6 +52,13 @@ pub static SAYS_EMPTY: Phrase =
 pub static AS_ITEM: Phrase = phrase!(
     r"\.\.|…|⋯|。。|\. \.|\betc\b|\band so (on|forth)\b|\bet al\b|^[(<]?(and |plus |\+)?([0-9]+ |many |some )?(more|others)\b"
     r"|\b(omitted|truncated)\b|^[(<]?(the rest|rest of|remaining|snip)\b|等$|省略|类推|^[(（]?略|其余|更多"
+);
+
+/// Text before a list that says that it is only a part.
+pub static BEFORE_ANSWER: Phrase = phrase!(
+    r"\bfirst (few|several|couple)\b|\b(only|just) the first\b|\b(partial|truncated|abbreviated|incomplete) (list|results?|output|data)\b|\bfor brevity\b"
+    r"|\b(first( [a-z0-9]+){0,2}|[0-9]+) (out )?of (the )?([0-9]|many|several|[a-z]+(ty|teen)\b|dozens|hundreds)|\([0-9]+/[0-9]+\)"
+    r"|前几|部分(结果|数据|记录|条目|列表)|[仅只](列出|显示|展示|给出)了?(前|第|部分)|[十百千]多?[条行项个][^。]{0,8}(前|第一)|第[0-9]+页[^。]{0,2}共"
 );
 
 /// Text after the answer that says that it goes on.

@@ -57,6 +57,16 @@ pub fn variant<'s>(choice: &'s Enum, label: &str) -> Option<&'s Variant> {
     choice.tagged().nth(find(choice.tagged().map(Variant::names), label)?)
 }
 
+/// The variant that a label names, if the shape is an enum.
+pub fn variant_of<'s>(shape: &'s Shape, label: &str) -> Option<&'s Variant> {
+    if let Kind::Enum(choice) = &shape.core().kind { variant(choice, label) } else { None }
+}
+
+/// Whether a key is one that holds the arguments of a tool call.
+pub fn is_arguments(key: &str) -> bool {
+    is_one_of(key, "arguments parameters args params input")
+}
+
 pub fn same(text: &str, name: &str) -> bool {
     text == name || fold(text) == fold(name)
 }

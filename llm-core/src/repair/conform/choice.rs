@@ -14,6 +14,9 @@ impl<'s> Conformer<'s, '_, '_> {
         if choice.variants.iter().any(|variant| variant.untagged) && !self.names_variant(choice, value) {
             return self.untagged(shape, choice, value);
         }
+        let may_be_call = value.tag() == Tag::Object && !choice.is_labels();
+        let call = if may_be_call { self.variant_call(shape, value) } else { None };
+        let value = call.as_deref().map_or(value, Value::first);
         let rewritten = if value.tag() == Tag::Object { self.in_serde_form(choice, value) } else { None };
         let value = rewritten.as_deref().map_or(value, Value::first);
         match value.tag() {
@@ -132,7 +135,9 @@ impl<'s> Conformer<'s, '_, '_> {
                     && inner.tag() == Tag::Object
                     && !payload.is_open()
                     && !self.knows(payload, key)
-                    && (self.is_generic_key(key) || names::same(self.text.of(key), self.text.of(value.node)))
+                    && (self.is_generic_key(key)
+                        || names::is_arguments(self.text.of(key))
+                        || names::same(self.text.of(key), self.text.of(value.node)))
                 {
                     self.replaced(RepairKind::Unwrap, Value::scalar(key), inner);
                     pool.members = inner.members().collect();

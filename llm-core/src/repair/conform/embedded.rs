@@ -46,7 +46,7 @@ impl<'s> Conformer<'s, '_, '_> {
         }
     }
 
-    fn read_embedded(&mut self, shape: &'s Shape, value: Value<'_>) -> Result<Vec<Node>, Halt> {
+    pub(super) fn read_embedded(&mut self, shape: &'s Shape, value: Value<'_>) -> Result<Vec<Node>, Halt> {
         if self.embedded == MAX_LEVELS {
             return Err(Halt::TooDeep);
         }

@@ -17,6 +17,7 @@ impl<'s> Conformer<'s, '_, '_> {
         let takes_lists =
             matches!(kind, Kind::List { .. } | Kind::Tuple(_) | Kind::Any | Kind::Map { .. } | Kind::Enum(_));
         let is_nested = value.count() == 1 && Value::first(value.children).tag() == Tag::List;
+        let is_empty = value.node.len == 0 && !value.node.open;
         match value.tag() {
             Tag::List if is_nested && !takes_lists => self.unwrap_or_refuse(shape, value),
             Tag::List => self.container(Tag::List, |this| {
@@ -26,7 +27,7 @@ impl<'s> Conformer<'s, '_, '_> {
                 }
                 if unique { this.distinct(start, value.count(), false) } else { value.count() }
             }),
-            Tag::String if value.node.len == 0 && !value.node.lone && self.trail.depth() > 0 => {
+            Tag::String | Tag::Object if is_empty && !value.node.lone && self.trail.depth() > 0 => {
                 self.convert(RepairKind::Null, value, Node::new(Tag::List, 0, 0))
             }
             _ if self.is_lone_item(item, value) => {

@@ -60,13 +60,21 @@ impl<'s> Conformer<'s, '_, '_> {
         self.out.push(Node::NULL);
     }
 
-    /// Whether an object has only `null` under the keys of a struct that needs a value.
+    /// Whether a container holds no data, and cannot be a value of the shape as it is.
     fn is_hollow(&self, shape: &Shape, value: Value<'_>) -> bool {
+        if !value.node.is_container() || value.node.open {
+            return false;
+        }
         let is_null = |(key, inner): Member<'_>| inner.tag() == Tag::Null && self.knows(shape, key);
         let needs_value = |field: &Field| field.presence == Presence::Required;
-        let is_object = value.tag() == Tag::Object && value.count() > 0 && !value.node.open;
-        let Kind::Struct(record) = &shape.kind else { return false };
-        is_object && value.members().all(is_null) && record.fields.iter().any(needs_value)
+        match &shape.kind {
+            Kind::Struct(record) if value.tag() == Tag::Object => {
+                value.members().all(is_null) && record.fields.iter().any(needs_value)
+            }
+            Kind::Any | Kind::List { .. } | Kind::Tuple(_) | Kind::Map { .. } => false,
+            Kind::Enum(choice) if choice.variants.iter().any(|variant| variant.untagged) => false,
+            _ => value.count() == 0,
+        }
     }
 
     pub(super) fn scalar(&mut self, shape: &'s Shape, value: Value<'_>) {

@@ -7,9 +7,12 @@ use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::names::{self, fold};
 use crate::repair::trail::Place;
 use crate::repair::{Fault, FaultKind, ParseError, RepairKind, error};
-use crate::shape::{Dialect, Field, Kind, Shape};
+use crate::shape::{Dialect, Field, Kind, Presence, Shape};
 use crate::tape::{Node, Tag, Text, Value};
 use std::collections::HashMap;
+
+/// Folded words that mark a key as the sequel of another, as in `rows_continued`.
+const SEQUELS: &str = "continued continuation cont contd more rest remaining extra additional 续 更多";
 
 /// Compared across the whole value, since a misplaced brace puts a key at the wrong level.
 #[derive(Default)]
@@ -23,10 +26,20 @@ pub(super) struct Strays<'s> {
 
 impl<'s> Conformer<'s, '_, '_> {
     pub(super) fn leftovers(&mut self, shape: &'s Shape, pool: &Pool<'s, '_>) {
-        let empty = if pool.members.is_empty() { Vec::new() } else { self.empty_lists(shape) };
+        if pool.members.is_empty() {
+            return;
+        }
+        let given = self.given_fields(shape);
+        let spilled =
+            given.iter().find(|(list, _)| is_record_of(list, pool.members.iter().copied(), self.text));
         for &(key, value) in &pool.members {
             let vacant = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
-            let owner = vacant.or_else(|| empty.iter().find(|field| fills(field, (key, value), self.text)));
+            let is_continued = |(field, own): &&(&Field, Node)| {
+                (own.tag == Tag::List && own.head == 0 && fills(field, (key, value), self.text))
+                    || continues(field, (key, value), self.text)
+            };
+            let continued = || spilled.or_else(|| given.iter().find(is_continued)).map(|(field, _)| field);
+            let owner = vacant.or_else(continued);
             let (kind, expected) = match owner {
                 Some(field) => (Invalid, format!("the key {}", error::quote(&field.name))),
                 None if pool.deny_unknown && !self.is_placeholder(value) => {
@@ -44,11 +57,12 @@ impl<'s> Conformer<'s, '_, '_> {
         }
     }
 
-    /// The fields of the present object that got a list with no items.
-    fn empty_lists(&self, shape: &'s Shape) -> Vec<&'s Field> {
+    /// The fields of the present object that got a value, each with the first node of that.
+    fn given_fields(&self, shape: &'s Shape) -> Vec<(&'s Field, Node)> {
         let object = Value { node: Node::NULL, children: &self.out[self.children..] };
-        let empty = object.members().filter(|(_, value)| value.tag() == Tag::List && value.count() == 0);
-        empty.filter_map(|(key, _)| names::exact_field(shape, self.text.of(key))).collect()
+        let given =
+            |(key, value): Member<'_>| Some((names::exact_field(shape, self.text.of(key))?, value.node));
+        object.members().filter_map(given).collect()
     }
 
     pub(super) fn drop_harmless(&mut self, (key, value): Member<'_>) {
@@ -112,6 +126,43 @@ fn fills(list: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
     let is_alike = |first: Value<'_>| first.node.is_container() == item.is_container();
     let has_items = value.tag() == Tag::List && value.items().next().is_some_and(is_alike);
     has_items || (has_data(value) && [&key].into_iter().chain(value.children).any(is_inner))
+}
+
+/// Whether a member has more data for a field that already has some.
+fn continues(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
+    let key = text.of(key);
+    if !has_data(value) || key.len() > 256 {
+        return false;
+    }
+    let is_sequel = fold(key).strip_prefix(&fold(&field.name)).is_some_and(|suffix| {
+        let number = suffix.trim_start_matches("part").trim_start_matches("page");
+        number.parse::<u8>().is_ok() || names::is_one_of(suffix, SEQUELS)
+    });
+    let is_alike = match (&field.shape.core().kind, value.tag()) {
+        (Kind::List { .. }, Tag::List) => fills(field, (Node::NULL, value), text),
+        (kind, tag) => matches!(kind, Kind::Map { .. }) && tag == Tag::Object,
+    };
+    let is_named = || {
+        key.is_ascii() != field.name.is_ascii()
+            || resembles(key, &field.name)
+            || names::is_one_of(key, SEQUELS)
+    };
+    let inner = (0..value.children.len()).map(|at| Value::first(&value.children[at..]));
+    let mut objects = [value].into_iter().chain(inner).filter(|each| each.tag() == Tag::Object);
+    is_sequel || (is_alike && is_named()) || objects.any(|object| is_record_of(field, object.members(), text))
+}
+
+/// Whether members have enough keys of a list's item to be one.
+fn is_record_of<'v>(list: &Field, members: impl Iterator<Item = Member<'v>>, text: &Text<'_>) -> bool {
+    let Kind::List { item, .. } = &list.shape.core().kind else { return false };
+    let needed = match &item.core().kind {
+        Kind::Struct(record) => {
+            let required = record.fields.iter().filter(|field| field.presence == Presence::Required).count();
+            required.max(2).min(record.fields.len().max(1))
+        }
+        _ => 2,
+    };
+    members.filter(|(key, _)| names::under_key(item, text.of(*key)).is_some()).count() >= needed
 }
 
 fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {

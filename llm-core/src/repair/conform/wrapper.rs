@@ -1,6 +1,6 @@
 //! Objects and lists that a model puts around the value.
 
-use super::{Conformer, Member, describe, is_schema};
+use super::{Conformer, Member, assemble, describe, is_schema};
 use crate::repair::names;
 use crate::repair::trail::Place;
 use crate::repair::{ParseErrorKind::Invalid, RepairKind};
@@ -10,9 +10,7 @@ use crate::tape::{Node, Tag, Value};
 /// Keys that say nothing about what they hold.
 const GENERIC: &str = "value values answer result results output response data items list json finalanswer payload \
     content message choices toolcalls function properties 答案 结果";
-/// Keys that hold the arguments of a tool call.
-const ARGUMENTS: &str = "arguments parameters args params input";
-/// The keys around such arguments, or around values written under a schema's `properties`.
+/// The keys around the arguments of a tool call, or around values written under a schema's `properties`.
 const ENVELOPE: &str = "name id type tool function title description required $schema additionalproperties";
 /// Keys beside an answer that are known to be only about it.
 const REMARKS: &str = "reasoning thought thinking explanation comment note notes summary message msg status code \
@@ -55,9 +53,38 @@ impl<'s> Conformer<'s, '_, '_> {
         let (Some((key, inner)), None) = (others.next(), others.next()) else { return false };
         let is_schema =
             self.is_named(key, "properties") && object.items().any(|each| self.is_named(each.node, "object"));
-        let is_call =
-            self.is_named(key, ARGUMENTS) && (inner.tag() == Tag::Object || self.holds_json(shape, inner));
-        !self.knows(shape, key) && (is_call || (is_schema && self.holds(shape, inner, 1)))
+        let is_call = self.is_arguments(key) && (inner.tag() == Tag::Object || self.holds_json(shape, inner));
+        let is_tag = |(key, label): Member<'_>| {
+            self.knows(shape, key) && names::variant_of(shape, self.text.of(label.node)).is_some()
+        };
+        !self.knows(shape, key)
+            && !object.members().any(is_tag)
+            && (is_call || (is_schema && self.holds(shape, inner, 1)))
+    }
+
+    /// The call of a tool that is named after a variant, rewritten as `{label: arguments}`.
+    pub(super) fn variant_call<'v>(&mut self, shape: &'s Shape, object: Value<'v>) -> Option<Vec<Node>> {
+        let under = |object: Value<'v>, name| object.members().find(|(key, _)| self.text.of(*key) == name);
+        let function = under(object, "function").map(|(_, inner)| inner);
+        let call = function.filter(|inner| inner.tag() == Tag::Object).unwrap_or(object);
+        let (key, arguments) = call.members().find(|(key, _)| self.is_arguments(*key))?;
+        let is_label = |value: Value<'_>| names::variant_of(shape, self.text.of(value.node)).is_some();
+        let mut labels = call.members().filter(|(_, value)| is_label(*value));
+        let (label_key, label) = labels.next().filter(|_| labels.next().is_none())?;
+        let is_envelope = |(other, _): Member<'_>| other.head == key.head || self.is_named(other, ENVELOPE);
+        let is_tag = matches!(&shape.kind, Kind::Enum(own) if own.own_keys().any(|tag| tag == self.text.of(label_key)));
+        let is_call = object.members().chain(call.members()).all(is_envelope) && !object.node.open;
+        if !is_call || is_tag || self.knows(shape, key) {
+            return None;
+        }
+        let embedded = match arguments.tag() {
+            Tag::Object => None,
+            Tag::String => Some(self.read_embedded(shape, arguments).ok()?),
+            _ => return None,
+        };
+        let arguments = embedded.as_deref().map_or(arguments, Value::first);
+        self.replaced(RepairKind::Unwrap, object, arguments);
+        Some(assemble([(Node { tag: Tag::Key, ..label.node }, arguments)], false))
     }
 
     /// The last resort for a value that is not of its shape. The caller checks the constraints.
@@ -102,7 +129,7 @@ impl<'s> Conformer<'s, '_, '_> {
         let (holder, inner) = holders.next().filter(|_| holders.next().is_none())?;
         let others = object.members().filter(|(key, _)| key.head != holder.head);
         others.clone().all(|member| self.is_remark(shape, member, (holder, inner))).then_some(())?;
-        let is_call = self.is_named(holder, ARGUMENTS);
+        let is_call = self.is_arguments(holder);
         for (key, value) in others {
             // A tool's `name` is no stray, and neither is a key that the value has too.
             let mut own = inner.members().take(64).map(|(own, _)| self.text.of(own));
@@ -119,6 +146,10 @@ impl<'s> Conformer<'s, '_, '_> {
             || matches!(self.trail.last(), Some(Place::Field(name)) if names::same(self.text.of(key), name))
     }
 
+    fn is_arguments(&self, key: Node) -> bool {
+        names::is_arguments(self.text.of(key))
+    }
+
     fn is_named(&self, key: Node, words: &str) -> bool {
         names::is_one_of(self.text.of(key), words)
     }
@@ -126,7 +157,7 @@ impl<'s> Conformer<'s, '_, '_> {
     /// Whether there is evidence that a member beside the answer is neither data nor an objection.
     fn is_remark(&self, shape: &Shape, (key, value): Member<'_>, answer: Member<'_>) -> bool {
         let is_known = self.is_named(key, REMARKS) || self.is_named(key, ENVELOPE);
-        let is_wrapper = self.is_generic_key(answer.0) || self.is_named(answer.0, ARGUMENTS);
+        let is_wrapper = self.is_generic_key(answer.0) || self.is_arguments(answer.0);
         let mut nodes = [&answer.1.node].into_iter().chain(answer.1.children.iter().take(64));
         match value.tag() {
             Tag::True => self.is_named(key, "success ok complete valid strict"),

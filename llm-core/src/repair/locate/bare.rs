@@ -19,6 +19,16 @@ fn answer(span: Range<usize>, outcome: Outcome) -> Option<Candidate> {
     Some(Candidate { span, outcome, standing: Standing::Answer, is_record: false })
 }
 
+/// The text before the closing tag, or the model's stop token, that ends it.
+fn before_end_mark(text: &str) -> Option<&str> {
+    static END_MARK: Phrase = phrase!(
+        r"\A(<[/|｜].*>|<.*[|｜]>|[<\[](/s|eo[dmst]|pad|end|stop|end[ _]?of[ _a-z]+|[a-z_]+_end|end_[a-z_]+)[>\]])\z"
+    );
+    let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(40))..];
+    let mark = &tail[tail.strip_suffix(['>', ']'])?.rfind(['<', '['])?..];
+    END_MARK.is_in(mark).then(|| &text[..text.len() - mark.len()])
+}
+
 impl Search<'_, '_> {
     /// The reply after the reasoning, without a fence, tags or blanks around it.
     fn body(&self) -> Range<usize> {
@@ -30,9 +40,7 @@ impl Search<'_, '_> {
             body =
                 &body[if body.starts_with("```") { body.find('\n') } else { tag }.map_or(0, |len| len + 1)..];
             let trimmed = body.trim_end_matches(is_blank);
-            let tag = trimmed.strip_suffix('>').and_then(|text| text.rsplit_once('<'));
-            let tag = tag.filter(|(_, name)| name.len() < 30 && name.starts_with(['/', '|']));
-            let kept = trimmed.strip_suffix("```").or(tag.map(|(before, _)| before)).unwrap_or(trimmed);
+            let kept = trimmed.strip_suffix("```").or_else(|| before_end_mark(trimmed)).unwrap_or(trimmed);
             end = end - (body.len() - kept.len());
             body = kept;
         }

@@ -3,10 +3,10 @@
 use super::{Search, prose};
 use crate::repair::ParseErrorKind::{Limit, NoValue, Truncated};
 use crate::repair::conform::{self, Conformer};
-use crate::repair::syntax::{Context, Halt, Hint, Parser};
+use crate::repair::syntax::{Context, Halt, Hint, Parser, parameter_at};
 use crate::repair::trail::Trail;
-use crate::repair::{ParseError, Reading, elision, names};
-use crate::shape::Kind;
+use crate::repair::{ParseError, Reading, RepairKind, elision, names};
+use crate::shape::{Kind, Tagging};
 use crate::tape::{Node, Tag, Value};
 use std::ops::Range;
 
@@ -40,23 +40,44 @@ impl<'s> Search<'s, '_> {
         let spare = std::mem::take(&mut self.spare);
         let mut parser = Parser::new(self.text, start..self.reply.len(), spare, self.options);
         let is_record = hint.is_list() && rest.starts_with(['{', '(', '<']);
-        let read =
-            if rest.starts_with('<') { parser.parameters(hint) } else { parser.value(hint, Context::Root) };
-        let read = read.and_then(|_| if is_record { parser.more_records(hint, start) } else { Ok(()) });
+        let read = match rest.starts_with('<') {
+            false => parser.value(hint, Context::Root),
+            true if parameter_at(rest).is_some() => parser.parameters(hint),
+            true => parser.elements(hint),
+        };
+        let has_one = is_record && parser.nodes.first().is_some_and(|root| root.tag == Tag::Object);
+        let read = read.and_then(|_| if has_one { parser.more_records(hint, start) } else { Ok(()) });
         let span = start..parser.pos;
         let failure = read.err().map(|halt| (halt, parser.error(halt)));
-        let Parser { nodes, trail, has_strays, .. } = parser;
+        let Parser { mut nodes, mut trail, has_strays, .. } = parser;
         if let Some((halt, error)) = failure {
             let (span, standing) = self.judge_broken(span, &nodes, halt);
             self.spare = nodes;
             return Candidate { span, outcome: Err(error), standing, is_record };
         }
         let standing = self.judge(&span, Value::first(&nodes));
+        if let Some((tag, label)) = self.called_variant(start).filter(|_| nodes[0].tag == Tag::Object) {
+            trail.repairs.add(RepairKind::Call, label, tag);
+            nodes[0].head += 1;
+            nodes[0].len += 2;
+            nodes.splice(1..1, [self.text.add(Tag::Key, tag), self.text.add(Tag::String, label)]);
+        }
         let outcome = match standing {
             Standing::Noise => Err(self.no_value()),
-            _ => self.check_markup(&span, &nodes).and_then(|()| self.conform(nodes, trail, has_strays)),
+            _ => self.check_leaks(&span, &nodes).and_then(|()| self.conform(nodes, trail, has_strays)),
         };
         Candidate { span, outcome, standing, is_record }
+    }
+
+    /// The key and the label of the variant that a call is named after, as in `forward(to="sales")`.
+    fn called_variant(&self, start: usize) -> Option<(&'s str, &'s str)> {
+        let Kind::Enum(choice) = &self.shape.core().kind else { return None };
+        let Tagging::Internal(tag) = choice.tagging() else { return None };
+        let (before, arguments) = self.reply.split_at(start);
+        let head = if arguments.starts_with('(') { before } else { before.trim_end().strip_suffix('>')? };
+        let mut words =
+            head.trim_end_matches('"').rsplit(|char: char| !char.is_alphanumeric() && char != '_');
+        Some((tag, &names::variant(choice, words.next()?)?.name))
     }
 
     pub(super) fn conform(&mut self, mut nodes: Vec<Node>, trail: Trail<'s>, has_strays: bool) -> Outcome {

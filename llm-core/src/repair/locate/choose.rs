@@ -1,7 +1,7 @@
 //! Weighs candidates against each other, and the last one standing against the rest of the reply.
 
 use super::candidate::{Candidate, Standing};
-use super::{Search, prose};
+use super::{Search, omission, prose};
 use crate::repair::conform::compare;
 use crate::repair::{Fault, ParseError, ParseErrorKind, Reading};
 use crate::tape::Value;
@@ -18,6 +18,8 @@ pub struct Found<'a> {
     pub prose_start: usize,
     /// The values that prose gives to fields.
     pub claims: Vec<&'a str>,
+    /// Lines of prose that start with the key of a field, and give it a value.
+    pub field_lines: Vec<&'a str>,
     /// Brackets that prose has opened.
     pub open: usize,
 }
@@ -54,7 +56,9 @@ impl Search<'_, '_> {
             }
             _ => return,
         }
-        if let Some(error) = prose::leaves_out(self.shape, reply, &new) {
+        if let Ok(reading) = &new.outcome
+            && let Some(error) = omission::around(self.shape, reply, &new.span, &reading.nodes, new.is_record)
+        {
             new.outcome = Err(error);
         }
         found.end = new.span.end;
@@ -77,7 +81,10 @@ impl Search<'_, '_> {
         self.found.doubt.take().map_or(Ok(()), Err)?;
         match self.found.answer {
             Some(_) => drop(self.pass_over(self.reply.len()..self.reply.len())),
-            None => self.found.claims.clear(),
+            None => {
+                self.found.claims.clear();
+                self.found.field_lines.clear();
+            }
         }
         let last_resort = self.found.last_resort.take_if(|candidate| candidate.outcome.is_ok());
         let chosen = self.found.answer.take().or(last_resort).or_else(|| self.without_brackets());
@@ -86,7 +93,7 @@ impl Search<'_, '_> {
         let mut reading = outcome?;
         let before = self.reply.get(self.start..span.start).unwrap_or_default();
         let after = &self.reply[self.found.end.max(span.end)..];
-        let rival = || self.rival(&reading, after).map(prose::outside);
+        let rival = || self.rival(&reading, before, after).map(prose::outside);
         prose::unsettled(before, after).or_else(rival).map_or(Ok(()), Err)?;
         prose::record_skipped(before, &mut self.skipped);
         prose::record_skipped(&self.reply[span.end..], &mut self.skipped);

@@ -3,12 +3,14 @@
 mod bare;
 mod candidate;
 mod choose;
+mod leaks;
+mod omission;
 mod outside;
 mod prose;
 mod reasoning;
 
 use super::ParseErrorKind::{Limit, Truncated};
-use super::syntax::{call_at, parameter_at};
+use super::syntax::{call_at, elements_at, parameter_at};
 use super::{Failure, ParseError, ParseOptions, Reading, RepairKind, Repairs, names};
 use crate::notation::is_blank;
 use crate::shape::Shape;
@@ -106,10 +108,16 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Whether `rest` starts the arguments of a call: `<parameter…>`, or a field's name after `Name(`.
+    /// Whether `rest` starts the arguments of a call: XML, or a field's name after `Name(`.
     fn starts_call(&self, rest: &str) -> bool {
-        let has_name = rest.starts_with('(') && self.reply[..self.pos].ends_with(char::is_alphanumeric);
-        has_name && call_at(rest).is_some_and(|(_, key)| self.is_field(key)) || parameter_at(rest).is_some()
+        let before = &self.reply[self.found.prose_start.min(self.pos)..self.pos];
+        if rest.starts_with('(') {
+            let has_name = before.ends_with(char::is_alphanumeric);
+            return has_name && call_at(rest).is_some_and(|(_, key)| self.is_field(key));
+        }
+        rest.starts_with('<')
+            && (parameter_at(rest).is_some()
+                || (elements_at(rest, self.shape) && prose::may_open_elements(before)))
     }
 
     /// The shape and all that it holds.

@@ -1,10 +1,10 @@
-//! Data that is not where the answer has it: beside the answer, or swallowed by one of its strings.
+//! Data beside the answer.
 //! It is known by its form and by the type, so the language of the reply does not matter.
 
 use super::Search;
 use crate::notation::{Mention, Quantity, is_blank, mentions};
-use crate::repair::syntax::{Hint, classify, key_at, parameter_at, starts_quoted};
-use crate::repair::{ParseError, ParseErrorKind, Reading, RepairKind, RepairLevel, error};
+use crate::repair::syntax::{Hint, classify, key_at, line_key, starts_quoted};
+use crate::repair::{Reading, RepairKind, RepairLevel, names};
 use crate::shape::{Kind, Shape};
 use crate::tape::{Node, Tag};
 use std::cell::LazyCell;
@@ -45,6 +45,8 @@ impl<'a> Search<'_, 'a> {
                 _ => self.claim(before, &rest[..rest.floor_char_boundary(200)]),
             };
             self.found.claims.extend(claim);
+            let line = self.field_line(prose, at - before.len()..at);
+            self.found.field_lines.extend(line);
         }
         // A key in quotes that leads up to the span makes it a piece of a broken object.
         let last = prose
@@ -59,6 +61,31 @@ impl<'a> Search<'_, 'a> {
             self.found.claims.extend(prose.lines().filter(|line| has_only_items(line)));
         }
         prose
+    }
+
+    /// The line whose key names a field and ends where `key` does, if it has a value too.
+    fn field_line(&self, prose: &'a str, key: Range<usize>) -> Option<&'a str> {
+        let after = prose[key.end..].strip_prefix([':', '：']).filter(|after| !after.starts_with('\n'))?;
+        let start = key.start + prose[key.clone()].rfind('\n').map_or(0, |at| at + 1);
+        let value = after[..after.floor_char_boundary(400)].lines().next()?;
+        let line = prose[start..prose.len() - after.len() + value.len()].trim();
+        let (name, value) = line_key(line)?;
+        let is_known = names::under_key(names::record_of(self.shape), name).is_some();
+        (is_known && !matches!(value.trim(), "" | "null")).then_some(line)
+    }
+
+    /// A `key: value` line with a value that the answer lacks. Beside an answer that stands apart, bullets and
+    /// the likes of "Note: …" only explain it. Beside one in a sentence, they may be the answer themselves.
+    fn rival_line(&self, is_quoted: bool, is_said: impl Fn(&str) -> bool) -> Option<&'a str> {
+        let lines = &self.found.field_lines;
+        let is_plain = |line: &str| line.starts_with(char::is_alphabetic);
+        let is_block = lines.iter().filter(|line| is_plain(line)).count() > 1;
+        let is_rival = |line: &&str| {
+            let Some((key, value)) = line_key(line) else { return false };
+            let is_data = is_block || names::exact_field(self.shape, key).is_some();
+            (is_quoted || (is_plain(line) && is_data)) && !is_said(value.trim_matches([' ', '"', '\'']))
+        };
+        lines.iter().copied().find(is_rival)
     }
 
     /// The value that prose gives to a field, as in `"qty": 4`, `name='bolt'` or `<name>bolt</name>`.
@@ -88,7 +115,12 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Text that has a value which the answer lacks: a claim, or a short remark after the answer.
-    pub(super) fn rival(&self, Reading { nodes, repairs }: &Reading, after: &'a str) -> Option<&'a str> {
+    pub(super) fn rival(
+        &self,
+        Reading { nodes, repairs }: &Reading,
+        before: &str,
+        after: &'a str,
+    ) -> Option<&'a str> {
         let leaf = |node: &Node| match node.tag {
             Tag::True => "true",
             Tag::False => "false",
@@ -103,6 +135,12 @@ impl<'a> Search<'_, 'a> {
             && has_repair(RepairKind::ExtraKey)
             && ([RepairKind::Comma, RepairKind::Bracket].into_iter().any(has_repair) || after.contains('}'));
         let claim = self.found.claims.iter().copied().find(|claim| !is_said(claim));
+        let is_quoted = || {
+            before.trim_end_matches([' ', '`']).ends_with(|last| !"\n>:：".contains(last))
+                && !before.ends_with("json")
+        };
+        let claim = claim
+            .or_else(|| self.found.field_lines.first().and_then(|_| self.rival_line(is_quoted(), is_said)));
         let remark = after.trim_start_matches(|char| is_blank(char) || char == '`');
         if claim.is_some() || spills || remark.is_empty() {
             return claim.or(spills.then_some("entries of a map"));
@@ -126,26 +164,6 @@ impl<'a> Search<'_, 'a> {
             remark.contains(choice) && remark.split(|char| !is_word(char)).any(|word| word == choice)
         };
         (has_number || choices.any(|choice| names(choice) && !is_said(choice))).then_some(remark)
-    }
-
-    /// Refuses a text that has run on into the markup of a call, or into a token of the model.
-    pub(super) fn check_markup(&self, span: &Range<usize>, nodes: &[Node]) -> Result<(), ParseError> {
-        let leak = |node: &Node| {
-            let string = Some(self.text.of(*node)).filter(|_| node.tag == Tag::String)?;
-            let (before, markup) = string.split_at(string.find('<')?);
-            let (tag, after) = markup.split_once('>')?;
-            let is_token =
-                tag.starts_with("<|") && tag.ends_with('|') && (after.is_empty() || before.is_empty());
-            let is_slot = |name| matches!(name, "parameter" | "arg_value") || self.is_field(name);
-            let ends_text = after.trim_start().chars().next().is_none_or(|next| next == '<');
-            let slot =
-                tag.strip_prefix("</").filter(|_| ends_text).or(parameter_at(markup).map(|(key, ..)| key));
-            (is_token || slot.is_some_and(is_slot)).then(|| error::quote(markup))
-        };
-        let may_leak =
-            memchr::memchr(b'<', self.reply[span.clone()].as_bytes()).is_some() && !self.shape.is_open();
-        let markup = may_leak.then(|| nodes.iter().find_map(leak)).flatten();
-        markup.map_or(Ok(()), |markup| Err(ParseError::new(ParseErrorKind::Ambiguous, "only text", markup)))
     }
 }
 

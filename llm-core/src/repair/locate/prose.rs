@@ -1,14 +1,11 @@
 //! What the text around a value says about it.
 
-use super::candidate::Candidate;
 use crate::notation::is_blank;
 use crate::repair::ParseErrorKind::{Ambiguous, Truncated};
-use crate::repair::elision::{self, Phrase, phrase};
-
-use crate::repair::syntax::{classify, key_at, starts_quoted};
+use crate::repair::elision::{Phrase, phrase};
+use crate::repair::syntax::key_at;
 use crate::repair::{ParseError, RepairKind, Repairs, error, names};
 use crate::shape::{Kind, Shape};
-use crate::tape::{Node, Tag};
 
 /// How much text beside a value is read for clues.
 const NEAR: usize = 400;
@@ -20,8 +17,21 @@ pub static CORRECTS: Phrase = phrase!(
 static GIVES_EXAMPLE: Phrase = phrase!(
     r"(\b(examples?|e\.g\.?|for instance|such as|would look|an? (sample|template))\b|例如|示例|比如|样例|模板)[^.。]*\z"
 );
-static DECLINES: Phrase = phrase!(
-    r"\b(can ?not|can.t|could ?not|couldn.t|unable|no (information|data)|please (provide|share|send)|(does|did)( not|n.t) (contain|include|provide))\b|无法|不能|没有找到|未找到|请提供"
+/// The example is the user's, and the answer only has its form.
+static FOLLOWS_EXAMPLE: Phrase = phrase!(
+    r"\b(your|(following|per|as in|like|using|matching|based on) the|the (given|provided|requested))( \w+)? (example|template|sample)"
+    r"|(按|照|根据|依据|参考|[你您]的)[^。，]{0,8}(示例|样例|模板)"
+);
+static MODEL_DECLINES: Phrase = phrase!(
+    r"\bI(.m| am| was)? (can ?not|can.t|could ?not|couldn.t|unable)\b|\bplease (provide|share|send)\b|(我|抱歉，)(无法|不能|没有找到|未找到)|请提供"
+);
+static LACKS_INPUT: Phrase =
+    phrase!(r"\b(no (information|data)|(does|did)( not|n.t) (contain|include|provide))\b|没有找到|未找到");
+static UNABLE: Phrase = phrase!(r"\b(can ?not|can.t|could ?not|couldn.t|unable)\b|无法|不能");
+/// It is a person in the input who cannot do something.
+static OTHER_IS_UNABLE: Phrase = phrase!(
+    r"\b(users?|customers?|clients?|callers?|they|he|she)\b[^.]{0,40}\b(can ?not|can.t|could ?not|couldn.t|unable)\b"
+    r"|(用户|客户|顾客|他|她)[^。]{0,12}(无法|不能)"
 );
 /// The model takes its answer back.
 static RETRACTS: Phrase = phrase!(
@@ -34,11 +44,11 @@ static SUPPOSES: Phrase = phrase!(r"\b(if|whether|in case)\b|如[果有需]|若"
 /// Words that lead up to a value in the same sentence.
 static LEADS_UP: Phrase = phrase!(r"(\b(is|are|be)|[是为:：=→]|->)[\s*`]*\z");
 
-fn near_end(text: &str) -> &str {
+pub fn near_end(text: &str) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(NEAR))..]
 }
 
-fn near_start(text: &str) -> &str {
+pub fn near_start(text: &str) -> &str {
     &text[..text.floor_char_boundary(NEAR)]
 }
 
@@ -64,7 +74,11 @@ pub fn stands_alone(before: &str, after: &str, items: usize) -> bool {
 
 /// Whether the text before a value declines to answer, and shows what an answer would be like.
 pub fn is_illustration(before: &str) -> bool {
-    before.len() > 16 && GIVES_EXAMPLE.is_in(near_end(before)) && DECLINES.is_in(near_end(before))
+    let lead = near_end(before);
+    let may_decline = || LACKS_INPUT.is_in(lead) || (UNABLE.is_in(lead) && !OTHER_IS_UNABLE.is_in(lead));
+    lead.len() > 16
+        && GIVES_EXAMPLE.is_in(lead)
+        && (MODEL_DECLINES.is_in(lead) || (may_decline() && !FOLLOWS_EXAMPLE.is_in(lead)))
 }
 
 /// Whether the text between a failed answer and the next says that the next replaces it.
@@ -85,31 +99,12 @@ pub fn is_piece(shape: &Shape, before: &str) -> bool {
     matches!(shape.core().kind, Kind::Struct(_)) && (is_key || (line.starts_with('"') && key.ends_with('"')))
 }
 
-/// The sign in the text around a value that the value is not all there.
-pub fn leaves_out(shape: &Shape, reply: &str, value: &Candidate) -> Option<ParseError> {
-    let nodes = &value.outcome.as_ref().ok()?.nodes;
-    let is_record = value.is_record;
-    let before = near_end(&reply[..value.span.start]);
-    let after = near_start(&reply[value.span.end..]);
-    let ends_item =
-        |head: &str| head.trim_end().ends_with(|last: char| "}]\"".contains(last) || last.is_numeric());
-    if nodes.first()?.tag == Tag::List && before.trim_end().strip_suffix(',').is_some_and(ends_item) {
-        return Some(outside(before));
-    }
-    let rest = after.trim_start_matches(|char| is_blank(char) || "}]".contains(char)).trim_end();
-    let rest = Some(rest).filter(|rest| !matches!(*rest, "" | "```"))?;
-    let can_grow = |node: &Node| node.tag == Tag::List || (node.tag == Tag::Object && shape.is_open());
-    let item = rest.strip_prefix([',', '，']).map(str::trim_start);
-    if (is_record && item == Some("")) || (elision::AFTER_ANSWER.is_in(rest) && nodes.iter().any(can_grow)) {
-        return Some(ParseError::new(Truncated, "every item written out", error::quote(rest)));
-    }
-    let next = item.unwrap_or(rest);
-    let is_key = |(key, _)| starts_quoted(next) || names::exact_field(shape, key).is_some();
-    let is_member = !next.starts_with('`') && key_at(next).is_some_and(is_key);
-    let is_text = rest.len() > 2 && rest.starts_with('"') && rest.ends_with('"');
-    let is_item =
-        item.is_some() && next.starts_with(|char: char| "\"'[{-".contains(char) || char.is_numeric());
-    (is_member || is_item || is_text || classify(rest) != Tag::Word).then(|| outside(rest))
+/// Whether elements after this text can be the answer: not quoted in a sentence, and with no sibling before them.
+pub fn may_open_elements(before: &str) -> bool {
+    let lead = near_end(before);
+    let last_tag = lead.trim_end().strip_suffix('>').and_then(|lead| lead.rsplit('<').next());
+    let line = lead.rsplit(['\n', '>']).next().unwrap_or(lead).trim();
+    (line.is_empty() || line.ends_with([':', '：'])) && !last_tag.is_some_and(|tag| tag.starts_with('/'))
 }
 
 pub fn outside(data: &str) -> ParseError {

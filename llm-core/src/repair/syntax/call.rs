@@ -7,6 +7,10 @@ use crate::repair::trail::Place;
 use crate::shape::Shape;
 use crate::tape::{Node, Tag};
 
+/// Inside a value, these may be text or markup.
+const MARKUP: [&str; 9] =
+    ["<parameter", "<arg_key>", "<![CDATA[", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
+
 /// For text such as `Row(name=…`: the length of `Row(`, and the first keyword.
 pub fn call_at(text: &str) -> Option<(usize, &str)> {
     let name = text.bytes().take(80).take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
@@ -34,7 +38,6 @@ impl<'s> Parser<'s, '_, '_> {
     /// Reads a run of XML parameters as an object.
     pub fn parameters(&mut self, object: Hint<'s>) -> Fits {
         self.repair(RepairKind::Call, self.rest(), "{…}");
-        let whole = self.src;
         let opened = self.open(0, 0)?;
         let mut count = 0;
         while let Some((key, rest, closer)) = parameter_at(self.rest().trim_start()) {
@@ -42,17 +45,8 @@ impl<'s> Parser<'s, '_, '_> {
             let key = self.text.add(Tag::Key, key);
             self.nodes.push(key);
             self.trail.enter(Place::Key(key));
-            let Some((value, after)) = rest.split_once(closer) else {
-                self.pos = whole.len();
-                return Err(Halt::Cut);
-            };
-            self.pos = whole.len() - rest.len() + value.len() - value.trim_start().len();
-            self.src = &whole[..self.pos + value.trim().len()];
-            let read = self.argument(hint.unwrap_or(Hint::guess(Shape::text())));
-            self.src = whole;
-            self.pos = whole.len() - after.len();
-            count = count + 1;
-            read?;
+            self.up_to(closer, rest, |this| this.argument(hint.unwrap_or(Hint::guess(Shape::text()))))?;
+            count += 1;
             self.trail.leave();
         }
         let open = !self.rest().trim_start().starts_with("</");
@@ -60,11 +54,30 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(self.close(opened, Node { open, ..Node::new(Tag::Object, count, 0) }))
     }
 
+    /// Lets `read` see only the part of `rest` before `closer`, and moves past the closer.
+    pub(super) fn up_to(
+        &mut self,
+        closer: &str,
+        rest: &str,
+        read: impl FnOnce(&mut Self) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let whole = self.src;
+        let Some((value, after)) = rest.split_once(closer) else {
+            self.pos = whole.len();
+            return Err(Halt::Cut);
+        };
+        self.pos = whole.len() - rest.len() + value.len() - value.trim_start().len();
+        self.src = &whole[..self.pos + value.trim().len()];
+        let outcome = read(self);
+        self.src = whole;
+        self.pos = whole.len() - after.len();
+        outcome
+    }
+
     /// Reads all that is left as one value. Text has no quotes here.
-    fn argument(&mut self, hint: Hint<'s>) -> Result<(), Halt> {
+    pub(super) fn argument(&mut self, hint: Hint<'s>) -> Result<(), Halt> {
         let value = self.rest();
-        if ["<parameter", "<arg_key>", "&amp;", "&lt;", "&quot;"].iter().any(|markup| value.contains(markup))
-        {
+        if MARKUP.iter().any(|markup| value.contains(markup)) {
             return Err(Halt::Ambiguous(&"JSON"));
         } else if value.starts_with(['{', '[']) && !hint.is_text() {
             self.value(hint, Context::Root)?;

@@ -105,14 +105,33 @@ impl<'s> Parser<'s, '_, '_> {
         let hint = object.member(key).unwrap_or(Hint::guess(Shape::any()));
         if let Some((text, len)) = yaml_text(self.rest(), indent) {
             self.push_text(&text, len);
-        } else if !matches!(self.peek(), b'\n' | b'\r') {
-            self.line_value(hint, Some(object.shape))?;
-        } else if self.next_line() > Some(indent) || (hint.is_list() && unbulleted(self.rest()).is_some()) {
-            self.block(hint)?;
+        } else if self.rest().is_empty() || matches!(self.peek(), b'\n' | b'\r') {
+            self.value_below(hint, object, indent)?;
         } else {
-            return Err(Halt::Broken(&"a value"));
+            self.line_value(hint, Some(object.shape))?;
         }
         self.trail.leave();
+        Ok(())
+    }
+
+    /// The value of a key that ends its line: the block below it, or `null` if the block has plainly moved on.
+    fn value_below(&mut self, hint: Hint<'s>, object: Hint<'s>, indent: usize) -> Result<(), Halt> {
+        let end = self.pos;
+        let next = self.next_line();
+        if next > Some(indent) || (hint.is_list() && unbulleted(self.rest()).is_some()) {
+            return self.block(hint);
+        }
+        let (before, after) = self.text.reply.split_at(self.pos);
+        let after = after.trim_start();
+        let is_over = match line_key(self.rest()) {
+            Some((key, _)) => next < Some(indent) || object.member(key).is_some(),
+            None => after.starts_with("</") || (after.starts_with("```") && before.contains("```")),
+        };
+        if !is_over {
+            return Err(if self.rest().is_empty() { Halt::Cut } else { Halt::Broken(&"a value") });
+        }
+        self.nodes.push(Node::NULL);
+        self.pos = end;
         Ok(())
     }
 

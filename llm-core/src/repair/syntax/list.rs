@@ -1,7 +1,8 @@
+use super::string::plain_run;
 use super::trivia::Next;
 use super::{Context, Fits, Halt, Hint, Parser};
-use crate::repair::RepairKind;
 use crate::repair::trail::Place;
+use crate::repair::{RepairKind, names};
 use crate::shape::Kind;
 use crate::tape::{Node, Tag};
 
@@ -12,6 +13,8 @@ struct Commas {
     wrapped: bool,
     /// Three numbers of three digits stand together, as in a table whose lines are wrapped.
     in_rows: bool,
+    /// Not every number has three digits, as the corners of a box or the parts of a colour have.
+    uneven: bool,
     tight: bool,
     /// A comma with no space after it can only be a separator.
     proven: bool,
@@ -19,8 +22,8 @@ struct Commas {
     zeros: bool,
 }
 
-impl<'s> Parser<'s, '_, '_> {
-    pub(super) fn list(&mut self, hint: Hint<'s>, width: usize, closer: u8) -> Fits {
+impl<'s, 'a> Parser<'s, '_, 'a> {
+    pub(super) fn list(&mut self, hint: Hint<'s>, context: Context<'_>, width: usize, closer: u8) -> Fits {
         let opened = self.open(width, closer)?;
         let item = hint.item();
         let mut commas = Commas::default();
@@ -29,9 +32,20 @@ impl<'s> Parser<'s, '_, '_> {
         let mut next = self.first()?;
         self.trail.enter(Place::Index(0));
         while next == Next::More {
+            let key = if count > 0 && self.peek() == b'"' { self.key_among_items() } else { None };
+            let is_key_of = |shape| key.is_some_and(|key| names::under_key(shape, key).is_some());
+            let has_lost_opener = is_key_of(item.shape);
+            if !has_lost_opener && matches!(context, Context::Member(parent) if is_key_of(parent)) {
+                next = self.close_before_comma("]");
+                break;
+            }
             self.trail.advance(Place::Index(count));
             let start = self.pos;
-            match self.value(item, Context::Item) {
+            let read = match has_lost_opener {
+                true => self.item_without_opener(item, context),
+                false => self.value(item, Context::Item),
+            };
+            match read {
                 Ok(item_fits) => fits &= item_fits,
                 Err(Halt::Cut) if self.partial => {
                     next = Next::Ended;
@@ -39,8 +53,11 @@ impl<'s> Parser<'s, '_, '_> {
                 }
                 Err(halt) => return Err(halt),
             }
-            if item.is_number() && count > 0 {
-                commas.see(&self.src.as_bytes()[..self.pos], start, item);
+            if item.is_number() {
+                commas.uneven |= self.pos - start != 3;
+                if count > 0 {
+                    commas.see(&self.src.as_bytes()[..self.pos], start, item);
+                }
             }
             count += 1;
             next = self.next(closer)?;
@@ -49,9 +66,7 @@ impl<'s> Parser<'s, '_, '_> {
         if next == Next::Ended && !self.partial {
             return Err(Halt::Cut);
         }
-        if commas.zeros
-            || ((commas.spaced || (commas.wrapped && !commas.in_rows)) && commas.tight && !commas.proven)
-        {
+        if commas.may_be_inside_numbers() {
             return Err(Halt::Ambiguous(&"numbers with no commas inside them"));
         }
         let mut node = Node { open: next == Next::Ended, ..Node::new(Tag::List, count, 0) };
@@ -59,48 +74,36 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(self.close(opened, node))
     }
 
-    /// After a record where a list is wanted, reads any that follow it as the rest of that list.
-    pub fn more_records(&mut self, hint: Hint<'s>, mut start: usize) -> Result<(), Halt> {
-        let mut count = 1;
-        loop {
-            let rest = self.rest();
-            let is_bullet =
-                |char: char| char.is_whitespace() || char.is_ascii_digit() || "-*•.)、".contains(char);
-            let next = rest.trim_start().trim_start_matches([',', '，']).trim_start_matches(is_bullet);
-            let fenced = next.strip_prefix("```").and_then(|fence| fence.trim_start().strip_prefix("```"));
-            // The same record in a second fence may be the answer again.
-            let next = match fenced.map(|fence| fence.trim_start_matches(char::is_alphabetic).trim_start()) {
-                Some(next) if next.starts_with(&self.src[start..self.pos]) => {
-                    return Err(Halt::Ambiguous(&"one list"));
-                }
-                fenced => fenced.unwrap_or(next),
-            };
-            if !next.starts_with('{') {
-                break;
-            }
-            if rest[..rest.len() - next.len()].contains("..") {
-                return Err(Halt::Elided);
-            }
-            start = self.src.len() - next.len();
-            self.pos = start;
-            self.trail.enter(Place::Index(count));
-            let at = self.nodes.len();
-            self.value(Hint::guess(hint.item().shape), Context::Root)?;
-            if self.nodes[at].open {
-                return Err(Halt::Cut);
-            }
-            self.trail.leave();
-            count += 1;
+    /// The key in quotes that stands where an item should, which shows that a bracket is lost.
+    #[inline]
+    fn key_among_items(&self) -> Option<&'a str> {
+        let end = plain_run(self.src.as_bytes(), self.pos + 1, b'"');
+        (self.byte(end) == b'"' && self.byte(end + 1) == b':').then(|| &self.src[self.pos + 1..end])
+    }
+
+    #[cold]
+    fn item_without_opener(&mut self, item: Hint<'s>, context: Context<'_>) -> Fits {
+        const UNCLEAR: Halt = Halt::Ambiguous(&"each item in its own braces");
+        let key = self.key_among_items().unwrap_or_default();
+        // The key may as well follow a list that has lost its closer, or an item that was closed too early.
+        let is_parents =
+            matches!(context, Context::Member(parent) if names::under_key(parent, key).is_some());
+        let Kind::Struct(record) = &item.shape.kind else { return Err(UNCLEAR) };
+        let is_first = record.fields.first().is_some_and(|first| first.name == key);
+        if is_parents || !is_first {
+            return Err(UNCLEAR);
         }
-        if count > 1 {
-            self.repair(RepairKind::Lines, "{…} {…}", "[{…}, {…}]");
-            self.nodes.insert(0, Node::new(Tag::List, count, self.nodes.len()));
-        }
-        Ok(())
+        self.repair(RepairKind::Bracket, "", "{");
+        self.object::<b'}'>(item, 0)
     }
 }
 
 impl Commas {
+    fn may_be_inside_numbers(&self) -> bool {
+        let is_mixed = self.tight && (self.spaced || (self.wrapped && !self.in_rows));
+        self.zeros || (is_mixed && self.uneven && !self.proven)
+    }
+
     /// `text` ends with an item that begins at `start`.
     #[inline]
     fn see(&mut self, text: &[u8], start: usize, item: Hint<'_>) {
@@ -115,7 +118,8 @@ impl Commas {
         self.in_rows |= (first, lead, digits) == (3, 3, 3) && before[before.len() - 5] == b',';
         self.tight = true;
         let is_whole = matches!(item.shape.kind, Kind::Integer { .. });
-        self.proven |= lead == 0 || digits == 0 || (is_whole && (digits != 3 || lead > 3));
+        let may_be_group = digits == 3 && lead <= 3 && before[before.len() - 1 - lead] != b'0';
+        self.proven |= lead == 0 || digits == 0 || (is_whole && !may_be_group);
         self.zeros |= lead > 0 && digits > 1 && token.starts_with(b"0");
     }
 }

@@ -4,6 +4,7 @@
 //! token ends, and lets values that are already right be marked so that `conform` skips them.
 
 mod call;
+mod elements;
 mod escape;
 mod hint;
 mod lines;
@@ -11,11 +12,13 @@ mod list;
 mod lookahead;
 mod object;
 mod quotes;
+mod records;
 mod string;
 mod trivia;
 mod word;
 
 pub use call::{call_at, parameter_at};
+pub use elements::elements_at;
 pub use hint::Hint;
 pub use lines::line_key;
 pub use lookahead::key_at;
@@ -42,6 +45,8 @@ pub struct Parser<'s, 'p, 'a> {
     is_annotated: bool,
     /// Where a comment stands in place of the last members of the present object.
     gap: Option<usize>,
+    /// An item was closed where the next one starts, so a surplus brace would show that to be wrong.
+    has_closed_item: bool,
     /// A key named no field, so `conform` must look at every field.
     pub has_strays: bool,
     /// The text is the start of a stream: keep what is whole, and close whatever is open.
@@ -96,6 +101,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             closers: [0; 2],
             is_annotated: false,
             gap: None,
+            has_closed_item: false,
             has_strays: false,
             partial: false,
         }
@@ -108,7 +114,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             b'"' => self.string(hint, context),
             b'0'..=b'9' | b'-' => self.number(hint, context),
             b'{' => self.object::<b'}'>(hint, 1),
-            b'[' => self.list(hint, 1, b']'),
+            b'[' => self.list(hint, context, 1, b']'),
             b't' | b'f' | b'n' => self.literal(hint, context),
             _ => self.other_value(hint, context),
         }
@@ -120,13 +126,13 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             self.quoted(quotes, hint, context)
         } else if rest.starts_with('(') && hint.is_list() && !matches!(context, Context::Root) {
             self.repair(RepairKind::Punctuation, "(", "[");
-            self.list(hint, 1, b')')
+            self.list(hint, context, 1, b')')
         } else if rest.starts_with('｛') {
             self.repair(RepairKind::Punctuation, "｛", "{");
             self.object::<b'}'>(hint, 3)
         } else if rest.starts_with('［') || (rest.starts_with('【') && hint.is_list()) {
             self.repair(RepairKind::Punctuation, &rest[..3], "[");
-            self.list(hint, 3, b']')
+            self.list(hint, context, 3, b']')
         } else {
             self.word(hint, context)
         }

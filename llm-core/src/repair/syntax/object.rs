@@ -96,7 +96,7 @@ impl<'s> Parser<'s, '_, '_> {
         if !field.plain || key.iter().zip(name).any(|(written, wanted)| written != wanted) {
             return false;
         }
-        self.nodes.push(Node::new(Tag::Key, self.pos + quotes, name.len()));
+        self.nodes.push(Node { fits: true, ..Node::new(Tag::Key, self.pos + quotes, name.len()) });
         self.pos += name.len() + 2 * quotes + 1;
         self.trail.enter(Place::Field(&field.name));
         if quotes == 0 {

@@ -8,7 +8,7 @@ use crate::tape::{Node, Tag};
 
 /// The position of the first `quote`, backslash or control character from `at` on, or the end.
 #[inline(always)]
-fn plain_run(bytes: &[u8], mut at: usize, quote: u8) -> usize {
+pub(super) fn plain_run(bytes: &[u8], mut at: usize, quote: u8) -> usize {
     const ONES: u64 = u64::MAX / 255;
     // Eight bytes at a time: subtracting sets the top bit of the first byte that is below the bound.
     let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;

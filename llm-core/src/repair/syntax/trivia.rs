@@ -125,6 +125,7 @@ impl<'s> Parser<'s, '_, '_> {
     pub fn first(&mut self) -> Result<Next, Halt> {
         match self.skip()? {
             b'"' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+            _ if self.closers[0] == b'}' && self.rest().starts_with([',', '，']) => self.after_comma(),
             _ => Ok(self.end_of_container().unwrap_or(Next::More)),
         }
     }
@@ -136,7 +137,8 @@ impl<'s> Parser<'s, '_, '_> {
             b',' => {
                 self.pos += 1;
                 match self.skip()? {
-                    b'"' | b'\'' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+                    b'"' | b'\'' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+                    b'{' if closer == b']' => Ok(Next::More),
                     _ => self.after_comma(),
                 }
             }
@@ -150,10 +152,13 @@ impl<'s> Parser<'s, '_, '_> {
 
     fn after_comma(&mut self) -> Result<Next, Halt> {
         // In a list, a second comma marks a hole.
-        while self.peek() == b',' && self.closers[0] == b'}' {
+        while let Some(after) = self.rest().strip_prefix([',', '，']).filter(|_| self.closers[0] == b'}') {
             self.repair(RepairKind::Comma, ",", "");
-            self.pos += 1;
+            self.pos = self.src.len() - after.len();
             self.skip()?;
+        }
+        if self.is_at_next_item() {
+            return Ok(self.close_item());
         }
         let next = self.end_of_container();
         if next == Some(Next::Closed) {
@@ -162,9 +167,32 @@ impl<'s> Parser<'s, '_, '_> {
         Ok(next.unwrap_or(Next::More))
     }
 
+    /// Whether an object starts where an item of a list needs a key.
+    fn is_at_next_item(&self) -> bool {
+        self.peek() == b'{' && self.closers == [b'}', b']']
+    }
+
+    fn close_item(&mut self) -> Next {
+        self.has_closed_item = true;
+        self.close_before_comma("}")
+    }
+
+    /// Supplies a lost closer. The comma that was just passed belongs to the parent.
+    pub fn close_before_comma(&mut self, closer: &str) -> Next {
+        self.repair(RepairKind::Bracket, "", closer);
+        let before = self.src[..self.pos].trim_end();
+        self.pos = before.strip_suffix([',', '，']).map_or(self.pos, str::len);
+        Next::Closed
+    }
+
     #[inline(never)]
     fn no_comma(&mut self) -> Result<Next, Halt> {
         let rest = self.rest();
+        if self.is_at_next_item() {
+            return Ok(self.close_item());
+        } else if self.has_closed_item && self.closers[0] == b']' && rest.starts_with('}') {
+            return Err(Halt::Ambiguous(&"a key before each object inside another"));
+        }
         // Near the root, `}}, {` and `}}]` have no reading but that one brace is too many.
         let is_in_list = self.closers[0] == b']' && self.max_depth - self.levels <= 2;
         let after = rest.strip_prefix('}').filter(|_| is_in_list).unwrap_or_default().trim_start();
@@ -199,7 +227,7 @@ impl<'s> Parser<'s, '_, '_> {
         let last = before.trim_end();
         let is_spaced = before.ends_with(char::is_whitespace);
         let is_number = |char: char| char.is_ascii_digit() || char == '-';
-        (rest.starts_with(['{', '[']) && last.ends_with(['}', ']']))
+        (rest.starts_with(['{', '[']) && (last.ends_with(['}', ']']) || self.has_closed_item))
             || (super::starts_quoted(rest) && is_spaced && !last.ends_with(char::is_alphanumeric))
             || (rest.starts_with(is_number) && is_spaced && last.ends_with(is_number))
     }

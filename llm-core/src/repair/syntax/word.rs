@@ -1,5 +1,6 @@
 //! Numbers, literals and other unquoted values.
 
+use super::lookahead::{Continues, continues, window};
 use super::trivia::comment_len;
 use super::{Context, Fits, Halt, Hint, Parser, call_at, key_at, starts_quoted};
 use crate::notation::is_blank;
@@ -103,6 +104,12 @@ impl<'s> Parser<'s, '_, '_> {
             self.repair(RepairKind::Call, &rest[..head], "{");
             return self.object::<b')'>(hint, head);
         }
+        if let Some((len, quote)) = self.text_without_opener(hint, context) {
+            let node = Node::new(Tag::String, start, len);
+            self.pos += len + quote.len_utf8();
+            self.requoted(RepairKind::Quotes, start, node);
+            return Ok(self.scalar(node, hint));
+        }
         let len = self.word_len(hint, context)?;
         let word = rest[..len].trim_end_matches(is_blank);
         if word.is_empty() {
@@ -127,6 +134,26 @@ impl<'s> Parser<'s, '_, '_> {
             return Err(Halt::Ambiguous(&"numbers with commas between them and no spaces inside them"));
         }
         Ok(self.scalar(Node::new(tag, start, word.len()), hint))
+    }
+
+    /// The length and the closing quote of a text that has lost its opening quote, as in `"name": bolt",`.
+    fn text_without_opener(&self, hint: Hint<'_>, context: Context<'_>) -> Option<(usize, char)> {
+        matches!(hint.shape.kind, Kind::String | Kind::Enum(_)).then_some(())?;
+        // It is the quote that closes the key, or JSON's own.
+        let key = self.src[..self.pos].trim_end().strip_suffix([':', '：']);
+        let quote = key.and_then(|key| key.chars().next_back()).filter(|last| "'”".contains(*last));
+        let quote = quote.unwrap_or('"');
+        let is_structure = |char| "\"“'\\\n:：={}[]".contains(char) && (char != '\'' || quote == '\'');
+        let rest = self.rest();
+        let (text, after) = rest.split_at(window(rest).find(|char| char == quote || is_structure(char))?);
+        let after = after.strip_prefix(quote)?;
+        let follows_word = self.nodes.last().is_some_and(|last| last.tag == Tag::Word);
+        // After a digit, the quote may be an inch mark. In a list, a comma may part two items.
+        let is_plain = text.ends_with(|last: char| !last.is_whitespace() && !is_digit(last) && last != ',')
+            && !text.starts_with([',', '，'])
+            && classify(text) == Tag::Word
+            && (key.is_some() || !(follows_word || text.contains([',', '，', '、'])));
+        (is_plain && continues(after, context) == Continues::Yes).then_some((text.len(), quote))
     }
 
     /// Where an unquoted value ends.
