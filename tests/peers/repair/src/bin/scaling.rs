@@ -1,7 +1,7 @@
 //! Time and peak memory at 200 KB and at 2 MB, on honest and on hostile replies.
 
 use llm_runtime::LlmOutput;
-use repair_bench::{Order, order, replies};
+use repair_bench::{Order, replies};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -38,10 +38,8 @@ fn run<T: LlmOutput>(head: &str, unit: &str, tail: &str) {
 
 fn main() {
     println!("| Reply | 200 KB | 2 MB | Ratio | Peak memory / reply |\n|---|---|---|---|---|");
-    for style in 0..4 {
-        measure::<Order>(replies(&order(1))[style].0, |size| {
-            replies(&order(size as u32 / 90))[style].1.clone()
-        });
+    for (at, reply) in replies(1).iter().enumerate() {
+        measure::<Order>(reply.kind, |size| replies(size as u32 / 90).swap_remove(at).text);
     }
     for unit in [
         "{",

@@ -1,7 +1,7 @@
 //! Throughput of a typed parse, beside the peers.
 
 use llm_runtime::LlmOutput;
-use repair_bench::{Order, order, replies};
+use repair_bench::{Order, Reply, replies};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -17,36 +17,38 @@ const CONTENDERS: [(&str, Parse); 5] = [
     ("tryparse", |reply| tryparse::parse(reply).ok()),
 ];
 
-fn main() {
-    println!(
-        "| MB/s | {} |\n|---|{}",
-        CONTENDERS.map(|(name, _)| name).join(" | "),
-        "---|".repeat(CONTENDERS.len())
-    );
-    for rows in [5, 10, 1_000] {
-        let order = order(rows);
-        for (style, reply) in replies(&order) {
-            // The best of many short turns, taken in rotation, is steady on a busy machine.
-            let mut best = CONTENDERS
-                .map(|(_, parse)| (parse(&reply).as_ref() == Some(&order)).then_some(Duration::MAX));
-            let started = Instant::now();
-            let repeats = 1_000 / rows;
-            while started.elapsed() < Duration::from_secs(2) {
-                for ((_, parse), best) in CONTENDERS.iter().zip(&mut best) {
-                    for _ in 0..if *best < Some(Duration::from_micros(u64::from(rows))) { 20 } else { 1 } {
-                        let Some(best) = best else { break };
-                        let turn = Instant::now();
-                        (0..repeats).for_each(|_| drop(black_box(parse(black_box(&reply)))));
-                        *best = (turn.elapsed() / repeats).min(*best);
-                    }
-                }
+/// The speed of each contender in MB/s, if it reads the reply right.
+/// The best of many short turns, taken in rotation, is steady on a busy machine.
+fn speeds(reply: &Reply, repeats: u32) -> [Option<f64>; 5] {
+    let reads = |parse: Parse| parse(&reply.text).as_ref() == Some(&reply.order);
+    let mut best = CONTENDERS.map(|(_, parse)| reads(parse).then_some(Duration::MAX));
+    let started = Instant::now();
+    while started.elapsed() < Duration::from_secs(1) {
+        for ((_, parse), best) in CONTENDERS.iter().zip(&mut best) {
+            let Some(best) = best else { continue };
+            // Each gets as much time as the others, so a fast one takes more turns.
+            let round = Instant::now();
+            while round.elapsed() < Duration::from_millis(5) {
+                let turn = Instant::now();
+                (0..repeats).for_each(|_| drop(black_box(parse(black_box(&reply.text)))));
+                *best = (turn.elapsed() / repeats).min(*best);
             }
-            let speeds = best.map(|best| {
-                best.map_or("fails".into(), |best| {
-                    format!("{:.0}", reply.len() as f64 / best.as_secs_f64() / 1e6)
-                })
-            });
-            println!("| {rows} rows, {style} | {} |", speeds.join(" | "));
+        }
+    }
+    best.map(|best| Some(reply.text.len() as f64 / best?.as_secs_f64() / 1e6))
+}
+
+fn main() {
+    let names = CONTENDERS.map(|(name, _)| name).join(" | ");
+    println!("| MB/s | Rows | {names} | Times the best peer |");
+    println!("{}|", "|---".repeat(CONTENDERS.len() + 3));
+    for rows in [5, 10, 1_000] {
+        for reply in replies(rows) {
+            let speeds = speeds(&reply, (200 / rows).max(1));
+            let best_peer = speeds[1..].iter().flatten().copied().reduce(f64::max);
+            let ratio = speeds[0].zip(best_peer).map(|(own, peer)| format!("{:.2}", own / peer));
+            let cells = speeds.map(|speed| speed.map_or("fails".into(), |speed| format!("{speed:.0}")));
+            println!("| {} | {rows} | {} | {} |", reply.kind, cells.join(" | "), ratio.unwrap_or_default());
         }
     }
 }
