@@ -1,15 +1,12 @@
 //! Numbers in Chinese numerals, alone or mixed with digits.
 
-use super::english::from_millionths;
-use super::figures::signed;
+use super::digits::{Digits, MILLIONTHS as ONE};
 use super::token::Cursor;
-use super::{Digits, Mention};
 
-const ONE: u128 = 1_000_000;
 /// No real number has more characters.
 const MAX_LENGTH: usize = 40;
 
-fn numeral(place: Cursor<'_>) -> Option<u32> {
+pub fn numeral(place: Cursor<'_>) -> Option<u32> {
     Some(match place.char()? {
         '零' | '〇' | '○' => 0,
         '一' | '壹' => 1,
@@ -38,7 +35,22 @@ fn unit(place: Cursor<'_>) -> Option<u128> {
     })
 }
 
-pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t>> {
+/// The power of ten of a unit such as `万`.
+pub fn power(place: Cursor<'_>) -> Option<i32> {
+    unit(place).map(|unit| unit.ilog10() as i32)
+}
+
+/// The place after `半`, unless it starts a word such as `半径`.
+pub fn half(place: Cursor<'_>) -> Option<Cursor<'_>> {
+    place.mark("半").filter(|after| after.mark("导導径徑岛島夜决決自成").is_none())
+}
+
+pub fn read(start: Cursor<'_>) -> Option<(Digits, Cursor<'_>)> {
+    if let Some(end) = half(start.skip_mark("一")) {
+        // Not in `下半年` or `三点半`.
+        let is_in_word = start.back().is_some_and(|before| before.mark("上下前后後点點时時").is_some());
+        return (!is_in_word).then(|| (Digits::from_millionths(ONE / 2), end));
+    }
     if start.phrase("零下").is_some() {
         return None;
     }
@@ -48,8 +60,8 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
         let mut worth = ONE / 10;
         let mut fraction = 0;
         while let (Some(digit), 1..) = (numeral(place), worth) {
-            fraction = fraction + u128::from(digit) * worth;
-            worth = worth / 10;
+            fraction += u128::from(digit) * worth;
+            worth /= 10;
             place = place.next();
         }
         // `三点五十` and `三点一刻` are times.
@@ -65,8 +77,7 @@ pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t
             end = after;
         }
     }
-    signed(start, end, from_millionths(value), found);
-    Some(end)
+    Some((Digits::from_millionths(value), end))
 }
 
 /// Digit by digit, as years are written.
@@ -91,9 +102,13 @@ pub fn small(start: Cursor<'_>) -> Option<(u32, Cursor<'_>)> {
 
 /// `1.2万` or `3万5千`, given the digits that it starts with and the place after them.
 pub fn with_units<'t>(lead: &Digits, after: Cursor<'t>) -> Option<(Digits, Cursor<'t>)> {
-    unit(after)?;
-    let lead = lead.clone().times_ten_to(6).whole()?.parse().ok()?;
-    sum(Some(lead), after).map(|(value, end)| (from_millionths(value), end))
+    unit(skip_more(after)).filter(|_| !after.starts_line())?;
+    sum(Some(lead.millionths()?), after).map(|(value, end)| (Digits::from_millionths(value), end))
+}
+
+/// `20多万` is "more than 200,000", with the "more" inside the number.
+fn skip_more(place: Cursor<'_>) -> Cursor<'_> {
+    place.mark("多余餘").filter(|next| unit(*next) >= Some(10_000)).unwrap_or(place)
 }
 
 /// In millionths.
@@ -116,6 +131,7 @@ fn sum(mut pending: Option<u128>, start: Cursor<'_>) -> Option<(u128, Cursor<'_>
     let mut end = start;
     let mut before_pending = start;
     while place.at < start.at + MAX_LENGTH && (place.at == start.at || place.joined().is_some()) {
+        place = skip_more(place);
         if let Some(unit) = unit(place) {
             if unit >= 10_000 {
                 let lower = large % (unit * ONE);

@@ -1,23 +1,80 @@
 //! Signs, codes and words for money.
 
+use super::token::Cursor;
 use std::ops::Range;
 
 pub const SIGNS: &str = "$€£¥￥₹₩₽₺₫₪฿₱₴";
 /// Amounts in these are not written with a decimal comma.
 pub const POINT_SIGNS: &str = "£¥￥₹₩";
+/// The characters that end the name of a currency in Chinese, Japanese and Korean.
+const YUAN: [char; 8] = ['元', '块', '塊', '圆', '圓', '円', '币', '원'];
 
 /// The ISO codes of much-used currencies, and local abbreviations.
+#[rustfmt::skip]
 pub fn is_code(word: &str) -> bool {
-    const CODES: &str = "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD HKD SGD TWD KRW INR MYR IDR THB PHP VND \
-        PKR BDT LKR AED SAR QAR KWD ILS TRY EGP ZAR NGN KES RUB UAH PLN CZK HUF RON BGN SEK NOK DKK ISK \
-        BRL MXN ARS CLP COP PEN RM Rs Rp Fr kr zł Kč usd eur gbp rmb rm";
-    (2..=3).contains(&word.len()) && CODES.contains(word) && CODES.split(' ').any(|code| code == word)
+    matches!(
+        word,
+        "USD" | "EUR" | "GBP" | "JPY" | "CNY" | "RMB" | "CHF" | "CAD" | "AUD" | "NZD" | "HKD" | "SGD"
+        | "TWD" | "KRW" | "INR" | "MYR" | "IDR" | "THB" | "PHP" | "VND" | "PKR" | "BDT" | "LKR" | "AED"
+        | "SAR" | "QAR" | "KWD" | "ILS" | "TRY" | "EGP" | "ZAR" | "NGN" | "KES" | "RUB" | "UAH" | "PLN"
+        | "CZK" | "HUF" | "RON" | "BGN" | "SEK" | "NOK" | "DKK" | "ISK" | "BRL" | "MXN" | "ARS" | "CLP"
+        | "COP" | "PEN" | "RM" | "Rs" | "Rp" | "Fr" | "kr" | "zł" | "Kč" | "usd" | "eur" | "gbp"
+        | "rmb" | "rm"
+    )
 }
 
 fn is_name(word: &str) -> bool {
-    const NAMES: &str = "dollar euro pound yen yuan rupee ringgit franc peso cent pence buck";
+    const NAMES: [&str; 12] = [
+        "dollar", "euro", "pound", "yen", "yuan", "rupee", "ringgit", "franc", "peso", "cent", "pence",
+        "buck",
+    ];
     let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
-    NAMES.split(' ').any(|name| name.eq_ignore_ascii_case(singular))
+    NAMES.iter().any(|name| name.eq_ignore_ascii_case(singular))
+}
+
+fn is_sign(char: char) -> bool {
+    SIGNS.contains(char) || "＄￡¢".contains(char)
+}
+
+/// Where the currency starts that stands just before a number: `$`, `US$`, `Rs.`, `USD $` or `人民币`.
+pub fn before(start: Cursor<'_>) -> Option<Cursor<'_>> {
+    let last = start.back().filter(|_| !start.starts_line())?;
+    let code = |word: &Cursor<'_>| word.meaning().is_some() && is_code(word.text());
+    match last.char() {
+        None => Some(last).filter(code),
+        Some('.') => last.joined_back().filter(code),
+        Some('币' | '幣') => last.back()?.back().filter(|first| first.phrase("人民").is_some()),
+        Some(mark) if is_sign(mark) => {
+            let is_country = |word: &Cursor<'_>| {
+                word.meaning().is_some()
+                    && word.text().chars().count() <= 3
+                    && word.text().starts_with(char::is_uppercase)
+            };
+            let spaced_code = || last.back().filter(|word| code(word) && !last.starts_line());
+            Some(last.joined_back().filter(is_country).or_else(spaced_code).unwrap_or(last))
+        }
+        Some(_) => None,
+    }
+}
+
+/// Where the currency ends that stands just after a number, unless it is that of the next number.
+pub fn after(end: Cursor<'_>) -> Option<Cursor<'_>> {
+    let last = end.skip_mark("美欧日港韩");
+    let is_currency = match last.char() {
+        Some(mark) => is_sign(mark) || YUAN.contains(&mark),
+        None => last.meaning().is_some() && (is_code(last.text()) || is_name(last.text())),
+    };
+    let next = last.next();
+    (is_currency && !end.starts_line() && (!next.is_figures() || next.starts_line())).then_some(next)
+}
+
+/// Whether the number `start..end` has a currency of its own. In `20 EUR 1.8m`, the second has none.
+pub fn belongs_to(start: Cursor<'_>, end: Cursor<'_>) -> bool {
+    let sign = start.joined_back().filter(|sign| sign.char() == Some('-'));
+    let is_own = |currency: Cursor<'_>| {
+        start.joined().is_some() || currency.starts_line() || !currency.back().is_some_and(Cursor::is_figures)
+    };
+    before(sign.unwrap_or(start)).is_some_and(is_own) || after(end).is_some()
 }
 
 /// Whether a currency's sign, code or name stands in or beside the number at `span`.
@@ -27,7 +84,6 @@ pub fn has_currency(text: &str, span: Range<usize>) -> bool {
     else {
         return false;
     };
-    let is_sign = |char| SIGNS.contains(char) || "＄￡¢".contains(char);
     let is_letter = |char: char| char.is_alphabetic() && char < '\u{2e80}';
     let is_space = |char: char| char.is_whitespace() && char != '\n';
     // Only so much is looked at, so that the cost does not grow with the text.
@@ -42,9 +98,7 @@ pub fn has_currency(text: &str, span: Range<usize>) -> bool {
         || before.ends_with("人民币")
         || is_code(word_before)
         || after.starts_with(is_sign)
-        || after
-            .trim_start_matches(['美', '欧', '日', '港', '韩'])
-            .starts_with(['元', '块', '塊', '圆', '圓', '円', '币', '원'])
+        || after.trim_start_matches(['美', '欧', '日', '港', '韩']).starts_with(YUAN)
         || after.starts_with("英镑")
         || is_code(word_after)
         || is_name(word_after)

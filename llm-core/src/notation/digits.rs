@@ -9,6 +9,9 @@ use std::hash::{Hash, Hasher};
 /// No real number is longer, and its exponent cannot make more digits than this.
 const MAX_DIGITS: usize = 1_100;
 
+/// Numbers in words are counted in millionths, so that halves and decimals are exact. This many make one.
+pub const MILLIONTHS: u128 = 1_000_000;
+
 /// An exact decimal number: `digits × 10^exponent`.
 #[derive(Clone, Debug)]
 pub struct Digits {
@@ -50,6 +53,20 @@ impl Digits {
     pub(super) fn new(mut digits: String, exponent: i32) -> Self {
         digits.drain(..digits.bytes().take_while(|byte| *byte == b'0').count());
         Self { negative: false, digits, exponent }
+    }
+
+    /// With no zeros at the end of its fraction.
+    pub(super) fn from_millionths(mut value: u128) -> Self {
+        let mut exponent = -6;
+        while exponent < 0 && value.is_multiple_of(10) {
+            value /= 10;
+            exponent += 1;
+        }
+        Self::new(value.to_string(), exponent)
+    }
+
+    pub(super) fn millionths(&self) -> Option<u128> {
+        self.clone().times_ten_to(6).whole()?.parse().ok()
     }
 
     pub(super) fn negated(self) -> Self {

@@ -1,35 +1,24 @@
 //! Numbers in English words.
 
-use super::figures::signed;
+use super::digits::{Digits, MILLIONTHS as ONE};
 use super::token::Cursor;
 use super::vocabulary::Meaning::{Cardinal, Dozen, Ordinal, Scale};
-use super::{Digits, Mention};
 
-/// Values are counted in millionths, so that halves and decimals are exact.
-const ONE: u128 = 1_000_000;
-
-pub fn read<'t>(start: Cursor<'t>, found: &mut Vec<Mention>) -> Option<Cursor<'t>> {
+/// The start, the end and the value of the number. It starts earlier in `a million` and `2 dozen`.
+pub fn read(start: Cursor<'_>) -> Option<(Cursor<'_>, Cursor<'_>, Digits)> {
     if start.joined_back().is_some_and(Cursor::is_figures) {
         return None;
     }
-    let (value, end) = number(start)?;
-    let article = start.back().filter(|article| {
-        article.word(&["a"]).is_some() && matches!(start.meaning(), Some(Scale(_) | Dozen))
+    let (value, end) = number(start).filter(|(_, end)| !end.joined().is_some_and(Cursor::is_figures))?;
+    let multiplier = start.back().and_then(|before| match start.meaning()? {
+        Scale(_) | Dozen if before.word(&["a"]).is_some() => Some((before, 1)),
+        Dozen if !before.is_linked_back(".,/") && !start.starts_line() => {
+            Some((before, before.figures(1, 3)?.0))
+        }
+        _ => None,
     });
-    if !end.joined().is_some_and(Cursor::is_figures) {
-        signed(article.unwrap_or(start), end, from_millionths(value), found);
-    }
-    Some(end)
-}
-
-/// With no zeros at the end of its fraction.
-pub fn from_millionths(mut value: u128) -> Digits {
-    let mut exponent = -6;
-    while exponent < 0 && value.is_multiple_of(10) {
-        value = value / 10;
-        exponent = exponent + 1;
-    }
-    Digits::new(value.to_string(), exponent)
+    let (first, times) = multiplier.unwrap_or((start, 1));
+    Some((first, end, Digits::from_millionths(value * u128::from(times))))
 }
 
 /// A number below a hundred, and whether it is an ordinal.
@@ -55,7 +44,7 @@ fn number(start: Cursor<'_>) -> Option<(u128, Cursor<'_>)> {
         let Some((value, after, is_ordinal)) = part(from, end.at == start.at) else { break };
         match after.meaning().filter(|_| !is_ordinal) {
             Some(Scale(power)) if power < ceiling => {
-                total = total + value * 10u128.pow(power.into());
+                total += value * 10u128.pow(power.into());
                 end = after.next();
                 ceiling = power;
             }
@@ -83,11 +72,11 @@ fn part(start: Cursor<'_>, is_first: bool) -> Option<(u128, Cursor<'_>, bool)> {
         || (is_first && matches!(start.meaning(), Some(Scale(_) | Dozen))).then_some((1, start, false));
     let (mut whole, mut end, mut is_ordinal) = small(start).or_else(bare_scale)?;
     if !is_ordinal && end.skip_mark("-").meaning() == Some(Scale(2)) {
-        whole = whole * 100;
+        whole *= 100;
         end = end.skip_mark("-").next();
         let rest = small(end.skip_word(&["and"])).filter(|(_, after, _)| after.meaning() != Some(Scale(2)));
         if let Some((rest, after, ordinal)) = rest {
-            whole = whole + rest;
+            whole += rest;
             end = after;
             is_ordinal = ordinal;
         }
@@ -99,8 +88,8 @@ fn part(start: Cursor<'_>, is_first: bool) -> Option<(u128, Cursor<'_>, bool)> {
     if let Some(mut place) = end.word(&["point"]) {
         let mut worth = ONE / 10;
         while let (Some(Cardinal(digit @ 0..=9)), 1..) = (place.meaning(), worth) {
-            value = value + u128::from(digit) * worth;
-            worth = worth / 10;
+            value += u128::from(digit) * worth;
+            worth /= 10;
             place = place.next();
             end = place;
         }

@@ -6,9 +6,9 @@ mod currency;
 mod date;
 mod digits;
 mod english;
-mod figures;
 mod iso;
 mod link;
+mod number;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -22,8 +22,9 @@ pub use digits::{Digits, Wanted};
 pub use iso::to_iso;
 pub use time::Time;
 
+use number::Numbers;
 use std::ops::Range;
-use token::{Cursor, Kind};
+use token::Cursor;
 
 /// One reading of some words of a text.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,56 +52,63 @@ pub enum Unreadable {
 /// a word is none, but the groups of digits in a date or a time are numbers too.
 pub fn mentions(text: &str) -> Vec<Mention> {
     let tokens = token::split(text);
-    let mut found = Vec::new();
     let mut dates = Vec::new();
+    let mut times = Vec::new();
+    let mut numbers = Numbers::default();
     // The first token that is not part of a date, a time or a number that was already read.
     let mut after_date = 0;
     let mut after_time = 0;
     let mut after_number = 0;
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.may_start_mention()) {
-        let start = Cursor::new(text, &tokens, at);
-        if at >= after_number && at >= after_time {
-            // In `Table 5 March 15, 2027`, the date starts inside what looked like one.
-            let stands =
-                |date: &date::Written| at >= after_date || (date.has_full_year() && date.end.at > after_date);
-            let may_start = at >= after_date || token.is_month();
-            let range = if may_start { date::read_range(start) } else { None };
-            if let Some(range) = range.filter(|range| range.first().is_some_and(stands)) {
-                after_date = range.last().map_or(at, |last| last.end.at);
-                dates.extend(range);
-            } else if let Some((first, second)) = time::read_range(start).filter(|_| at >= after_date) {
-                for times in [Some(first), second].into_iter().flatten() {
-                    let span = times.start.span_to(times.end);
-                    let readings =
-                        [Some(times.literal), times.other_half].into_iter().flatten().map(Quantity::Time);
-                    found.extend(readings.map(|quantity| Mention { span: span.clone(), quantity }));
-                    after_time = times.end.at;
-                }
-            }
-        }
-        if at < after_number {
+    for (at, token) in tokens.iter().enumerate() {
+        if at < after_number || !token.may_start_mention() {
             continue;
         }
-        let end = match token.kind {
-            Kind::Figures if at < after_date.max(after_time) => figures::group(start, &mut found),
-            Kind::Figures => figures::read(start, &mut found),
-            Kind::Word(_) => english::read(start, &mut found),
-            Kind::Mark(_) => chinese::read(start, &mut found),
-        };
+        let start = Cursor::new(text, &tokens, at);
+        let is_free = at >= after_date.max(after_time);
+        // `1/4-1/2 cup` first looks like a range of days.
+        let may_be_fraction = is_free || start.next().char() == Some('/');
+        if may_be_fraction && let Some(end) = numbers.read_fraction(start) {
+            after_number = end.at;
+            continue;
+        }
+        // In `Table 5 March 15, 2027`, the date starts inside what looked like one.
+        let may_start_date = is_free || (at >= after_time && token.is_month());
+        let stands = |date: &date::Written<'_>| is_free || (date.has_full_year() && date.end.at > after_date);
+        if may_start_date
+            && let Some(range) = date::read_range(start)
+            && range.first().is_some_and(stands)
+        {
+            after_date = range.last().map_or(at, |last| last.end.at);
+            dates.extend(range);
+        } else if is_free && let Some((first, second)) = time::read_range(start) {
+            after_time = second.unwrap_or(first).end.at;
+            times.push(first);
+            times.extend(second);
+        }
+        let is_group = start.is_figures() && at < after_date.max(after_time);
+        let end = if is_group { Some(numbers.read_group(start)) } else { numbers.read(start) };
         after_number = end.map_or(0, |end| end.at);
     }
+
     date::narrow(&mut dates);
-    let mut all = Vec::new();
-    for date in &dates {
-        let span = date.start.span_to(date.end);
-        all.extend(date.dates().map(|date| Mention { span: span.clone(), quantity: Quantity::Date(date) }));
+    let mut found = Vec::new();
+    for date in dates {
+        found.extend(Mention::all(date.start.span_to(date.end), date.dates().map(Quantity::Date)));
     }
-    all.append(&mut found);
-    all.sort_by_key(|mention| mention.span.start);
-    all
+    for time in times {
+        let readings = [Some(time.literal), time.other_half].into_iter().flatten();
+        found.extend(Mention::all(time.start.span_to(time.end), readings.map(Quantity::Time)));
+    }
+    numbers.finish(text, &mut found);
+    found.sort_by_key(|mention| mention.span.start);
+    found
 }
 
 impl Mention {
+    fn all(span: Range<usize>, readings: impl Iterator<Item = Quantity>) -> impl Iterator<Item = Self> {
+        readings.map(move |quantity| Self { span: span.clone(), quantity })
+    }
+
     fn number(span: Range<usize>, digits: Digits) -> Self {
         Self { span, quantity: Quantity::Number(digits) }
     }

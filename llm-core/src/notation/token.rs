@@ -1,6 +1,6 @@
 //! Splits a text into runs of digits, words and single marks, and walks over them.
 
-use super::vocabulary::{Meaning, meaning};
+use super::vocabulary::{Meaning, is_opener, meaning};
 use super::{is_blank, plain};
 use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
@@ -17,16 +17,21 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Lexeme {
     pub kind: Kind,
+    /// How many digits it has, up to 255.
+    width: u8,
+    /// Whether a line break stands between it and the token before.
+    starts_line: bool,
     pub start: usize,
     pub end: usize,
 }
 
 impl Lexeme {
+    #[inline]
     pub fn may_start_mention(&self) -> bool {
         match self.kind {
             Kind::Figures => true,
             Kind::Word(meaning) => meaning != Meaning::Other,
-            Kind::Mark(char) => !char.is_ascii(),
+            Kind::Mark(char) => is_opener(char),
         }
     }
 
@@ -58,24 +63,38 @@ fn is_letter(char: char) -> bool {
     }
 }
 
+fn word_length(text: &str) -> usize {
+    // Most words are ASCII, which needs no decoding.
+    let ascii = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    text[ascii..].find(|char| !is_letter(char)).map_or(text.len(), |more| ascii + more)
+}
+
 pub fn split(text: &str) -> Vec<Lexeme> {
     let mut tokens = Vec::with_capacity(text.len() / 3);
     let mut start = 0;
+    let mut starts_line = false;
     while let Some(char) = text[start..].chars().next() {
         let rest = &text[start..];
+        if char == ' ' {
+            start += 1;
+            continue;
+        }
         let (kind, length) = if digit(char).is_some() {
             (Kind::Figures, rest.find(|char| digit(char).is_none()).unwrap_or(rest.len()))
         } else if is_letter(char) {
-            let length = rest.find(|char| !is_letter(char)).unwrap_or(rest.len());
+            let length = word_length(rest);
             (Kind::Word(meaning(&rest[..length])), length)
         } else if is_blank(char) {
+            starts_line |= char == '\n';
             start += char.len_utf8();
             continue;
         } else {
             (Kind::Mark(plain(char)), char.len_utf8())
         };
-        tokens.push(Lexeme { kind, start, end: start + length });
+        let width = if kind == Kind::Figures { rest[..length].chars().take(255).count() as u8 } else { 0 };
+        tokens.push(Lexeme { kind, width, starts_line, start, end: start + length });
         start += length;
+        starts_line = false;
     }
     tokens
 }
@@ -115,7 +134,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn starts_line(self) -> bool {
-        self.gap().is_some_and(|gap| gap.contains('\n'))
+        self.tokens.get(self.at).is_some_and(|token| token.starts_line)
     }
 
     /// This place, if its token touches the one before.
@@ -149,9 +168,12 @@ impl<'t> Cursor<'t> {
     }
 
     /// Any one of these marks.
+    #[inline]
     pub fn mark(self, marks: &str) -> Option<Self> {
         let char = self.char()?;
-        marks.chars().any(|mark| mark == char).then(|| self.next())
+        let is_one =
+            if char.is_ascii() { marks.bytes().any(|mark| mark == char as u8) } else { marks.contains(char) };
+        is_one.then(|| self.next())
     }
 
     pub fn skip_mark(self, marks: &str) -> Self {
@@ -164,10 +186,18 @@ impl<'t> Cursor<'t> {
     }
 
     /// Any one of these words, in any case.
+    #[inline]
     pub fn word(self, words: &[&str]) -> Option<Self> {
         self.meaning()?;
         let text = self.text();
-        words.iter().any(|word| text.eq_ignore_ascii_case(word)).then(|| self.next())
+        let is_one = if text.as_bytes().first().is_some_and(u8::is_ascii) {
+            words.iter().any(|word| text.eq_ignore_ascii_case(word))
+        } else {
+            words
+                .iter()
+                .any(|word| text.chars().map(|char| plain(char).to_ascii_lowercase()).eq(word.chars()))
+        };
+        is_one.then(|| self.next())
     }
 
     pub fn skip_word(self, words: &[&str]) -> Self {
@@ -187,10 +217,11 @@ impl<'t> Cursor<'t> {
 
     /// How many digits the token has.
     pub fn width(self) -> usize {
-        if self.is_figures() { self.text().chars().count() } else { 0 }
+        self.tokens.get(self.at).map_or(0, |token| token.width.into())
     }
 
     /// A run of `least` to `most` digits, at most nine.
+    #[inline]
     pub fn figures(self, least: usize, most: usize) -> Option<(u32, Self)> {
         let value =
             || self.text().chars().filter_map(digit).fold(0, |value, digit| value * 10 + u32::from(digit));

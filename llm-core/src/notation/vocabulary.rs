@@ -14,25 +14,46 @@ pub enum Meaning {
     Other,
 }
 
-const LONGEST: usize = 12;
+/// The lengths of the words that have a meaning, in bytes.
+const SHORTEST: usize = 3;
+const LONGEST: usize = 16;
 
 pub fn meaning(word: &str) -> Meaning {
-    if word.len() > 2 * LONGEST {
-        return Meaning::Other;
+    if !(SHORTEST..=LONGEST).contains(&word.len()) {
+        let is_era_initial = matches!(word, "R" | "H" | "S");
+        return if is_era_initial { Meaning::Opener } else { Meaning::Other };
     }
-    // The initials of Japanese eras.
-    if matches!(word, "R" | "H" | "S") {
-        return Meaning::Opener;
+    let look_up =
+        |lower: &str| english(lower).or_else(|| month(lower).map(Meaning::Month)).unwrap_or(Meaning::Other);
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return look_up(word);
     }
     if !word.is_ascii() {
-        return month(&word.to_lowercase()).map_or(Meaning::Other, Meaning::Month);
+        return look_up(&word.to_lowercase());
     }
-    let mut buffer = [0; 2 * LONGEST];
+    let mut buffer = [0; LONGEST];
     let lower = &mut buffer[..word.len()];
     lower.copy_from_slice(word.as_bytes());
     lower.make_ascii_lowercase();
-    let lower = str::from_utf8(lower).unwrap_or_default();
-    english(lower).or_else(|| month(lower).map(Meaning::Month)).unwrap_or(Meaning::Other)
+    look_up(str::from_utf8(lower).unwrap_or_default())
+}
+
+/// Whether a character that is neither a letter nor a digit can start a mention. Few can, so this keeps
+/// the readers away from most of a Chinese text.
+#[rustfmt::skip]
+pub fn is_opener(char: char) -> bool {
+    matches!(
+        char,
+        // Numerals, and their forms for cheques.
+        '零' | '〇' | '○' | '一' | '二' | '两' | '兩' | '俩' | '三' | '仨' | '四' | '五' | '六' | '七' | '八' | '九' | '十'
+        | '壹' | '贰' | '貳' | '叁' | '參' | '肆' | '伍' | '陆' | '陸' | '柒' | '捌' | '玖' | '拾'
+        // Fractions.
+        | '半' | '¼'..='¾' | '⅓'..='⅞'
+        // Eras.
+        | '令' | '平' | '昭' | '大' | '明' | '民' | '中'
+        // Parts of the day.
+        | '上' | '早' | '凌' | '清' | '午' | '下' | '傍' | '晚' | '今' | '昨' | '夜'
+    )
 }
 
 /// The English name of a day of the week, or its first three letters. Sunday is 0.

@@ -53,7 +53,7 @@ fn days_before_month(start: Cursor<'_>) -> Option<Vec<Written<'_>>> {
     }
     let mut days = Vec::new();
     let mut place = start;
-    let (link, last) = loop {
+    let (link, mut last) = loop {
         let (day, end) = named::day(place).filter(|_| days.len() < MAX_DAYS)?;
         let slash = end.mark(".").and_then(|slash| slash.mark("/")).map(|next| (Link::And, next));
         let (link, next) = slash.or_else(|| link_after(end))?;
@@ -66,11 +66,10 @@ fn days_before_month(start: Cursor<'_>) -> Option<Vec<Written<'_>>> {
         }
         place = next;
     };
+    last.readings.retain(|reading| reading.order == Order::Day);
     let mut dates = Vec::new();
     for (start, day) in days {
-        let fits = |reading: &Reading| {
-            reading.order == Order::Day && (link == Link::To || day < reading.date.day.into())
-        };
+        let fits = |reading: &Reading| link == Link::To || day < reading.date.day.into();
         let readings = on_day(&last, day, fits);
         dates.push(Written { start, readings, separator: None, ..last }.if_real()?);
     }
