@@ -5,6 +5,7 @@
 mod ast;
 mod attr;
 mod expand;
+mod manifest;
 mod valid;
 
 use proc_macro::TokenStream;

@@ -1,6 +1,7 @@
 //! Doc comments and `#[llm(...)]` attributes.
 
 mod constraints;
+mod example;
 mod formula;
 mod list;
 
@@ -8,12 +9,13 @@ pub use constraints::{Bound, Bounds, Constraints};
 pub use formula::{Formula, Operand};
 pub use list::Errors;
 
+use example::Example;
 use list::List;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, ExprLit, ExprPath, Lit, LitInt, LitStr, Meta, Result, Type};
+use syn::{Attribute, Error, Expr, ExprPath, LitInt, LitStr, Meta, Result, Type};
 
 #[derive(Clone, Copy)]
 pub enum Place {
@@ -79,7 +81,7 @@ impl Attrs {
             "as" => self.described_as = Some(unquoted(meta, "as = String")?),
             "validate" => self.validate = Some(unquoted(meta, "validate = my_function")?),
             "equals" => self.equals = Some(Formula::read(meta.path.span(), &meta.value()?.parse()?)?),
-            "example" => self.example = Some(example(meta.value()?.parse()?)?),
+            "example" => self.example = Some(meta.value()?.parse::<Example>()?.0),
             "version" => self.version = Some(version(meta.value()?.parse()?)?),
             "max_depth" => self.max_depth = Some(meta.value()?.parse()?),
             "max_size" => self.max_size = Some(meta.value()?.parse()?),
@@ -101,27 +103,6 @@ fn unquoted<T: syn::parse::Parse>(meta: &ParseNestedMeta<'_>, sample: &str) -> R
         return Err(value.error(format!("leave out the quotes, as in `{sample}`")));
     }
     value.parse()
-}
-
-fn example(value: Expr) -> Result<TokenStream> {
-    fn is_literal(value: &Expr) -> bool {
-        match value {
-            Expr::Lit(ExprLit { lit, .. }) => {
-                matches!(lit, Lit::Str(_) | Lit::Int(_) | Lit::Float(_) | Lit::Bool(_))
-            }
-            Expr::Unary(negated) => is_literal(&negated.expr),
-            Expr::Group(group) => is_literal(&group.expr),
-            Expr::Array(list) => list.elems.iter().all(is_literal),
-            _ => false,
-        }
-    }
-    if !is_literal(&value) {
-        return Err(Error::new_spanned(
-            value,
-            "write a literal or a list of literals, as in `example = \"AB-12\"`",
-        ));
-    }
-    Ok(value.into_token_stream())
 }
 
 fn version(text: LitStr) -> Result<LitStr> {

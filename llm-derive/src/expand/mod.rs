@@ -5,9 +5,8 @@ mod shape;
 
 use crate::ast::Item;
 use crate::attr::Errors;
-use crate::valid;
-use proc_macro_crate::FoundCrate;
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::{manifest, valid};
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Type};
@@ -31,7 +30,7 @@ pub fn derive(input: DeriveInput) -> TokenStream {
     let shape = shape::expand(&item);
     let (class, item_class) = facts::classes(&item.body);
     let facts = facts::expand(&item);
-    let runtime = runtime();
+    let runtime = format_ident!("{}", manifest::runtime_name());
     quote! {
         #errors
         const _: () = {
@@ -58,15 +57,6 @@ pub fn derive(input: DeriveInput) -> TokenStream {
                 const FACTS: __llm::Facts = #facts;
             }
         };
-    }
-}
-
-/// The name that the user's Cargo.toml gives to `llm-runtime`.
-fn runtime() -> Ident {
-    match proc_macro_crate::crate_name("llm-runtime") {
-        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
-        // Its own doc tests, or a build without Cargo.
-        Ok(FoundCrate::Itself) | Err(_) => format_ident!("llm_runtime"),
     }
 }
 

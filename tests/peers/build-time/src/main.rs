@@ -1,80 +1,19 @@
-//! Builds one crate of 200 types with serde alone, with our derive, and with schemars'.
+//! Measures what the derive costs a user's build.
+//!
+//! With no argument, it builds 200 types beside schemars. With the path of another checkout, it compares the cold
+//! build of a small crate, dependencies included.
 
+mod cold;
+mod project;
+mod types;
+
+use std::env;
 use std::path::Path;
-use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{env, fs};
-
-/// A name, the derive, and its attribute.
-const DERIVES: [(&str, &str, &str); 3] = [
-    ("serde alone", "", ""),
-    ("LlmOutput", "llm_runtime::LlmOutput", "llm"),
-    ("schemars", "schemars::JsonSchema", "schemars"),
-];
-
-fn source(derive: &str, attribute: &str) -> String {
-    let constraint = |rule| if derive.is_empty() { String::new() } else { format!("#[{attribute}({rule})]") };
-    let range = constraint("range(min = 1, max = 99)");
-    let length = constraint("length(min = 1, max = 50)");
-    let head = format!("/// A type.\n#[derive(serde::Deserialize, {derive})]");
-    let group = |at| {
-        format!(
-            "{head} pub enum Kind{at} {{ /** One. */ One, /** Two. */ Two, Three }}
-            {head} #[serde(tag = \"type\")] pub enum Event{at} {{ Start {{ at: u64 }}, Stop {{ why: String }} }}
-            {head} pub struct Line{at} {{ /** A name. */ {length} pub name: String, /** A count. */ {range} pub count: u32, pub kind: Kind{at} }}
-            {head} pub struct Order{at} {{ /** Lines. */ pub lines: Vec<Line{at}>, pub note: Option<String>, #[serde(default)] pub paid: bool, pub price: f64, pub last: Event{at} }}\n"
-        )
-    };
-    // Each schema is used, so that no code is left ungenerated.
-    let used = |at| match attribute {
-        "llm" => format!("<Order{at} as {derive}>::json_schema().to_string(),"),
-        "schemars" => format!("schemars::schema_for!(Order{at}).as_value().to_string(),"),
-        _ => String::new(),
-    };
-    format!(
-        "{}pub fn schemas() -> Vec<String> {{ vec![{}] }}",
-        (0..50).map(group).collect::<String>(),
-        (0..50).map(used).collect::<String>()
-    )
-}
-
-fn build(folder: &Path, source: &str, command: &str) -> Duration {
-    fs::write(folder.join("src/lib.rs"), source).unwrap();
-    let started = Instant::now();
-    assert!(
-        Command::new("cargo")
-            .arg(command)
-            .arg("-q")
-            .current_dir(folder)
-            .env("CARGO_INCREMENTAL", "0")
-            .status()
-            .unwrap()
-            .success()
-    );
-    started.elapsed()
-}
 
 fn main() {
-    let folder = env::temp_dir().join("llm-runtime-build-time");
-    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../llm-runtime");
-    fs::create_dir_all(folder.join("src")).unwrap();
-    let dependencies = format!(
-        "llm-runtime = {{ path = {runtime:?}, default-features = false }}\nschemars = \"1\"\nserde = {{ version = \"1\", features = [\"derive\"] }}"
-    );
-    fs::write(
-        folder.join("Cargo.toml"),
-        format!(
-            "[package]\nname = \"types\"\nedition = \"2024\"\n[dependencies]\n{dependencies}\n[workspace]"
-        ),
-    )
-    .unwrap();
-    println!("| cargo | {} |\n|---|---|---|---|", DERIVES.map(|(name, ..)| name).join(" | "));
-    for command in ["check", "build"] {
-        build(&folder, "", command);
-        let rounds = [(); 3].map(|()| {
-            DERIVES.map(|(_, derive, attribute)| build(&folder, &source(derive, attribute), command))
-        });
-        let best = [0, 1, 2].map(|at| format!("{:.2?}", rounds.iter().map(|round| round[at]).min().unwrap()));
-        println!("| {command} | {} |", best.join(" | "));
+    let this = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
+    match env::args_os().nth(1) {
+        Some(other) => cold::compare(&this, Path::new(&other)),
+        None => types::compare(&this),
     }
 }
