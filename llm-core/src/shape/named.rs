@@ -11,7 +11,7 @@ pub(crate) struct Named {
     pub id: Id,
     pub name: Name,
     pub version: Option<Name>,
-    source: Definer,
+    source: Source,
 }
 
 /// Two references with one id have one definition.
@@ -22,7 +22,7 @@ pub(crate) enum Id {
 }
 
 #[derive(Clone)]
-enum Definer {
+enum Source {
     /// Built on first use, so that types can be recursive.
     Rust {
         id: TypeId,
@@ -46,16 +46,16 @@ impl Named {
     pub fn definition(&self) -> &Shape {
         static DEFINITIONS: Interner = Interner::new();
         match &self.source {
-            Definer::Rust { id, define, built } => built.get_or_init(|| DEFINITIONS.get(*id, *define)),
-            Definer::Owned(definition) => definition,
-            Definer::Table(level, position) => {
+            Source::Rust { id, define, built } => built.get_or_init(|| DEFINITIONS.get(*id, *define)),
+            Source::Owned(definition) => definition,
+            Source::Table(level, position) => {
                 level.as_ref().map_or(Shape::any(), |level| level.definition(*position))
             }
         }
     }
 
     pub(super) fn link(&mut self, to: &Arc<Level>) {
-        if let Definer::Table(level, _) = &mut self.source {
+        if let Source::Table(level, _) = &mut self.source {
             *level = Some(to.clone());
         }
     }
@@ -63,7 +63,7 @@ impl Named {
     /// Makes this one reference a type of its own, with the same name.
     pub fn redefine(&mut self, definition: Shape) {
         self.id = Id::new();
-        self.source = Definer::Owned(Arc::new(definition));
+        self.source = Source::Owned(Arc::new(definition));
     }
 }
 
@@ -81,8 +81,8 @@ fn define_finitely(id: TypeId, define: fn() -> Shape) -> Shape {
                 takes_null = true;
                 (**shape).clone()
             }
-            Kind::Named(Named { source: Definer::Rust { id: next, .. }, .. }) if *next == id => break,
-            Kind::Named(Named { source: Definer::Rust { define, .. }, .. }) => define(),
+            Kind::Named(Named { source: Source::Rust { id: next, .. }, .. }) if *next == id => break,
+            Kind::Named(Named { source: Source::Rust { define, .. }, .. }) => define(),
             _ => return definition,
         });
     }
@@ -97,7 +97,7 @@ impl Shape {
             id: Id::Rust(TypeId::of::<T>()),
             name: name.into(),
             version: None,
-            source: Definer::Rust { id: TypeId::of::<T>(), define, built: OnceLock::new() },
+            source: Source::Rust { id: TypeId::of::<T>(), define, built: OnceLock::new() },
         }))
     }
 
@@ -107,13 +107,13 @@ impl Shape {
             id,
             name: name.into(),
             version: None,
-            source: Definer::Table(None, position),
+            source: Source::Table(None, position),
         }))
     }
 
     /// The position that a [`reference`](Self::reference) stands for.
     pub(crate) fn position(&self) -> Option<usize> {
-        if let Definer::Table(_, position) = self.as_named()?.source { Some(position) } else { None }
+        if let Source::Table(_, position) = self.as_named()?.source { Some(position) } else { None }
     }
 
     /// The same shape as a type with this name.
@@ -125,7 +125,7 @@ impl Shape {
             named.version = version;
             return self;
         }
-        Self::new(Kind::Named(Named { id: Id::new(), name, version, source: Definer::Owned(Arc::new(self)) }))
+        Self::new(Kind::Named(Named { id: Id::new(), name, version, source: Source::Owned(Arc::new(self)) }))
     }
 
     /// Gives a [`named`](Self::named) shape a SemVer version.

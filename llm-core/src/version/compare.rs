@@ -47,12 +47,8 @@ impl<'a> Comparison<'a> {
         if !self.seen.insert((old, new)) {
             return;
         }
-        let [(olds, old_words), (mut news, new_words)] = [(old, 0), (new, 1)].map(|(schema, side)| {
-            let mut found = Vec::new();
-            let mut words = BTreeSet::new();
-            alternatives(schema, self.roots[side], &mut Vec::new(), &mut found, &mut words);
-            (found, words)
-        });
+        let (olds, old_words) = spread(old, self.roots[0]);
+        let (mut news, new_words) = spread(new, self.roots[1]);
         if old.get("default") != new.get("default") {
             self.note(path, Compatible, "default changed".into());
         }
@@ -194,6 +190,14 @@ fn formulas(schema: &Value) -> BTreeSet<&str> {
 
 fn items(list: Option<&Value>) -> &[Value] {
     list.and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// The alternatives of a schema, and its wording.
+fn spread<'a>(schema: &'a Value, root: &'a Value) -> (Vec<Alternative<'a>>, BTreeSet<String>) {
+    let mut found = Vec::new();
+    let mut words = BTreeSet::new();
+    alternatives(schema, root, &mut Vec::new(), &mut found, &mut words);
+    (found, words)
 }
 
 /// Spreads `$ref`, `anyOf` and lists of types, and gathers the wording on the way.

@@ -1,4 +1,4 @@
-use super::snapshot::file_error;
+use super::error::file_error;
 use super::{Snapshot, VersionError};
 use semver::Version;
 use std::collections::BTreeMap;

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 /// A position in a [`Graph`].
-pub type At = usize;
+pub type NodeId = usize;
 
 pub struct Graph {
     pub nodes: Vec<Node>,
-    pub root: At,
+    pub root: NodeId,
 }
 
 /// One schema. A value fits it if it keeps every rule.
@@ -42,26 +42,26 @@ pub enum Rule {
     Pattern(Arc<Pattern>),
     Format(&'static Format),
     Items {
-        first: Vec<At>,
-        rest: Option<At>,
+        first: Vec<NodeId>,
+        rest: Option<NodeId>,
     },
     Unique,
     Members(Arc<Members>),
     Required(Vec<String>),
-    Keys(At),
+    Keys(NodeId),
     /// An object that has this key must also fit that schema.
-    Depends(String, At),
+    Depends(String, NodeId),
     /// A `$ref`, or one part of an `allOf`.
-    Also(At),
+    Also(NodeId),
     Choice {
-        branches: Vec<At>,
+        branches: Vec<NodeId>,
         exclusive: bool,
     },
-    Not(At),
+    Not(NodeId),
     If {
-        test: At,
-        then: Option<At>,
-        otherwise: Option<At>,
+        test: NodeId,
+        then: Option<NodeId>,
+        otherwise: Option<NodeId>,
     },
 }
 
@@ -80,9 +80,9 @@ pub struct Values {
 
 pub struct Members {
     pub order: Vec<String>,
-    pub named: BTreeMap<String, At>,
-    pub patterned: Vec<(Arc<Pattern>, At)>,
-    pub rest: Option<At>,
+    pub named: BTreeMap<String, NodeId>,
+    pub patterned: Vec<(Arc<Pattern>, NodeId)>,
+    pub rest: Option<NodeId>,
 }
 
 /// A set of JSON types.
@@ -167,7 +167,7 @@ impl Rule {
     }
 
     /// The schemas that it holds the very same value against.
-    pub fn in_place(&self) -> Vec<At> {
+    pub fn in_place(&self) -> Vec<NodeId> {
         match self {
             Self::Also(at) | Self::Not(at) | Self::Depends(_, at) => vec![*at],
             Self::Choice { branches, .. } => branches.clone(),
@@ -193,9 +193,9 @@ impl Values {
 
 impl Members {
     /// The schemas that the value under a key must fit.
-    pub fn under(&self, key: &str) -> Vec<At> {
+    pub fn under(&self, key: &str) -> Vec<NodeId> {
         let patterned = self.patterned.iter().filter(|(pattern, _)| pattern.is_in(key)).map(|(_, at)| at);
-        let own: Vec<At> = self.named.get(key).into_iter().chain(patterned).copied().collect();
+        let own: Vec<NodeId> = self.named.get(key).into_iter().chain(patterned).copied().collect();
         if own.is_empty() { self.rest.into_iter().collect() } else { own }
     }
 }

@@ -1,16 +1,17 @@
 //! JSON Schema to shape.
 //!
 //! `read` turns the keywords into a graph of rules, and `build` turns those into shapes. A rule that no
-//! shape can express becomes a condition on the shape, which `judge` enforces and `write` shows.
+//! shape can express becomes a condition on the shape, which `validate` enforces and `write` shows.
 
 mod build;
 mod formats;
 mod graph;
-mod judge;
 mod pattern;
 mod read;
 mod size;
 mod source;
+mod validate;
+mod vocabulary;
 mod write;
 
 use super::DynamicType;

@@ -10,11 +10,11 @@ pub const LABEL_BYTES: usize = 24;
 pub fn check(root: &Shape, definitions: &[Shape]) -> Result<()> {
     let unmarked = || vec![false; definitions.len()];
     let mut walk =
-        Walk { definitions, seen: unmarked(), recursive: unmarked(), open: Vec::new(), room: MAX_EXPANDED };
+        Walk { definitions, seen: unmarked(), recursive: unmarked(), open: Vec::new(), budget: MAX_EXPANDED };
     walk.find_cycles(root, 0)?;
     walk.expand(root, Dialect::LITE_RECURSION, 0)?;
     // The other dialects write each recursive definition once, by itself.
-    walk.room = MAX_EXPANDED;
+    walk.budget = MAX_EXPANDED;
     let kept: Vec<_> = definitions.iter().zip(walk.recursive.clone()).filter(|(_, kept)| *kept).collect();
     kept.into_iter().try_for_each(|(definition, _)| walk.expand(definition, 0, 0))
 }
@@ -24,7 +24,7 @@ struct Walk<'a> {
     seen: Vec<bool>,
     recursive: Vec<bool>,
     open: Vec<usize>,
-    room: usize,
+    budget: usize,
 }
 
 impl Walk<'_> {
@@ -45,7 +45,7 @@ impl Walk<'_> {
     /// `turns` is how many more recursive definitions are written inside each other.
     fn expand(&mut self, shape: &Shape, turns: usize, depth: usize) -> Result<()> {
         let depth = deeper(shape, depth)?;
-        self.room = self.room.checked_sub(bytes(shape)).ok_or_else(|| ImportError::too_expanded("#"))?;
+        self.budget = self.budget.checked_sub(bytes(shape)).ok_or_else(|| ImportError::too_expanded("#"))?;
         match shape.position() {
             None => shape.children().into_iter().try_for_each(|child| self.expand(child, turns, depth)),
             Some(index) if self.recursive[index] && (turns == 0 || self.open.contains(&index)) => Ok(()),

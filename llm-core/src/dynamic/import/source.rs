@@ -1,7 +1,7 @@
 //! Gets from what a user has to the root of a schema.
 
 use super::ImportErrorKind::{Invalid, Limit};
-use super::{ImportError, MAX_BYTES, Result, read};
+use super::{ImportError, MAX_BYTES, Result, vocabulary};
 use crate::json::Json;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -76,19 +76,21 @@ pub fn parse(text: &str) -> Result<Json> {
 /// letter, a wrapper or a sample value would be a schema that takes anything.
 pub fn root(document: &Json) -> Result<Root<'_>> {
     let members = document.members().unwrap_or_default();
-    let is_schema =
-        |json: &Json| json.members().unwrap_or_default().iter().any(|(key, _)| read::is_constraint(key));
+    let is_schema = |json: &Json| {
+        json.members().unwrap_or_default().iter().any(|(key, _)| vocabulary::is_constraint(key))
+    };
     let mut schema = document;
     let mut place = "#".to_owned();
     let mut wrapper = None;
-    if !is_schema(document) && members.iter().any(|(key, _)| !read::is_annotation(key)) {
-        let mut inner = members.iter().filter(|(key, json)| !read::is_annotation(key) && is_schema(json));
+    if !is_schema(document) && members.iter().any(|(key, _)| !vocabulary::is_annotation(key)) {
+        let mut inner =
+            members.iter().filter(|(key, json)| !vocabulary::is_annotation(key) && is_schema(json));
         let (Some((key, json)), None, Some(_)) = (inner.next(), inner.next(), document.text_at("name"))
         else {
             return Err(Invalid.at("#", "it has no keyword of JSON Schema, such as `type` or `properties`"));
         };
         schema = json;
-        place = read::inside("#", key);
+        place = inside("#", key);
         wrapper = Some(document);
     }
     let outer = |key| wrapper.and_then(|wrapper| wrapper.text_at(key));
@@ -96,9 +98,14 @@ pub fn root(document: &Json) -> Result<Root<'_>> {
     let name = schema.text_at("title").or(outer("name"));
     if version.is_some_and(|version| name.is_none() || semver::Version::parse(version).is_err()) {
         let reason = "a version needs a `title` beside it, and three numbers, as in \"1.2.0\"";
-        return Err(Invalid.at(&read::inside(&place, "x-version"), reason));
+        return Err(Invalid.at(&inside(&place, "x-version"), reason));
     }
     Ok(Root { schema, place, name, version, description: outer("description") })
+}
+
+/// A JSON Pointer, one step further.
+pub fn inside(place: &str, key: &str) -> String {
+    format!("{place}/{}", crate::repair::clip(key, 200).replace('~', "~0").replace('/', "~1"))
 }
 
 impl Json {

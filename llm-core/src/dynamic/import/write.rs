@@ -1,7 +1,7 @@
 //! A rule as keywords of JSON Schema 2020-12, with what it refers to written out in place.
 
 use super::ImportErrorKind::Unsupported;
-use super::graph::{At, End, Graph, Rule, Types};
+use super::graph::{End, Graph, NodeId, Rule, Types};
 use super::{ImportError, MAX_DEPTH, Result};
 use crate::json::{Json, Object, object};
 use crate::shape::Number;
@@ -12,8 +12,8 @@ pub struct Writer<'a> {
     /// Of the schema that has the rule.
     pub place: &'a str,
     /// How many more bytes may be written, roughly.
-    pub room: &'a mut usize,
-    pub open: Vec<At>,
+    pub budget: &'a mut usize,
+    pub open: Vec<NodeId>,
 }
 
 impl Writer<'_> {
@@ -73,7 +73,7 @@ impl Writer<'_> {
         Ok(out)
     }
 
-    fn node(&mut self, at: At) -> Result<Object> {
+    fn node(&mut self, at: NodeId) -> Result<Object> {
         if self.open.contains(&at) {
             let reason = "a recursive schema under `not`, `if`, `patternProperties` or a `oneOf` whose branches may overlap cannot be enforced; give the branches a tag, or use `anyOf`";
             return Err(Unsupported.at(self.place, reason));
@@ -99,21 +99,21 @@ impl Writer<'_> {
     }
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        let left = self.room.checked_sub(bytes + super::size::SCHEMA_BYTES);
-        *self.room = left.ok_or_else(|| ImportError::too_expanded(self.place))?;
+        let left = self.budget.checked_sub(bytes + super::size::SCHEMA_BYTES);
+        *self.budget = left.ok_or_else(|| ImportError::too_expanded(self.place))?;
         Ok(())
     }
 
-    fn set(&mut self, out: &mut Object, key: &'static str, at: Option<At>) -> Result<()> {
+    fn set(&mut self, out: &mut Object, key: &'static str, at: Option<NodeId>) -> Result<()> {
         out.set_some(key, at.map(|at| self.node(at)).transpose()?);
         Ok(())
     }
 
-    fn all(&mut self, all: &[At]) -> Result<Json> {
+    fn all(&mut self, all: &[NodeId]) -> Result<Json> {
         all.iter().map(|at| self.node(*at)).collect()
     }
 
-    fn keyed<'k>(&mut self, all: impl Iterator<Item = (&'k String, At)>) -> Result<Option<Object>> {
+    fn keyed<'k>(&mut self, all: impl Iterator<Item = (&'k String, NodeId)>) -> Result<Option<Object>> {
         let mut out = Vec::new();
         for (key, at) in all {
             self.spend(key.len())?;

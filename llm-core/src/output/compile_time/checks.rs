@@ -1,17 +1,17 @@
 //! One function a rule. Each gives the error message, or nothing.
 
-pub use super::outline::{one_list, plain_operand, row_operand, takes_equals};
+pub use super::formulas::{one_list, plain_operand, row_operand, takes_equals};
 
-use super::message::{Complaint, Message};
+use super::message::{Diagnostic, Message};
 use super::{Class, Facts, Number};
 use crate::shape::Dialect;
 use std::ops::Bound::{self, Excluded, Included};
 
-const fn unless(holds: bool, message: &str) -> Complaint {
+const fn unless(holds: bool, message: &str) -> Diagnostic {
     if holds { None } else { Some(Message::new(message)) }
 }
 
-pub const fn takes_range(class: Class) -> Complaint {
+pub const fn takes_range(class: Class) -> Diagnostic {
     let fits = matches!(class, Class::Unknown | Class::Integer(..) | Class::Float(_));
     unless(
         fits,
@@ -19,24 +19,24 @@ pub const fn takes_range(class: Class) -> Complaint {
     )
 }
 
-pub const fn takes_length(class: Class) -> Complaint {
+pub const fn takes_length(class: Class) -> Diagnostic {
     let fits = matches!(class, Class::Unknown | Class::Text | Class::List | Class::Map);
     unless(fits, "`length` needs text, a list or a map: use `range` for a number")
 }
 
-pub const fn takes_pattern(class: Class) -> Complaint {
+pub const fn takes_pattern(class: Class) -> Diagnostic {
     let fits = matches!(class, Class::Unknown | Class::Text);
     unless(fits, "`pattern` needs text: use `items(pattern = ..)` for a list's items")
 }
 
-pub const fn takes_items(class: Class) -> Complaint {
+pub const fn takes_items(class: Class) -> Diagnostic {
     unless(
         matches!(class, Class::Unknown | Class::List),
         "`items` needs a list: put the constraint on the field itself",
     )
 }
 
-pub const fn takes_verbatim(class: Class, item: Class) -> Complaint {
+pub const fn takes_verbatim(class: Class, item: Class) -> Diagnostic {
     unless(
         !matches!(
             (class, item),
@@ -46,7 +46,7 @@ pub const fn takes_verbatim(class: Class, item: Class) -> Complaint {
     )
 }
 
-pub const fn holds(class: Class, bound: Number) -> Complaint {
+pub const fn holds(class: Class, bound: Number) -> Diagnostic {
     match (class, bound) {
         (Class::Integer(min, max), Number::Integer(whole))
             if whole < min || (whole > 0 && whole as u128 > max) =>
@@ -69,7 +69,7 @@ pub const fn holds(class: Class, bound: Number) -> Complaint {
     }
 }
 
-pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Complaint {
+pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Diagnostic {
     let (Included(min) | Excluded(min), Included(max) | Excluded(max)) = bounds else { return None };
     let (below, equal) = match (min, max) {
         (Number::Integer(min), Number::Integer(max)) => (min < max, min == max),
@@ -85,7 +85,7 @@ pub const fn ordered(bounds: (Bound<Number>, Bound<Number>)) -> Complaint {
 }
 
 /// Whether the keys of `part` can stand beside those of `others`.
-pub const fn merges(part: Class, others: Class) -> Complaint {
+pub const fn merges(part: Class, others: Class) -> Diagnostic {
     if let Some(key) = part.shared_key(others) {
         return Some(
             Message::new("the name `")
@@ -101,18 +101,18 @@ pub const fn merges(part: Class, others: Class) -> Complaint {
     )
 }
 
-const fn visible(facts: Facts) -> Complaint {
+const fn visible(facts: Facts) -> Diagnostic {
     let Some(at) = facts.opaque else { return None };
     let advice = "` holds a type that implements `LlmOutput` by hand, which cannot be checked here: describe it with `#[llm(as = Type)]`";
     Some(Message::new("`").and(at).and(advice))
 }
 
-const fn finite(facts: Facts, consequence: &str) -> Complaint {
+const fn finite(facts: Facts, consequence: &str) -> Diagnostic {
     let Some(at) = facts.recursive else { return visible(facts) };
     Some(Message::new("`").and(at).and("` is recursive (or over 16 types deep), ").and(consequence))
 }
 
-const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Complaint {
+const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Diagnostic {
     if count <= max {
         return None;
     }
@@ -120,7 +120,7 @@ const fn at_most(count: usize, max: usize, what: &str, advice: &str) -> Complain
     Some(message.and(", and the limit is ").number(max as u128).and(": ").and(advice))
 }
 
-const fn first(mut verdicts: &[Complaint]) -> Complaint {
+const fn first(mut verdicts: &[Diagnostic]) -> Diagnostic {
     while let [None, rest @ ..] = verdicts {
         verdicts = rest;
     }
@@ -129,14 +129,14 @@ const fn first(mut verdicts: &[Complaint]) -> Complaint {
 
 const SPLIT: &str = "split it into several calls";
 
-pub const fn max_depth(facts: Facts, max: usize) -> Complaint {
+pub const fn max_depth(facts: Facts, max: usize) -> Diagnostic {
     first(&[
         finite(facts, "so it has no greatest depth: remove the recursion or `max_depth`"),
         at_most(facts.depth, max, " levels of objects", "flatten a nested type, or raise `max_depth`"),
     ])
 }
 
-pub const fn max_size(facts: Facts, max: usize) -> Complaint {
+pub const fn max_size(facts: Facts, max: usize) -> Diagnostic {
     let with_header = facts.size.saturating_add(96);
     first(&[
         finite(facts, "so its size cannot be bounded: remove the recursion or `max_size`"),
@@ -149,12 +149,12 @@ pub const fn max_size(facts: Facts, max: usize) -> Complaint {
     ])
 }
 
-pub const fn require_docs(facts: Facts) -> Complaint {
+pub const fn require_docs(facts: Facts) -> Diagnostic {
     let Some(at) = facts.undocumented else { return None };
     Some(Message::new("`").and(at).and("` has no description: add a doc comment"))
 }
 
-pub const fn openai(facts: Facts) -> Complaint {
+pub const fn openai(facts: Facts) -> Diagnostic {
     if facts.recursive.is_some() {
         // OpenAI counts a recursive type once, and these totals do not.
         return visible(facts);
@@ -172,7 +172,7 @@ pub const fn openai(facts: Facts) -> Complaint {
     ])
 }
 
-pub const fn anthropic(facts: Facts) -> Complaint {
+pub const fn anthropic(facts: Facts) -> Diagnostic {
     let either = facts.optional.saturating_add(facts.unions);
     let max = Dialect::ANTHROPIC_OPTIONAL + Dialect::ANTHROPIC_UNIONS;
     first(&[
@@ -182,7 +182,7 @@ pub const fn anthropic(facts: Facts) -> Complaint {
     ])
 }
 
-pub const fn gemini(facts: Facts) -> Complaint {
+pub const fn gemini(facts: Facts) -> Diagnostic {
     match facts.without_field {
         Some(Facts::CYCLE..) => {
             finite(facts, "which Gemini can express only through a named field: put the inner value in one")
@@ -192,6 +192,6 @@ pub const fn gemini(facts: Facts) -> Complaint {
 }
 
 /// Grammars express every shape.
-pub const fn local(facts: Facts) -> Complaint {
+pub const fn local(facts: Facts) -> Diagnostic {
     visible(facts)
 }

@@ -1,5 +1,4 @@
-use super::Class;
-use super::outline::{Core, Member, Outline};
+use super::class::{Class, same};
 
 /// Totals over a type and all that it contains.
 ///
@@ -28,6 +27,52 @@ pub struct Facts {
     /// The number of object forms that flattening multiplies.
     forms: usize,
     is_option: bool,
+}
+
+/// A type behind any `Option`s and wrappers.
+#[derive(Clone, Copy)]
+pub(super) struct Outline {
+    /// How many lists are around the core.
+    pub lists: usize,
+    pub core: Core,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Core {
+    Number,
+    Record(&'static [Member]),
+    /// It cannot be seen into, so its names are looked up when the type is first used.
+    Unknown,
+    Other,
+}
+
+/// A field of a derived type.
+pub struct Member {
+    /// In Rust.
+    pub name: &'static str,
+    /// With the name of its type, for messages.
+    pub path: &'static str,
+    pub documented: bool,
+    pub default: bool,
+    pub flatten: bool,
+    pub facts: Facts,
+}
+
+impl Core {
+    pub const fn of(class: Class) -> Self {
+        if matches!(class, Class::Integer(..) | Class::Float(_)) { Self::Number } else { Self::Other }
+    }
+
+    pub const fn member(self, name: &str) -> Option<Outline> {
+        let Self::Record(mut members) = self else { return None };
+        while let [member, rest @ ..] = members {
+            if same(member.name, name) {
+                return Some(member.facts.outline);
+            }
+            members = rest;
+        }
+        None
+    }
 }
 
 impl Facts {

@@ -1,5 +1,5 @@
 /// The message of a compile error, if there is one.
-pub type Complaint = Option<Message>;
+pub type Diagnostic = Option<Message>;
 
 /// Text built during constant evaluation, where `format!` does not work.
 #[derive(Clone, Copy)]

@@ -7,14 +7,14 @@
 pub mod checks;
 mod class;
 mod facts;
+mod formulas;
 mod message;
-mod outline;
 
 pub use super::LlmOutput;
 pub use crate::shape::{Field, Number, Shape, Tagging, Variant};
 pub use class::Class;
-pub use facts::Facts;
-pub use outline::{Member, Operand};
+pub use facts::{Facts, Member};
+pub use formulas::Operand;
 pub use serde::de::DeserializeOwned;
 pub use serde_json::json;
 

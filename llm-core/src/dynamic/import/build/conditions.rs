@@ -3,7 +3,7 @@
 use super::{Builder, Parts};
 use crate::dynamic::import::Result;
 use crate::dynamic::import::graph::{End, Rule, Types};
-use crate::dynamic::import::judge::Judge;
+use crate::dynamic::import::validate::Validator;
 use crate::dynamic::import::write::Writer;
 use crate::json::Json;
 use crate::shape::{Condition, Rejection, Shape};
@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 /// Whether the model hears of a condition before it breaks it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Told {
+pub enum Mention {
     InWords,
     /// The shape already says as much.
     Implied,
@@ -32,7 +32,7 @@ impl<'g> Builder<'g> {
         for rule in &parts.rules {
             let applies = rule.subject().is_none_or(|subject| subject.meets(types));
             if applies && !matches!(rule, Rule::Types(_)) && !expressed(rule) {
-                shape = self.condition(shape, rule, parts.place, Told::InWords)?;
+                shape = self.condition(shape, rule, parts.place, Mention::InWords)?;
             }
         }
         Ok(shape)
@@ -43,10 +43,10 @@ impl<'g> Builder<'g> {
         mut shape: Shape,
         rule: &Rule,
         place: &str,
-        told: Told,
+        mention: Mention,
     ) -> Result<Shape> {
-        let before = self.room;
-        let mut writer = Writer { graph: self.graph, place, room: &mut self.room, open: Vec::new() };
+        let before = self.budget;
+        let mut writer = Writer { graph: self.graph, place, budget: &mut self.budget, open: Vec::new() };
         let keywords = writer.rule(rule)?;
         let words = words(rule, &Json::from(keywords.clone()));
         let graph = self.graph.clone();
@@ -56,12 +56,12 @@ impl<'g> Builder<'g> {
         rules.validators.push(Arc::new(move |reader: Reader<'_>| {
             let value =
                 Value::deserialize(reader).map_err(|error| Rejection::Unreadable(error.to_string()))?;
-            // The rule was written out within the limits, so judging it needs none of its own.
-            let keeps = Judge::new(&graph, usize::MAX).keeps(&rule, &value);
-            if keeps { Ok(()) } else { Err(Rejection::Invalid(fault.clone())) }
+            // The rule was written out within the limits, so checking it needs none of its own.
+            let is_valid = Validator::new(&graph, usize::MAX).satisfies(&rule, &value);
+            if is_valid { Ok(()) } else { Err(Rejection::Invalid(fault.clone())) }
         }));
-        let words = (told == Told::InWords).then_some(words);
-        rules.limits.conditions.push(Arc::new(Condition { keywords, words, bytes: before - self.room }));
+        let words = (mention == Mention::InWords).then_some(words);
+        rules.limits.conditions.push(Arc::new(Condition { keywords, words, bytes: before - self.budget }));
         Ok(shape)
     }
 }

@@ -1,6 +1,6 @@
-use super::conditions::Told;
+use super::conditions::Mention;
 use super::{Builder, Built, Parts};
-use crate::dynamic::import::graph::{At, Rule, Types};
+use crate::dynamic::import::graph::{NodeId, Rule, Types};
 use crate::shape::{Kind, Shape};
 
 impl<'g> Builder<'g> {
@@ -11,7 +11,7 @@ impl<'g> Builder<'g> {
                 _ => None,
             })
         };
-        let at = |index: usize| -> Vec<At> {
+        let at = |index: usize| -> Vec<NodeId> {
             items().filter_map(|(first, rest)| first.get(index).copied().or(rest)).collect()
         };
         let width = items().map(|(first, _)| first.len()).max().unwrap_or(0);
@@ -36,7 +36,7 @@ impl<'g> Builder<'g> {
         let mut shape = Shape::new(Kind::List { item: Box::new(item), unique }).counted((min, max));
         if unique {
             // A Rust set swallows repeats, and so repair leaves them in.
-            shape = self.condition(shape, &Rule::Unique, parts.place, Told::Implied)?;
+            shape = self.condition(shape, &Rule::Unique, parts.place, Mention::Implied)?;
         }
         let expressed = |rule: &Rule| match rule {
             Rule::Items { .. } => width == 0,

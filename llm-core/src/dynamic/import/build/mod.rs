@@ -14,8 +14,8 @@ mod unions;
 pub use sums::check_sums;
 
 use super::ImportErrorKind::Invalid;
-use super::graph::{At, Graph, Rule, Types};
-use super::judge::Judge;
+use super::graph::{Graph, NodeId, Rule, Types};
+use super::validate::Validator;
 use super::{ImportError, MAX_DEPTH, MAX_EXPANDED, Result, size};
 use crate::shape::{Basis, Id, Kind, Shape};
 use parts::Parts;
@@ -31,12 +31,12 @@ type Built = Result<Option<Shape>>;
 
 struct Builder<'g> {
     graph: &'g Arc<Graph>,
-    judge: Judge<'g>,
+    validator: Validator<'g>,
     definitions: Vec<Shape>,
     /// A reference to the definition of each set of rules that has one.
     known: HashMap<Vec<usize>, Option<Shape>>,
     /// How many more bytes may be built, roughly.
-    room: usize,
+    budget: usize,
     depth: usize,
     has_sums: bool,
     /// The places of the schemas whose `x-equals` an object has taken up.
@@ -48,10 +48,10 @@ pub fn shapes(graph: Graph) -> Result<(Shape, Vec<Shape>)> {
     let graph = &Arc::new(graph);
     let mut builder = Builder {
         graph,
-        judge: Judge::new(graph, MAX_STEPS),
+        validator: Validator::new(graph, MAX_STEPS),
         definitions: Vec::new(),
         known: HashMap::new(),
-        room: 2 * MAX_EXPANDED,
+        budget: 2 * MAX_EXPANDED,
         depth: 0,
         has_sums: graph.nodes.iter().any(|node| node.equals.is_some()),
         placed_sums: HashSet::new(),
@@ -63,7 +63,7 @@ pub fn shapes(graph: Graph) -> Result<(Shape, Vec<Shape>)> {
 
 impl<'g> Builder<'g> {
     /// The shape of a value that fits all these schemas.
-    fn shape(&mut self, schemas: &[At]) -> Built {
+    fn shape(&mut self, schemas: &[NodeId]) -> Built {
         let parts = self.parts(schemas)?;
         let takes_null = self.offers_null(&parts)? && self.allows(&parts, &Value::Null)?;
         let shape = match self.shared(&parts)? {
@@ -158,8 +158,8 @@ impl<'g> Builder<'g> {
     }
 
     fn allows(&mut self, parts: &Parts<'g>, value: &Value) -> Result<bool> {
-        let allows = parts.rules.iter().all(|rule| self.judge.keeps(rule, value));
-        if self.judge.steps == 0 { Err(ImportError::too_expanded(parts.place)) } else { Ok(allows) }
+        let allows = parts.rules.iter().all(|rule| self.validator.satisfies(rule, value));
+        if self.validator.steps == 0 { Err(ImportError::too_expanded(parts.place)) } else { Ok(allows) }
     }
 
     fn annotated(&mut self, mut shape: Shape, parts: &Parts<'g>) -> Result<Shape> {
@@ -181,7 +181,7 @@ impl<'g> Builder<'g> {
     }
 
     fn spend(&mut self, bytes: usize, place: &str) -> Result<()> {
-        self.room = self.room.checked_sub(bytes).ok_or_else(|| ImportError::too_expanded(place))?;
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| ImportError::too_expanded(place))?;
         Ok(())
     }
 }

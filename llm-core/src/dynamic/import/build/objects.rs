@@ -1,6 +1,6 @@
 use super::{Builder, Built, Parts};
 use crate::dynamic::import::Result;
-use crate::dynamic::import::graph::{At, Members, Rule, Types};
+use crate::dynamic::import::graph::{Members, NodeId, Rule, Types};
 use crate::repair::names;
 use crate::shape::{Field, Kind, Presence, Shape};
 use std::collections::HashSet;
@@ -37,7 +37,7 @@ impl<'g> Builder<'g> {
         let mut seen = HashSet::new();
         for key in parts.keys().chain(called_for).filter(|key| seen.insert(*key)) {
             self.spend(parts.rules.len(), parts.place)?;
-            let schemas: Vec<At> = parts.members().flat_map(|members| members.under(key)).collect();
+            let schemas: Vec<NodeId> = parts.members().flat_map(|members| members.under(key)).collect();
             let own_sums = self.sums_of(key, &schemas)?;
             let presence = match key {
                 _ if required.contains(key) => Presence::Required,
@@ -79,7 +79,7 @@ impl<'g> Builder<'g> {
         &mut self,
         key: &str,
         shape: Option<Shape>,
-        schemas: &[At],
+        schemas: &[NodeId],
         presence: Presence,
     ) -> Result<Field> {
         let parts = self.parts(schemas)?;

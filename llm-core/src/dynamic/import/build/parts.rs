@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::dynamic::import::Result;
-use crate::dynamic::import::graph::{At, End, Graph, Node, Rule, Types};
+use crate::dynamic::import::graph::{End, Graph, Node, NodeId, Rule, Types};
 use std::collections::HashSet;
 
 /// What gathering one rule counts for, against the limit of size.
@@ -20,12 +20,12 @@ pub struct Parts<'g> {
 }
 
 impl<'g> Builder<'g> {
-    pub(super) fn parts(&mut self, schemas: &[At]) -> Result<Parts<'g>> {
+    pub(super) fn parts(&mut self, schemas: &[NodeId]) -> Result<Parts<'g>> {
         self.gather(Parts { place: "#", ..Parts::default() }, schemas)
     }
 
     /// The rules, with the choice at position `choice` replaced by one of its branches.
-    pub(super) fn branch(&mut self, parts: &Parts<'g>, choice: usize, branch: At) -> Result<Parts<'g>> {
+    pub(super) fn branch(&mut self, parts: &Parts<'g>, choice: usize, branch: NodeId) -> Result<Parts<'g>> {
         let mut outer = Parts { nodes: Vec::new(), ..parts.clone() };
         outer.rules.remove(choice);
         self.gather(outer, &[branch])
@@ -40,11 +40,11 @@ impl<'g> Builder<'g> {
         Ok(all)
     }
 
-    fn gather(&mut self, mut parts: Parts<'g>, schemas: &[At]) -> Result<Parts<'g>> {
+    fn gather(&mut self, mut parts: Parts<'g>, schemas: &[NodeId]) -> Result<Parts<'g>> {
         let graph: &'g Graph = self.graph;
         let mut seen = HashSet::new();
         let mut held: HashSet<_> = parts.rules.iter().map(|rule| std::ptr::from_ref(*rule)).collect();
-        let mut waiting: Vec<At> = schemas.iter().rev().copied().collect();
+        let mut waiting: Vec<NodeId> = schemas.iter().rev().copied().collect();
         parts.place = schemas.first().map_or(parts.place, |at| &graph.nodes[*at].place);
         while let Some(at) = waiting.pop() {
             let node = &graph.nodes[at];
@@ -98,7 +98,7 @@ impl<'g> Parts<'g> {
 
     /// It is equal for two sets that have the same shape.
     pub fn key(&self, graph: &Graph) -> Vec<usize> {
-        let target = |at: &At| match graph.nodes[*at].rules[..] {
+        let target = |at: &NodeId| match graph.nodes[*at].rules[..] {
             [Rule::Also(target)] => target,
             [Rule::Types(Types::NULL)] => usize::MAX,
             _ => *at,

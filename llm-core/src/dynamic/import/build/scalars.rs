@@ -1,4 +1,4 @@
-use super::conditions::Told;
+use super::conditions::Mention;
 use super::{Builder, Built, Parts};
 use crate::dynamic::import::Result;
 use crate::dynamic::import::formats::Format;
@@ -58,7 +58,7 @@ impl<'g> Builder<'g> {
                 pattern.text.len() > MAX_TOLD_PATTERN || (format.temporal.is_some() && is_layout)
             });
             if is_implied || !pattern.lookaheads.is_empty() {
-                let told = if is_implied { Told::Implied } else { Told::InWords };
+                let told = if is_implied { Mention::Implied } else { Mention::InWords };
                 shape = self.condition(shape, rule, parts.place, told)?;
             } else {
                 let rules = shape.rules.get_or_insert_default();

@@ -3,13 +3,13 @@
 use super::Builder;
 use crate::dynamic::import::ImportErrorKind::{Invalid, Unsupported};
 use crate::dynamic::import::Result;
-use crate::dynamic::import::graph::At;
+use crate::dynamic::import::graph::NodeId;
 use crate::shape::{Declaration, Naming, Shape, Sum};
 use std::collections::HashSet;
 
 impl Builder<'_> {
     /// The sums that the schemas of one property declare.
-    pub(super) fn sums_of(&mut self, key: &str, schemas: &[At]) -> Result<Vec<Declaration>> {
+    pub(super) fn sums_of(&mut self, key: &str, schemas: &[NodeId]) -> Result<Vec<Declaration>> {
         if !self.has_sums {
             return Ok(Vec::new());
         }

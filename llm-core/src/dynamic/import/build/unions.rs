@@ -1,6 +1,6 @@
 //! `anyOf` and `oneOf`. Where the branches have labels, they become an enum that the lite form and repair know.
 
-use super::conditions::Told;
+use super::conditions::Mention;
 use super::{Builder, Built, Parts, scalars};
 use crate::dynamic::import::graph::{Rule, Types};
 use crate::shape::{Field, Kind, Presence, Shape, Struct, Tagging, Variant};
@@ -43,7 +43,7 @@ impl<'g> Builder<'g> {
         };
         match (shape, one_of) {
             (Some(shape), Some(rule)) if !are_apart || matches!(shape.kind, Kind::Any) => {
-                self.condition(shape, rule, place, Told::Implied).map(Some)
+                self.condition(shape, rule, place, Mention::Implied).map(Some)
             }
             (shape, _) => Ok(shape),
         }

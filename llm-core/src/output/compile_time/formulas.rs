@@ -1,37 +1,8 @@
-//! What a formula can reach in a type, and the rules for a formula's names.
+//! The rules for the names in a formula.
 
 use super::class::same;
-use super::message::{Complaint, Message};
-use super::{Class, Facts};
-
-/// A type behind any `Option`s and wrappers.
-#[derive(Clone, Copy)]
-pub(super) struct Outline {
-    /// How many lists are around the core.
-    pub lists: usize,
-    pub core: Core,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Core {
-    Number,
-    Record(&'static [Member]),
-    /// It cannot be seen into, so its names are looked up when the type is first used.
-    Unknown,
-    Other,
-}
-
-/// A field of a derived type.
-pub struct Member {
-    /// In Rust.
-    pub name: &'static str,
-    /// With the name of its type, for messages.
-    pub path: &'static str,
-    pub documented: bool,
-    pub default: bool,
-    pub flatten: bool,
-    pub facts: Facts,
-}
+use super::facts::{Core, Facts, Outline};
+use super::message::{Diagnostic, Message};
 
 /// A path of a formula, and the facts of the field that it starts with.
 pub struct Operand<'a>(pub &'a [&'a str], pub Facts);
@@ -42,23 +13,6 @@ struct Destination {
     lists: usize,
     /// How many of its names lead to the list.
     list_at: usize,
-}
-
-impl Core {
-    pub const fn of(class: Class) -> Self {
-        if matches!(class, Class::Integer(..) | Class::Float(_)) { Self::Number } else { Self::Other }
-    }
-
-    const fn member(self, name: &str) -> Option<Outline> {
-        let Self::Record(mut members) = self else { return None };
-        while let [member, rest @ ..] = members {
-            if same(member.name, name) {
-                return Some(member.facts.outline);
-            }
-            members = rest;
-        }
-        None
-    }
 }
 
 impl Operand<'_> {
@@ -89,8 +43,8 @@ impl Operand<'_> {
         message
     }
 
-    const fn complain(&self, complaint: &str) -> Message {
-        self.write(Message::new("`"), self.0.len()).and("` ").and(complaint)
+    const fn report(&self, text: &str) -> Message {
+        self.write(Message::new("`"), self.0.len()).and("` ").and(text)
     }
 
     const fn starts_like(&self, other: &Self, mut count: usize) -> bool {
@@ -101,7 +55,7 @@ impl Operand<'_> {
     }
 }
 
-pub const fn takes_equals(facts: Facts) -> Complaint {
+pub const fn takes_equals(facts: Facts) -> Diagnostic {
     match facts.outline {
         Outline { lists: 0, core: Core::Number | Core::Unknown } => None,
         _ => Some(Message::new("`equals` needs a number: put it on the field that holds the result")),
@@ -109,34 +63,34 @@ pub const fn takes_equals(facts: Facts) -> Complaint {
 }
 
 /// An operand inside a `sum`.
-pub const fn row_operand(operand: Operand<'_>) -> Complaint {
+pub const fn row_operand(operand: Operand<'_>) -> Diagnostic {
     Some(match operand.follow() {
         Err(at) => {
             let message = operand.write(Message::new("`"), at).and("` has no field `").and(operand.0[at]);
             message.and("`: write the name that the field has in Rust")
         }
         Ok(Destination { core: Core::Record(_) | Core::Other, .. }) => {
-            operand.complain("is not a number: a formula takes integers, floats and decimals")
+            operand.report("is not a number: a formula takes integers, floats and decimals")
         }
         Ok(Destination { lists: 2.., .. }) => {
-            operand.complain("goes through two lists: give each row a field for its own sum")
+            operand.report("goes through two lists: give each row a field for its own sum")
         }
         Ok(_) => return None,
     })
 }
 
 /// An operand outside any `sum`.
-pub const fn plain_operand(operand: Operand<'_>) -> Complaint {
+pub const fn plain_operand(operand: Operand<'_>) -> Diagnostic {
     match operand.follow() {
         Ok(Destination { core: Core::Number | Core::Unknown, lists: 1, .. }) => {
-            Some(operand.write(operand.complain("is in a list: write `sum("), operand.0.len()).and(")`"))
+            Some(operand.write(operand.report("is in a list: write `sum("), operand.0.len()).and(")`"))
         }
         _ => row_operand(operand),
     }
 }
 
 /// The operands of one `sum`.
-pub const fn one_list(mut operands: &[Operand<'_>]) -> Complaint {
+pub const fn one_list(mut operands: &[Operand<'_>]) -> Diagnostic {
     let mut list: Option<(&Operand<'_>, usize)> = None;
     while let [operand, rest @ ..] = operands {
         match (operand.follow(), list) {

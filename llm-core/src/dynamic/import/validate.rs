@@ -1,35 +1,35 @@
 //! Says whether a value keeps a rule, exactly as JSON Schema does.
 
 use super::MAX_DEPTH;
-use super::graph::{At, Decimal, End, Graph, Rule, Types, canonical};
+use super::graph::{Decimal, End, Graph, NodeId, Rule, Types, canonical};
 use crate::shape::{Limit, Number};
 use serde_json::Value;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-pub struct Judge<'g> {
+pub struct Validator<'g> {
     graph: &'g Graph,
     /// How many more rules may be tried. At 0, no verdict counts.
     pub steps: usize,
     depth: usize,
 }
 
-impl<'g> Judge<'g> {
+impl<'g> Validator<'g> {
     pub fn new(graph: &'g Graph, steps: usize) -> Self {
         Self { graph, steps, depth: 0 }
     }
 
-    pub fn fits(&mut self, at: At, value: &Value) -> bool {
+    pub fn fits(&mut self, at: NodeId, value: &Value) -> bool {
         if self.depth > MAX_DEPTH {
             self.steps = 0;
         }
         self.depth += 1;
-        let fits = self.graph.nodes[at].rules.iter().all(|rule| self.keeps(rule, value));
+        let fits = self.graph.nodes[at].rules.iter().all(|rule| self.satisfies(rule, value));
         self.depth -= 1;
         fits
     }
 
-    pub fn keeps(&mut self, rule: &Rule, value: &Value) -> bool {
+    pub fn satisfies(&mut self, rule: &Rule, value: &Value) -> bool {
         self.steps = self.steps.saturating_sub(1);
         match (rule, value) {
             _ if self.steps == 0 => false,
