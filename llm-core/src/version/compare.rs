@@ -4,10 +4,7 @@ use super::Change;
 use super::Impact::{self, Breaking, Compatible, Wording};
 use crate::shape::Sum;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-
-/// A schema's keywords, with any `$ref` followed.
-type Keywords<'a> = BTreeMap<&'a str, &'a Value>;
+use std::collections::HashSet;
 
 const LOWER_BOUNDS: [&str; 5] = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
 const UPPER_BOUNDS: [&str; 5] = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
@@ -15,7 +12,7 @@ const CONDITIONS: [&str; 6] = ["pattern", "allOf", "format", "uniqueItems", "not
 
 pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
     let mut comparison =
-        Comparison { roots: [old, new], seen: BTreeSet::new(), noted: HashSet::new(), changes: Vec::new() };
+        Comparison { roots: [old, new], seen: HashSet::new(), noted: HashSet::new(), changes: Vec::new() };
     comparison.schemas(old, new, "");
     comparison.changes
 }
@@ -23,7 +20,7 @@ pub fn changes(old: &Value, new: &Value) -> Vec<Change> {
 struct Comparison<'a> {
     roots: [&'a Value; 2],
     /// Pairs already compared, by address, which ends recursion.
-    seen: BTreeSet<(*const Value, *const Value)>,
+    seen: HashSet<(*const Value, *const Value)>,
     noted: HashSet<(String, String)>,
     changes: Vec<Change>,
 }
@@ -32,7 +29,8 @@ struct Comparison<'a> {
 struct Alternative<'a> {
     /// What pairs it with its other version: the JSON type, and the tag of a variant.
     name: String,
-    keywords: Keywords<'a>,
+    /// With any `$ref` followed.
+    keywords: &'a Value,
 }
 
 impl<'a> Comparison<'a> {
@@ -84,7 +82,7 @@ impl<'a> Comparison<'a> {
         if old.name != new.name {
             self.note(path, Compatible, format!("{} widened to {}", old.name, new.name));
         }
-        let both = |key| [old.keywords.get(key).copied(), new.keywords.get(key).copied()];
+        let both = |key: &str| [old.keywords.get(key), new.keywords.get(key)];
         for key in LOWER_BOUNDS.into_iter().chain(UPPER_BOUNDS).chain(CONDITIONS) {
             match both(key) {
                 [Some(old), None] => self.note(path, Compatible, format!("{key} {old} removed")),
@@ -124,11 +122,11 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn formulas(&mut self, [old, new]: [BTreeSet<&str>; 2], path: &str) {
-        for added in new.difference(&old) {
+    fn formulas(&mut self, [old, new]: [Vec<&str>; 2], path: &str) {
+        for added in new.iter().filter(|formula| !old.contains(formula)) {
             self.note(path, Breaking, format!("must now equal {added}"));
         }
-        for removed in old.difference(&new) {
+        for removed in old.iter().filter(|formula| !new.contains(formula)) {
             self.note(path, Compatible, format!("need no longer equal {removed}"));
         }
     }
@@ -158,9 +156,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn properties(&mut self, properties: [Option<&'a Value>; 2], required: [Option<&Value>; 2], path: &str) {
-        let names: BTreeSet<&String> =
-            properties.iter().flatten().filter_map(|p| p.as_object()).flat_map(|p| p.keys()).collect();
-        for name in names {
+        let objects = properties.iter().flatten().filter_map(|all| all.as_object());
+        let mut names: Vec<String> = objects.flat_map(|all| all.keys().cloned()).collect();
+        names.sort();
+        names.dedup();
+        for name in &names {
             let path = format!("{path}.{name}");
             let [was_required, is_required] =
                 required.map(|required| items(required).iter().any(|key| key == name));
@@ -183,7 +183,7 @@ impl<'a> Comparison<'a> {
 }
 
 /// What a property must equal.
-fn formulas(schema: &Value) -> BTreeSet<&str> {
+fn formulas(schema: &Value) -> Vec<&str> {
     let schemas = [schema].into_iter().chain(items(schema.get("allOf")));
     schemas.filter_map(|schema| schema[Sum::KEYWORD].as_str()).collect()
 }
@@ -193,9 +193,9 @@ fn items(list: Option<&Value>) -> &[Value] {
 }
 
 /// The alternatives of a schema, and its wording.
-fn spread<'a>(schema: &'a Value, root: &'a Value) -> (Vec<Alternative<'a>>, BTreeSet<String>) {
+fn spread<'a>(schema: &'a Value, root: &'a Value) -> (Vec<Alternative<'a>>, HashSet<String>) {
     let mut found = Vec::new();
-    let mut words = BTreeSet::new();
+    let mut words = HashSet::new();
     alternatives(schema, root, &mut Vec::new(), &mut found, &mut words);
     (found, words)
 }
@@ -206,7 +206,7 @@ fn alternatives<'a>(
     root: &'a Value,
     followed: &mut Vec<&'a str>,
     found: &mut Vec<Alternative<'a>>,
-    words: &mut BTreeSet<String>,
+    words: &mut HashSet<String>,
 ) {
     words.extend(schema["description"].as_str().into_iter().flat_map(str::lines).map(String::from));
     words.extend(items(schema.get("examples")).iter().map(Value::to_string));
@@ -220,11 +220,9 @@ fn alternatives<'a>(
     } else if let Some(choices) = schema["anyOf"].as_array() {
         choices.iter().for_each(|choice| alternatives(choice, root, followed, found, words));
     } else if *schema != false {
-        let keywords: Keywords<'_> =
-            schema.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value)).collect();
         let types = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
         for ty in types.iter().map(|ty| ty.as_str().unwrap_or("any value")) {
-            let keywords = if ty == "null" { Keywords::new() } else { keywords.clone() };
+            let keywords = if ty == "null" { &Value::Null } else { schema };
             found.push(Alternative {
                 name: format!("{ty}{}", if ty == "object" { tag(schema) } else { String::new() }),
                 keywords,

@@ -4,7 +4,7 @@ use super::formats::Format;
 use super::pattern::Pattern;
 use crate::shape::{Basis, Limit};
 use serde_json::Value;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// A position in a [`Graph`].
@@ -80,7 +80,7 @@ pub struct Values {
 
 pub struct Members {
     pub order: Vec<String>,
-    pub named: BTreeMap<String, NodeId>,
+    pub named: HashMap<String, NodeId>,
     pub patterned: Vec<(Arc<Pattern>, NodeId)>,
     pub rest: Option<NodeId>,
 }

@@ -98,16 +98,17 @@ impl<T: Operand> Evaluator<T> {
 
     /// A product is printed like its largest factor: the others are counts and rates.
     fn factors(&mut self, factors: &[Formula], row: Option<T>) -> Outcome<Amount> {
-        let mut amounts = Vec::with_capacity(factors.len());
-        for factor in factors {
-            amounts.push(self.amount(factor, row)?.ok_or(Unknown)?);
+        let (first, others) = factors.split_first().ok_or(Unknown)?;
+        let mut largest = self.amount(first, row)?.ok_or(Unknown)?;
+        let mut product = largest.value.clone();
+        for factor in others {
+            let factor = self.amount(factor, row)?.ok_or(Unknown)?;
+            product = product.times(&factor.value).ok_or(Unknown)?;
+            if factor.value.compare_magnitude(&largest.value).is_gt() {
+                largest = factor;
+            }
         }
-        amounts.sort_by(|one, other| one.value.compare_magnitude(&other.value));
-        let mut product = amounts.pop().ok_or(Unknown)?;
-        for factor in amounts {
-            product.value = product.value.times(&factor.value).ok_or(Unknown)?;
-        }
-        Ok(Some(product))
+        Ok(Some(Amount { value: product, places: largest.places }))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::dynamic::import::vocabulary::{REFUSED, is_among};
 use crate::dynamic::import::{Result, formats};
 use crate::json::Json;
 use crate::shape::{Limit, Number};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 impl<'j> SchemaParser<'j> {
@@ -130,7 +130,7 @@ impl<'j> SchemaParser<'j> {
 
     fn members(&mut self, schema: &Location<'j>, rules: &mut Vec<Rule>) -> Result<()> {
         let mut order = Vec::new();
-        let mut named = BTreeMap::new();
+        let mut named = HashMap::new();
         let mut patterned = Vec::new();
         let properties = schema.at("properties");
         let patterns = schema.at("patternProperties");
