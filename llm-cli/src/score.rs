@@ -27,7 +27,7 @@ struct Label {
 
 pub fn run(Arguments { results, samples }: Arguments) -> Result<()> {
     let mut labels = labels(&samples)?;
-    let mut score = Score::default();
+    let mut score = None;
     let mut failed = 0;
     let mut unlabelled = 0;
     let mut other_text = 0;
@@ -43,10 +43,11 @@ pub fn run(Arguments { results, samples }: Arguments) -> Result<()> {
         let texts = label.fingerprint.as_ref().zip(record.text.as_deref());
         other_text += usize::from(texts.is_some_and(|(label, text)| *label != fingerprint(text)));
         failed += usize::from(record.value.is_none());
+        let score = score.get_or_insert_with(|| typed_score(record.schema.as_ref()));
         score.add(&label.value, record.value.as_ref().unwrap_or(&Value::Null));
     }
     let absent: Vec<_> = labels.values().filter(|label| !label.has_result).collect();
-    ensure!(absent.len() < labels.len(), "no result has the id of a sample");
+    let mut score = score.context("no result has the id of a sample")?;
     absent.iter().for_each(|label| score.add(&label.value, &Value::Null));
     if other_text > 0 {
         eprintln!("warning: {other_text} of the samples have another text than the result with their id");
@@ -57,6 +58,12 @@ pub fn run(Arguments { results, samples }: Arguments) -> Result<()> {
         labels.len(),
         absent.len()
     )?)
+}
+
+/// The schema tells a text such as `1.10` from a number. Results of format 1 have none.
+fn typed_score(schema: Option<&Value>) -> Score {
+    let ty = schema.and_then(|schema| schema.to_string().parse().ok());
+    ty.as_ref().map_or_else(Score::default, Score::of)
 }
 
 fn labels(path: &Path) -> Result<HashMap<String, Label>> {

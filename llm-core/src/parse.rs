@@ -2,7 +2,9 @@
 
 use crate::shape::Shape;
 use crate::tape::Text;
-use crate::{ParseError, ParseOptions, Parsed, evidence, repair};
+use crate::answer::Answer;
+use crate::search::Haystack;
+use crate::{ParseError, ParseOptions, Parsed, repair, verbatim};
 use serde::de::DeserializeOwned;
 
 pub fn parse<T: DeserializeOwned>(
@@ -11,7 +13,7 @@ pub fn parse<T: DeserializeOwned>(
     options: &ParseOptions<'_>,
 ) -> Result<Parsed<T>, ParseError> {
     let parsed = match options.source {
-        Some(source) => evidence::parse_verbatim(shape, reply, options, source)?,
+        Some(source) => with_source(shape, reply, options, source)?,
         // With no input to search, serde reads the tape as it is.
         None => {
             let mut text = Text::new(reply);
@@ -22,4 +24,24 @@ pub fn parse<T: DeserializeOwned>(
     };
     parsed.repairs.trace();
     Ok(parsed)
+}
+
+fn with_source<T: DeserializeOwned>(
+    shape: &Shape,
+    reply: &str,
+    options: &ParseOptions<'_>,
+    source: &str,
+) -> Result<Parsed<T>, ParseError> {
+    let mut answer = Answer::read(shape, reply, options)?;
+    let source = Haystack::new(source);
+    verbatim::respell(&mut answer, &source, options.level);
+    let faults = verbatim::check(&mut answer, &source);
+    if let Some(error) = repair::with_faults(answer.faults.take(), faults) {
+        return Err(error.shortened());
+    }
+    if answer.repairs.level() > options.level {
+        return Err(ParseError::beyond(options.level, &answer.repairs));
+    }
+    let value = answer.validate(shape).map_err(ParseError::shortened)?.build()?;
+    Ok(Parsed { value, repairs: answer.repairs })
 }

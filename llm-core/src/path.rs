@@ -50,11 +50,13 @@ impl Path {
         rest == Some("")
     }
 
-    pub(crate) fn child(&self, segment: Segment) -> Self {
+    /// The path one step further.
+    pub fn child(&self, segment: Segment) -> Self {
         Self(Some(Arc::new((self.clone(), segment))))
     }
 
-    pub(crate) fn last(&self) -> Option<&Segment> {
+    /// The last step. The root has none.
+    pub fn last(&self) -> Option<&Segment> {
         self.0.as_ref().map(|link| &link.1)
     }
 

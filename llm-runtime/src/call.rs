@@ -1,11 +1,11 @@
 use crate::conversation::{Task, Tool, View};
-use crate::evidence::Settled;
-use crate::layers::{self, Job, PieceSize, Tier};
+use crate::layers::{self, Decided, Job, PieceSize, Tier};
 use crate::lesson::Lesson;
 use crate::model::{Media, Message, ModelError};
-use crate::{DynamicType, Error, Extraction, LlmOutput, ParseError};
+use crate::{DynamicType, Error, Extraction, LlmOutput};
 use futures_util::future::BoxFuture;
-use llm_core::internal::Answer;
+use llm_core::__private::refusal;
+use llm_evidence::{Decision, Failure};
 use std::sync::Arc;
 
 /// One extraction. Add to it, then await it, [stream](Self::stream) it or [block](Self::blocking) on it.
@@ -137,14 +137,14 @@ impl<T: LlmOutput + Send> Extract<T> {
     }
 
     /// The only part of an extraction that knows `T`.
-    pub(crate) async fn run(self, view: Option<&mut dyn View>) -> Result<(Extraction<T>, Answer), Error> {
+    pub(crate) async fn run(self, view: Option<&mut dyn View>) -> Result<(Extraction<T>, Decided), Error> {
         if let Some(lesson) = &self.job.task.lesson {
             lesson.check(&self.job.task.ty, &self.tiers[0].settings.model_name)?;
         }
         let mut value = None;
-        let mut build = |settled: &Settled| {
-            let built: T = settled.answer.build(&self.job.task.ty)?;
-            self.validators.iter().try_for_each(|check| check(&built)).map_err(ParseError::refused)?;
+        let mut build = |decision: &Decision| {
+            let built: T = decision.build()?;
+            self.validators.iter().try_for_each(|check| check(&built)).map_err(|why| Failure::Invalid(refusal(why)))?;
             value = Some(built);
             Ok(())
         };

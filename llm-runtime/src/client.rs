@@ -18,7 +18,7 @@ impl Client {
     pub fn new(model: impl Model) -> Self {
         let tier = Tier {
             settings: Settings::new(model),
-            escalates: false,
+            escalates_to: None,
             #[cfg(feature = "cache")]
             cache: None,
         };
@@ -56,7 +56,7 @@ impl Client {
     /// [`learn`](Self::learn) for a type that is known only at run time.
     pub fn learn_as(&self, ty: &DynamicType, samples: impl IntoIterator<Item = Sample>) -> Learn {
         Learn::new(
-            Self { tiers: Arc::new(self.tiers[..1].into()) },
+            Self { tiers: Arc::new(vec![Tier { escalates_to: None, ..self.tiers[0].clone() }]) },
             ty.clone(),
             samples.into_iter().collect(),
         )
@@ -137,7 +137,7 @@ impl Client {
     }
 
     /// Another client to try when this one fails, unless its model refused or ran out of tool rounds, or code panicked.
-    /// It takes over the results of tools that have run.
+    /// It takes over the results of tools that have run. Each further one is tried after those before it.
     pub fn fallback(self, client: Client) -> Self {
         self.followed_by(client, false)
     }
@@ -156,8 +156,11 @@ impl Client {
     }
 
     fn followed_by(self, next: Client, escalates: bool) -> Self {
-        let own = Tier { escalates, ..self.tiers[0].clone() };
-        Self { tiers: Arc::new([own].into_iter().chain(next.tiers.iter().cloned()).collect()) }
+        let first_new = self.tiers.len();
+        let own = self.tiers.iter().map(|tier| (tier, tier.escalates_to.or(escalates.then_some(first_new))));
+        let new = next.tiers.iter().map(|tier| (tier, tier.escalates_to.map(|at| first_new + at)));
+        let tiers = own.chain(new).map(|(tier, escalates_to)| Tier { escalates_to, ..tier.clone() });
+        Self { tiers: Arc::new(tiers.collect()) }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {

@@ -166,14 +166,25 @@ impl Serialize for Cause {
     }
 }
 
-impl<T> Extraction<T> {
+impl Extraction<()> {
     /// One that has asked nothing yet.
-    pub(crate) fn of(value: T) -> Self {
-        let (evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache) =
-            Default::default();
-        Self { value, evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache }
+    pub(crate) fn empty() -> Self {
+        Self {
+            value: (),
+            evidence: Vec::new(),
+            withheld: Vec::new(),
+            model: String::new(),
+            reply: String::new(),
+            repairs: Repairs::default(),
+            attempts: Vec::new(),
+            usage: Usage::default(),
+            tool_results: Vec::new(),
+            cache: CacheUse::Off,
+        }
     }
+}
 
+impl<T> Extraction<T> {
     /// The same extraction with another value, and the value that it had.
     pub(crate) fn with_value<New>(self, new: New) -> (Extraction<New>, T) {
         let Self { value, evidence, withheld, model, reply, repairs, attempts, usage, tool_results, cache } =

@@ -45,6 +45,11 @@ impl Session {
     pub async fn run(self, concurrency: usize, heartbeat: Duration, stop: impl Future<Output = ()>) -> Halt {
         let name = uuid::Uuid::new_v4().to_string();
         let mut store = self.store.clone();
+        match store.confirm_task(&self.settings, &self.task.fingerprint).await {
+            Ok(true) => {}
+            Ok(false) => return Halt::NewTask,
+            Err(error) => return Halt::Redis(error),
+        }
         let (sender, mut halts) = mpsc::unbounded_channel();
         let worker = WorkerBuilder::new(name.clone())
             .backend(store.jobs(concurrency, heartbeat).with_codec(AsBytes))
@@ -101,7 +106,7 @@ impl Session {
             input.id = serde_json::value::to_raw_value(id.as_deref().unwrap_or(job_id)).ok();
         }
         let id = input.id.as_deref().map(id_text).unwrap_or_default();
-        if self.store.task().await.map_err(Halt::Redis)?.as_deref() != Some(&self.settings) {
+        if !self.store.has_task(&self.task).await.map_err(Halt::Redis)? {
             return Err(Halt::NewTask);
         }
         if !self.store.is_wanted(&id, job_id).await.map_err(Halt::Redis)? {

@@ -52,12 +52,30 @@ impl Store {
         Ok(self.redis.get(self.key("task")).await?)
     }
 
+    /// Whether the queue has these settings. If so, it notes their fingerprint for [`has_task`](Self::has_task).
+    pub async fn confirm_task(&mut self, settings: &str, fingerprint: &str) -> Result<bool> {
+        const CONFIRM: &str = "
+            local task, noted = unpack(KEYS)
+            local settings, fingerprint = unpack(ARGV)
+            if redis.call('get', task) ~= settings then return 0 end
+            redis.call('set', noted, fingerprint)
+            return 1";
+        let keys = ["task", "fingerprint"].map(|name| self.key(name));
+        Ok(Script::new(CONFIRM).key(&keys).arg(&[settings, fingerprint]).invoke_async(&mut self.redis).await?)
+    }
+
+    /// Whether the queue still has a task that was confirmed. Its settings, which may hold a lesson, stay in Redis.
+    pub async fn has_task(&mut self, task: &Task) -> Result<bool> {
+        let noted: Option<String> = self.redis.get(self.key("fingerprint")).await?;
+        Ok(noted.as_ref() == Some(&task.fingerprint))
+    }
+
     /// Fails if the queue has another.
     pub async fn set_task(&mut self, task: &Task) -> Result<()> {
         let settings = serde_json::to_string(&task.settings)?;
         let () = self.redis.set_nx(self.key("task"), &settings).await?;
         ensure!(
-            self.task().await? == Some(settings),
+            self.confirm_task(&settings, &task.fingerprint).await?,
             "the queue `{}` has another schema or other settings: name a new one with --queue",
             self.queue
         );

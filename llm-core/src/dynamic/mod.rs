@@ -2,9 +2,11 @@
 
 mod choices;
 mod import;
+mod relax;
 
 pub use choices::ChoicesError;
 pub use import::{ImportError, ImportErrorKind};
+pub use relax::for_pieces;
 
 use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Asking, Askings, Schema, SchemaError};

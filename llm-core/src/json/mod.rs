@@ -29,7 +29,7 @@ pub struct Object(pub Vec<(Cow<'static, str>, Json)>);
 #[macro_export]
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
-        $crate::internal::Object(vec![$(($key.into(), $crate::internal::Json::from($value))),*])
+        $crate::__private::Object(vec![$(($key.into(), $crate::__private::Json::from($value))),*])
     };
 }
 pub(crate) use crate::object;

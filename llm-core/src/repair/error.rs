@@ -127,17 +127,8 @@ impl ParseError {
         Self { kind, faults: vec![fault], unlisted: 0 }
     }
 
-    /// The error for a value that a caller's own check refuses.
-    #[doc(hidden)]
-    pub fn refused(why: String) -> Self {
-        let found = format!("this fault: {why}");
-        let fault = Fault::new(FaultKind::Constraint, Path::default(), "a valid answer", found);
-        Self::of(ParseErrorKind::Invalid, fault)
-    }
-
     /// With no more faults than a person or a model can take in.
-    #[doc(hidden)]
-    pub fn shortened(mut self) -> Self {
+    pub(crate) fn shortened(mut self) -> Self {
         self.unlisted += self.faults.drain(self.faults.len().min(Self::MAX_FAULTS)..).count();
         self
     }
@@ -159,8 +150,22 @@ impl ParseError {
     }
 }
 
+/// The error for a value that a caller's own check refuses.
+pub fn refusal(why: String) -> ParseError {
+    let found = format!("this fault: {why}");
+    let fault = Fault::new(FaultKind::Constraint, Path::default(), "a valid answer", found);
+    ParseError::of(ParseErrorKind::Invalid, fault)
+}
+
+/// An error with more faults, if there are any at all.
+pub fn with_faults(error: Option<ParseError>, more: Vec<Fault>) -> Option<ParseError> {
+    let mut error = error.unwrap_or(ParseError { kind: ParseErrorKind::Invalid, faults: Vec::new(), unlisted: 0 });
+    error.faults.extend(more);
+    (!error.faults.is_empty()).then_some(error)
+}
+
 /// At most about `max` bytes of `text`.
-pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
+pub fn clip(text: &str, max: usize) -> Cow<'_, str> {
     let kept = &text[..text.floor_char_boundary(max)];
     if text.len() <= max { text.into() } else { format!("{kept}…").into() }
 }

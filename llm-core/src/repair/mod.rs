@@ -16,9 +16,10 @@ pub(crate) mod stream;
 mod syntax;
 mod trail;
 
-pub(crate) use conform::says_nothing;
+pub use conform::says_nothing;
 pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
-pub(crate) use error::{clip, quote};
+pub(crate) use error::quote;
+pub use error::{clip, refusal, with_faults};
 pub use kind::RepairKind;
 pub use options::{ParseOptions, RepairLevel};
 pub use repairs::{Repair, Repairs};

@@ -157,8 +157,7 @@ impl Repairs {
     }
 
     /// Adds those of a later reply.
-    #[doc(hidden)]
-    pub fn append(&mut self, later: &Self) {
+    pub(crate) fn append(&mut self, later: &Self) {
         self.packed.extend_from_slice(&later.packed);
         self.count += later.count;
         self.level = self.level.max(later.level);
@@ -176,8 +175,7 @@ impl Repairs {
 
     /// Reports each kind and path, with `*` for keys that the model chose.
     #[inline]
-    #[doc(hidden)]
-    pub fn trace(&self) {
+    pub(crate) fn trace(&self) {
         if !self.is_empty() && tracing::enabled!(target: "llm_runtime::repair", tracing::Level::DEBUG) {
             for (_, repair) in self.unpack(true) {
                 tracing::debug!(target: "llm_runtime::repair", kind = repair.kind.as_str(), path = repair.path, "repaired");

@@ -39,7 +39,7 @@ pub(crate) use record::{Presence, Struct};
 pub(crate) use rules::{Rejection, Rules};
 pub(crate) use sum::{Declaration, Naming, Sums};
 pub use sum::{Figures, Operand, Sum, sums};
-pub(crate) use temporal::Temporal;
+pub use temporal::Temporal;
 pub(crate) use variants::Enum;
 pub use variants::{Tagging, Variant};
 

@@ -2,7 +2,8 @@ use super::Shape;
 
 /// The kinds of text that hold a date or a time, always in ISO 8601.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Temporal {
+pub enum Temporal {
+    /// A day of the calendar.
     Date,
     /// A time of day.
     Time,

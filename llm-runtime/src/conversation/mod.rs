@@ -1,26 +1,26 @@
 //! One extraction on one model. A reply travels one way, and is read once:
 //!
 //! ```text
-//! task -> step -> request -> reply -> answer -> evidence -> verdict -> next step, or the value
+//! task -> step -> request -> reply -> candidates -> decision -> next step, or the value
 //! ```
 //!
 //! Only `run` and what it calls wait for anything. Nothing here knows the layers, or the user's type.
 
-mod judge;
 mod pace;
 mod prompt;
 mod repetition;
 mod request;
 mod run;
 mod settings;
+mod state;
 mod step;
 mod task;
 mod tool;
 mod transport;
 
-pub use judge::{Accepted, Build};
+pub use state::{Accepted, Build};
 #[cfg(feature = "cache")]
-pub use judge::{Conversation, Turn};
+pub use state::{Conversation, Turn};
 pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;

@@ -4,14 +4,16 @@ use super::prompt::{self, FormSource};
 use super::settings::Settings;
 use super::step::{Position, Step};
 use super::task::Task;
-use crate::evidence::SecondLook;
+use llm_evidence::lesson::examples_for;
+use llm_evidence::readers::SecondLook;
 use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
-use llm_core::internal::{Asking, asking};
+use llm_core::__private::{Asking, asking};
 use std::borrow::Cow;
 
 /// What all requests of one conversation start from.
+#[derive(Clone)]
 pub struct Frame {
     /// The first request. Rounds of tool calls are added to its messages.
     pub opening: Request,
@@ -52,7 +54,7 @@ impl Frame {
             (_, Mode::Schema) if is_enforced && info.shows_schema => FormSource::Schema,
             _ => FormSource::Listing(&asking.listing),
         };
-        let learned = task.lesson.iter().flat_map(|lesson| lesson.examples_for(&task.text));
+        let learned = task.lesson.iter().flat_map(|lesson| examples_for(lesson, &task.text));
         let own = task.examples.iter().map(|(input, answer)| (input, answer));
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(answer.clone()))]
@@ -114,7 +116,7 @@ impl Frame {
     fn ask_for_quotations(&self, request: &mut Request, look: &SecondLook) {
         let asking = asking(&look.form, self.dialect);
         let schema = asking.exact.clone().ok();
-        request.logprobs &= look.may_replace;
+        request.logprobs &= look.may_replace();
         if let (ToolChoice::Answer(name), Some(schema)) = (&request.tool_choice, &schema) {
             request
                 .tools

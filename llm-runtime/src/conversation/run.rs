@@ -1,6 +1,6 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
-use super::judge::{Accepted, Build, Conversation};
+use super::state::{Accepted, Build, Conversation};
 use super::repetition::Repetition;
 use super::settings::Settings;
 use super::step::Verdict;
@@ -40,13 +40,13 @@ impl Run<'_> {
         Ok(conversation)
     }
 
-    pub async fn converse(&mut self, mut conversation: Conversation<'_>) -> Result<Accepted, Cause> {
+    pub async fn converse(&mut self, conversation: &mut Conversation<'_>) -> Result<Accepted, Cause> {
         let settings = conversation.settings;
         loop {
             let request = conversation.request();
             let options = conversation.options();
             let view = self.view.as_deref_mut().filter(|_| !conversation.is_second_look());
-            let view = view.map(|view| (view as &mut dyn View, &options, repetition(&conversation)));
+            let view = view.map(|view| (view as &mut dyn View, &options, repetition(conversation)));
             let reply = match transport::send(settings, request, view, &mut self.log, &self.clock).await {
                 Ok(reply) => reply,
                 // What is supported stands without a second look. No turns are kept, so no cache repeats the loss.
@@ -66,7 +66,7 @@ impl Run<'_> {
                     self.log.close(settings.model.info(), None);
                     return Ok(accepted);
                 }
-                Err(Verdict::CutOff { .. }) if is_loop(&conversation, &reply) => Verdict::Looped,
+                Err(Verdict::CutOff { .. }) if is_loop(conversation, &reply) => Verdict::Looped,
                 Err(verdict) => verdict,
             };
             let calls_tools = matches!(verdict, Verdict::CallsTools);
@@ -75,7 +75,7 @@ impl Run<'_> {
             self.log.close(settings.model.info(), advanced.clone().err().or(cause));
             advanced?;
             if calls_tools {
-                let (calls, results) = run_tools(&conversation, reply).await;
+                let (calls, results) = run_tools(conversation, reply).await;
                 self.rounds.push((calls.clone(), results.clone()));
                 conversation.add_round(calls, results);
             }
@@ -97,7 +97,7 @@ async fn run_tools(conversation: &Conversation<'_>, reply: Reply) -> (Message, V
     let dialect = conversation.settings.model.info().dialect;
     let options = ParseOptions { dialect, source: conversation.source(), ..conversation.options() };
     let calls: Vec<_> =
-        tool_calls.iter().map(|call| tool::run(&conversation.task.tools, call, &options)).collect();
+        tool_calls.iter().map(|call| tool::run(conversation.task.tools, call, &options)).collect();
     let results = stream::iter(calls).buffered(PARALLEL_TOOLS).collect().await;
     (Message::Assistant { text, tool_calls, echo }, results)
 }

@@ -1,7 +1,8 @@
 //! The steps of a conversation, and which follows which.
 
 use super::settings::Settings;
-use crate::evidence::{NotStated, SecondLook};
+use llm_evidence::NotStated;
+use llm_evidence::readers::SecondLook;
 use crate::{Cause, ParseError};
 
 /// What the model is asked next.

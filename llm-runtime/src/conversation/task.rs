@@ -1,7 +1,8 @@
 use super::settings::Settings;
 use super::tool::Tool;
 use crate::DynamicType;
-use crate::evidence::{Bar, Input, Source};
+use llm_evidence::lesson::{self, Lesson};
+use llm_evidence::{Input, Job, Policy, Source};
 use crate::model::{Media, Message};
 
 /// What is asked, whichever model answers.
@@ -19,11 +20,13 @@ pub struct Task {
     pub history: Vec<Message>,
     /// Inputs, each with its answer as JSON.
     pub examples: Vec<(String, serde_json::Value)>,
-    pub lesson: Option<crate::lesson::Lesson>,
+    pub lesson: Option<Lesson>,
     pub tools: Vec<Tool>,
     pub min_confidence: Option<f32>,
     /// The text is one piece of a longer one, so it need not state what the type requires.
     pub is_piece: bool,
+    /// The text is a sample for a lesson, whose candidates are wanted even if they lack a field.
+    pub is_trial: bool,
 }
 
 impl Task {
@@ -41,13 +44,21 @@ impl Task {
             tools: Vec::new(),
             min_confidence: None,
             is_piece: false,
+            is_trial: false,
         }
     }
 
-    /// What the values of one model must reach.
-    pub fn bar(&self, settings: &Settings) -> Bar<'_> {
-        let learned = self.lesson.as_ref().map(|lesson| lesson.bar(&settings.model_name));
-        learned.unwrap_or_default().raised_to(self.min_confidence.or(settings.min_confidence))
+    /// How the values of one model are decided.
+    pub fn policy(&self, settings: &Settings) -> Policy {
+        let learned = self.lesson.as_ref().map(|own| lesson::policy(own, &settings.model_name)).unwrap_or_default();
+        let is_extraction = self.instructions.is_empty();
+        let policy = Policy {
+            job: if is_extraction { Job::Extract } else { Job::Instructed },
+            is_partial: self.is_piece || self.is_trial,
+            tagger_adds: learned.tagger_adds && is_extraction && !self.is_piece,
+            ..learned
+        };
+        policy.at_least(self.min_confidence.or(settings.min_confidence))
     }
 
     /// What values may come from. Examples, instructions and the model's own turns are no part of it.

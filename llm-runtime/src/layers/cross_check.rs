@@ -33,7 +33,7 @@ pub async fn cross_check<T: LlmOutput + Serialize + Send>(
         (first, second) => return CrossCheck::Failed([first, second]),
     };
     let paths = match extractions.each_ref().map(|extraction| serde_json::to_value(&extraction.value)) {
-        [Ok(first), Ok(second)] => llm_core::internal::differences(&ty, [&first, &second], ignore),
+        [Ok(first), Ok(second)] => llm_evidence::equality::differences(&ty, [&first, &second], ignore),
         // What cannot be written as JSON cannot be shown to agree.
         _ => vec![String::new()],
     };

@@ -5,7 +5,9 @@ use crate::conversation::{Accepted, Build, Run, Settings, Task, View};
 use crate::outcome::Log;
 use crate::{CacheUse, Cause, Error, Extraction, telemetry};
 use futures_util::FutureExt;
-use llm_core::internal::Answer;
+use llm_core::__private::trace_repairs;
+use llm_evidence::lesson::Answered;
+use llm_evidence::{Decision, Policy};
 use std::{any::Any, panic::AssertUnwindSafe, pin::pin, sync::Arc};
 use tokio::time::Instant;
 use tracing::Instrument;
@@ -14,13 +16,20 @@ use tracing::Instrument;
 #[derive(Clone)]
 pub struct Tier {
     pub settings: Settings,
-    /// A result with any doubt goes on to the next model too.
-    pub escalates: bool,
+    /// The position of the model that takes a result with any doubt. A failure goes to the next one.
+    pub escalates_to: Option<usize>,
     #[cfg(feature = "cache")]
     pub cache: Option<super::Cache>,
 }
 
 type Heard = (Accepted, CacheUse);
+
+/// A decision, and what it was made from.
+pub struct Decided {
+    pub decision: Decision,
+    pub answered: Answered,
+    pub policy: Policy,
+}
 
 /// A task, with what the layers need to know of it.
 pub struct Job {
@@ -39,13 +48,13 @@ impl Job {
     }
 }
 
-/// The value is left with `build`, so the extraction holds the answer that it was built from.
+/// The value is left with `build`, so the extraction holds the decision that it was built from.
 pub async fn extract<'r>(
     tiers: &[Tier],
     job: &Job,
     view: Option<&'r mut dyn View>,
     build: Build<'r>,
-) -> Result<Extraction<Answer>, Error> {
+) -> Result<Extraction<Decided>, Error> {
     let span = telemetry::extraction_span(job.task.type_name);
     let started = Instant::now();
     let mut run = Run { log: Log::default(), clock: Default::default(), rounds: Vec::new(), view, build };
@@ -53,20 +62,16 @@ pub async fn extract<'r>(
     let attempts = run.log.attempts;
     let usage = attempts.iter().map(|attempt| attempt.usage).sum();
     let result = match result {
-        Ok(((Accepted { settled, reply, tool_results, .. }, cache), tier)) => {
-            let mut value = settled.answer;
-            let evidence = settled.evidence;
-            let withheld = settled.withheld;
-            value.repairs.trace();
-            let repairs = std::mem::take(&mut value.repairs);
-            let model = tier.settings.model_name.clone();
+        Ok(((accepted, cache), tier)) => {
+            let Accepted { mut decision, candidates, policy, reply, tool_results, .. } = accepted;
+            trace_repairs(&decision.answer.repairs);
             Ok(Extraction {
-                value,
-                evidence,
-                withheld,
-                model,
+                evidence: std::mem::take(&mut decision.evidence),
+                withheld: std::mem::take(&mut decision.withheld),
+                repairs: std::mem::take(&mut decision.answer.repairs),
+                value: Decided { decision, answered: Answered::Whole(candidates), policy },
+                model: tier.settings.model_name.clone(),
                 reply,
-                repairs,
                 attempts,
                 usage,
                 tool_results,
@@ -80,35 +85,40 @@ pub async fn extract<'r>(
 }
 
 /// A client has at least one model.
-async fn ask_in_turn<'t>(
-    mut tiers: &'t [Tier],
-    job: &Job,
-    run: &mut Run<'_>,
-) -> Result<(Heard, &'t Tier), Cause> {
+async fn ask_in_turn<'t>(tiers: &'t [Tier], job: &Job, run: &mut Run<'_>) -> Result<(Heard, &'t Tier), Cause> {
     job.mistake.clone().map_or(Ok(()), Err)?;
     let mut doubted = None;
+    let mut at = 0;
     loop {
-        let tier = &tiers[0];
-        let clock = Arc::<Clock>::default();
-        tiers = &tiers[1..];
-        run.clock = clock.clone();
-        // After a panic only the log is read.
-        let ended = clock
-            .run(tier.settings.timeout, pin!(AssertUnwindSafe(ask(tier, job, run)).catch_unwind()))
-            .await;
-        let ended = ended.unwrap_or(Ok(Err(Cause::Timeout(tier.settings.timeout))));
-        let mut result = ended.unwrap_or_else(|panic| Err(panicked(&*panic)));
-        run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
-        let goes_on = match &mut result {
-            Ok((accepted, _)) => tier.escalates && accepted.settled.has_doubt(),
-            Err(cause) => !matches!(cause, Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_)),
-        };
-        let result = result.map(|heard| (heard, tier));
-        if !goes_on || tiers.is_empty() {
-            return result.or_else(|cause| doubted.filter(|_| cause.is_unanswered()).ok_or(cause));
+        let tier = &tiers[at];
+        match (ask_in_time(tier, job, run).await, tier.escalates_to) {
+            (Ok(heard), Some(stronger)) if heard.0.decision.is_doubtful => {
+                doubted = Some((heard, tier));
+                at = stronger;
+            }
+            (Ok(heard), _) => return Ok((heard, tier)),
+            (Err(cause), _) if at + 1 < tiers.len() && may_fall_back(&cause) => at += 1,
+            (Err(cause), _) => return doubted.filter(|_| cause.is_unanswered()).ok_or(cause),
         }
-        doubted = result.ok().or(doubted);
     }
+}
+
+fn may_fall_back(cause: &Cause) -> bool {
+    !matches!(cause, Cause::Refused(_) | Cause::ToolRounds(_) | Cause::Panicked(_))
+}
+
+async fn ask_in_time(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<Heard, Cause> {
+    let clock = Arc::<Clock>::default();
+    run.clock = clock.clone();
+    let limit = tier.settings.timeout;
+    // After a panic only the log is read.
+    let result = match clock.run(limit, pin!(AssertUnwindSafe(ask(tier, job, run)).catch_unwind())).await {
+        Some(Ok(result)) => result,
+        Some(Err(panic)) => Err(panicked(&*panic)),
+        None => Err(Cause::Timeout(limit)),
+    };
+    run.log.close(tier.settings.model.info(), result.as_ref().err().cloned());
+    result
 }
 
 pub fn panicked(payload: &(dyn Any + Send)) -> Cause {
@@ -121,6 +131,6 @@ async fn ask(tier: &Tier, job: &Job, run: &mut Run<'_>) -> Result<Heard, Cause> 
     if let Some(cache) = &tier.cache {
         return Box::pin(cache.answer(run, &tier.settings, &job.task, job.cache_scope.as_deref())).await;
     }
-    let conversation = run.open(&tier.settings, &job.task)?;
-    Ok((run.converse(conversation).await?, CacheUse::Off))
+    let mut conversation = run.open(&tier.settings, &job.task)?;
+    Ok((run.converse(&mut conversation).await?, CacheUse::Off))
 }

@@ -1,6 +1,6 @@
-//! Tries a model on labelled samples. `llm_core` chooses the examples and works out the calibration.
+//! Tries a model on labelled samples. `llm_evidence` chooses the examples and works out the calibration.
 
-use crate::lesson::{Course, Lesson, Sample};
+use llm_evidence::lesson::{Lesson, Sample, Trainer};
 use crate::{Client, DynamicType, Error};
 use futures_util::{StreamExt, future::BoxFuture, stream};
 
@@ -20,7 +20,7 @@ pub struct Learn {
 
 impl Learn {
     pub(crate) fn new(client: Client, ty: DynamicType, samples: Vec<Sample>) -> Self {
-        let example_tokens = Course::EXAMPLE_TOKENS;
+        let example_tokens = Trainer::EXAMPLE_TOKENS;
         let progress = Box::new(|_, _| ());
         Self { client, ty, samples, hint: String::new(), precision: None, example_tokens, progress }
     }
@@ -58,14 +58,13 @@ impl IntoFuture for Learn {
     fn into_future(self) -> Self::IntoFuture {
         let Self { client, ty, samples, hint, precision, example_tokens, mut progress } = self;
         Box::pin(async move {
-            let course = Course::new(&ty, samples, [client.model().into(), hint], example_tokens, precision)?;
-            let trials = course.trials();
+            let trainer = Trainer::new(&ty, samples, client.model().into(), hint, example_tokens, precision)?;
+            let trials = trainer.trials();
             let mut answers = Vec::new();
             let call = |index: usize| {
                 let (at, text, lesson) = &trials[index];
                 let mut call = client.extract_as(&ty, *text).lesson(lesson).min_confidence(0.0).in_pieces();
-                // The answer is wanted as the model gave it, also if it lacks a field.
-                call.job.task.is_piece = true;
+                call.job.task.is_trial = true;
                 async move { (*at, super::extract(&call.tiers, &call.job, None, &mut |_| Ok(())).await) }
             };
             let mut results = stream::iter(0..trials.len()).map(call).buffer_unordered(AT_ONCE);
@@ -73,11 +72,11 @@ impl IntoFuture for Learn {
                 answers.push(match result {
                     // An outage says nothing of how well the model reads.
                     Err(error) if error.cause.is_unanswered() => return Err(error),
-                    result => (at, result.ok().map(|done| done.value)),
+                    result => (at, result.ok().map(|done| done.value.answered)),
                 });
                 progress(answers.len(), trials.len());
             }
-            Ok(course.finish(answers))
+            Ok(trainer.finish(answers))
         })
     }
 }

@@ -13,7 +13,7 @@ pub use batch::batch;
 #[cfg(feature = "cache")]
 pub use cache::Cache;
 pub use cross_check::{CrossCheck, cross_check};
-pub(crate) use fallback::{Job, Tier};
+pub(crate) use fallback::{Decided, Job, Tier};
 pub use learn::Learn;
 pub(crate) use pieces::{PieceSize, extract};
 pub use stream::Event;

@@ -1,12 +1,14 @@
-//! Asks about a long text in rounds of smaller tasks. `llm_core` cuts the text, says what to ask, and merges the answers.
+//! Asks about a long text in rounds of smaller tasks. `llm_evidence` cuts the text, says what to ask, and merges the answers.
 
-use super::fallback::{self, Job, Tier};
+use super::fallback::{self, Decided, Job, Tier};
 use crate::conversation::{Build, Task, View};
 use crate::model::{ModelError, ModelErrorKind::InputTooLong};
-use crate::{CacheUse, Cause, Dialect, Error, Extraction, ParseError};
+use crate::{CacheUse, Cause, Dialect, Error, Extraction};
 use futures_util::{StreamExt, future, stream};
-use llm_core::internal::pieces::{self, Reading, Round};
-use llm_core::internal::{Answer, asking};
+use llm_core::__private::{append_repairs, asking, shortened};
+use llm_evidence::lesson::{self, Answered};
+use llm_evidence::pieces::{InPieces, Next, Round};
+use llm_evidence::{Decision, Failure, Reading, split};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -19,24 +21,24 @@ pub enum PieceSize {
     Tokens(usize),
 }
 
-type Answered = Result<Extraction<Answer>, Error>;
+type Outcome = Result<Extraction<Decided>, Error>;
 
 pub async fn extract<'r>(
     tiers: &[Tier],
     job: &Job,
     view: Option<&'r mut dyn View>,
     build: Build<'r>,
-) -> Answered {
+) -> Outcome {
     let size = job.piece_size.filter(|_| job.mistake.is_none()).map(|size| tokens(size, tiers, &job.task));
-    let split = size.map(|size| (pieces::split(&job.task.text, size), size));
-    let Some((pieces, size)) = split.filter(|(pieces, _)| pieces.len() > 1) else {
+    let cut = size.map(|size| (split::split(&job.task.text, size), size));
+    let Some((pieces, size)) = cut.filter(|(pieces, _)| pieces.len() > 1) else {
         return fallback::extract(tiers, job, view, build).await;
     };
     let input = job.task.input();
     if input.has_media || !job.task.tools.is_empty() {
         return Err(ModelError::config("a text that needs several pieces cannot have media or tools").into());
     }
-    let reading = Reading::new(&job.task.ty, &input, pieces, size, job.task.bar(&tiers[0].settings));
+    let reading = InPieces::new(&job.task.ty, &input, pieces, size, job.task.policy(&tiers[0].settings));
     Box::pin(read(tiers, job, reading, build)).await
 }
 
@@ -45,23 +47,57 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
     let prompt = || {
         let listing = &asking(&task.ty, Dialect::Local).listing;
         let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
-        pieces::tokens(&serde_json::to_string(&told).unwrap_or_default())
-            + task.lesson.as_ref().map_or(0, crate::lesson::Lesson::tokens)
+        split::tokens(&serde_json::to_string(&told).unwrap_or_default())
+            + task.lesson.as_ref().map_or(0, lesson::example_tokens)
     };
-    if let PieceSize::Tokens(tokens) = size { tokens } else { pieces::piece_tokens(context, prompt) }
+    if let PieceSize::Tokens(tokens) = size { tokens } else { split::piece_tokens(context, prompt) }
 }
 
-async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<'_>) -> Answered {
-    let mut all = Extraction::of(());
-    let mut failure = None;
-    while failure.is_none()
-        && let Some(round) = reading.round()
-    {
+async fn read(tiers: &[Tier], job: &Job, mut reading: InPieces<'_>, build: Build<'_>) -> Outcome {
+    let mut all = Extraction::empty();
+    let decided = rounds(tiers, job, &mut reading, &mut all).await.and_then(|decision| {
+        let built = catch_unwind(AssertUnwindSafe(|| build(&decision)));
+        match built.map_err(|panic| fallback::panicked(&*panic))? {
+            Ok(()) => Ok(decision),
+            Err(Failure::Invalid(error)) => Err(shortened(error).into()),
+            Err(Failure::NotStated(lack)) => Err(Cause::NotStated(lack)),
+        }
+    });
+    all.usage = all.attempts.iter().map(|attempt| attempt.usage).sum();
+    match decided {
+        Ok(mut decision) => {
+            all.evidence = std::mem::take(&mut decision.evidence);
+            all.withheld = std::mem::take(&mut decision.withheld);
+            let answered = Answered::InPieces(reading.into_pieces());
+            Ok(all.with_value(Decided { decision, answered, policy: job.task.policy(&tiers[0].settings) }).0)
+        }
+        Err(cause) => Err(Error { cause, attempts: all.attempts, usage: all.usage, rest: reading.rest().map(Box::new) }),
+    }
+}
+
+/// Asks until nothing is left to ask, or a question fails. `all` gathers the attempts.
+async fn rounds(
+    tiers: &[Tier],
+    job: &Job,
+    reading: &mut InPieces<'_>,
+    all: &mut Extraction<()>,
+) -> Result<Decision, Cause> {
+    loop {
+        let round = match reading.next() {
+            Next::Ask(round) => round,
+            Next::Done(decision) => return Ok(*decision),
+        };
         let mut answers = Vec::new();
         let mut too_large = Vec::new();
+        let mut failure = None;
         for (at, result) in ask(tiers, job, &round).await {
-            match result.map(|one| all.absorb(one)) {
-                Ok(answer) => answers.push((at, answer)),
+            match result {
+                Ok(one) => {
+                    let has_own_policy = !round.is_of_pieces() || one.model != tiers[0].settings.model_name;
+                    if let Decided { answered: Answered::Whole(candidates), policy, .. } = all.absorb(one) {
+                        answers.push((at, Reading { candidates, policy: has_own_policy.then_some(policy) }));
+                    }
+                }
                 Err(Error { cause, attempts, .. }) => {
                     all.attempts.extend(attempts);
                     match round.is_tentative && is_too_large(&cause) {
@@ -72,25 +108,12 @@ async fn read(tiers: &[Tier], job: &Job, mut reading: Reading<'_>, build: Build<
             }
         }
         reading.hear(round, answers, &too_large);
-    }
-    all.usage = all.attempts.iter().map(|attempt| attempt.usage).sum();
-    let settled = failure.map_or_else(|| reading.settle().map_err(Cause::NotStated), Err).and_then(|done| {
-        let built = catch_unwind(AssertUnwindSafe(|| build(&done)));
-        built.map_err(|panic| fallback::panicked(&*panic))?.map_err(ParseError::shortened)?;
-        all.evidence = done.evidence;
-        all.withheld = done.withheld;
-        Ok(done.answer)
-    });
-    match settled {
-        Ok(answer) => Ok(all.with_value(answer).0),
-        Err(cause) => {
-            Err(Error { cause, attempts: all.attempts, usage: all.usage, rest: reading.rest().map(Box::new) })
-        }
+        failure.map_or(Ok(()), Err)?;
     }
 }
 
 /// The result of each question that was asked, with its number, in order.
-async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)> {
+async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Outcome)> {
     let mut tiers = tiers.to_vec();
     // A long reply is often a loop, which more room would only prolong.
     for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_tentative) {
@@ -98,7 +121,8 @@ async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Answered)>
     }
     let mut each = Task { text: String::new(), is_piece: true, ..job.task.clone() };
     if !round.is_of_pieces() {
-        (each.examples, each.lesson) = Default::default();
+        each.examples.clear();
+        each.lesson = None;
     }
     let tiers = &tiers;
     let each = &each;
@@ -126,13 +150,13 @@ fn is_too_large(cause: &Cause) -> bool {
 
 impl Extraction<()> {
     /// Adds how another went to how this one did, and gives its answer.
-    fn absorb(&mut self, one: Extraction<Answer>) -> Answer {
+    fn absorb(&mut self, one: Extraction<Decided>) -> Decided {
         self.attempts.extend(one.attempts);
         if !self.model.split(", ").any(|known| known == one.model) {
             self.model.extend([if self.model.is_empty() { "" } else { ", " }, &one.model]);
         }
         self.reply.extend([if self.reply.is_empty() { "" } else { "\n" }, &one.reply]);
-        self.repairs.append(&one.repairs);
+        append_repairs(&mut self.repairs, &one.repairs);
         if matches!((&self.cache, &one.cache), (CacheUse::Off | CacheUse::Hit, _) | (_, CacheUse::Failed(_)))
         {
             self.cache = one.cache;

@@ -5,7 +5,8 @@ use crate::conversation::View;
 use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
 use futures_util::task::AtomicWaker;
-use llm_core::internal::{Answer, Items, Preview, shape_of};
+use llm_core::__private::{Items, Preview, shape_of};
+use llm_evidence::Decision;
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -51,7 +52,7 @@ trait Parts<P>: Default + Send + 'static {
     fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<P>;
 
     /// Whether the parts so far stand, and those that are still due.
-    fn finish(&self, _: &DynamicType, _: &Answer) -> (bool, Vec<P>) {
+    fn finish(&self, _: &Decision) -> (bool, Vec<P>) {
         (true, Vec::new())
     }
 }
@@ -71,9 +72,9 @@ impl<I: LlmOutput> Parts<I> for Items {
         self.advance(shape_of(ty), reply, options)
     }
 
-    fn finish(&self, ty: &DynamicType, answer: &Answer) -> (bool, Vec<I>) {
-        let stand = answer.build::<Vec<Value>>(ty).is_ok_and(|all| all.starts_with(self.given()));
-        let mut items: Vec<I> = answer.build(ty).unwrap_or_default();
+    fn finish(&self, decision: &Decision) -> (bool, Vec<I>) {
+        let stand = decision.build::<Vec<Value>>().is_ok_and(|all| all.starts_with(self.given()));
+        let mut items: Vec<I> = decision.build().unwrap_or_default();
         items.drain(..if stand { self.given().len().min(items.len()) } else { 0 });
         (stand, items)
     }
@@ -103,8 +104,8 @@ impl<R: Parts<P>, P: Send, T: Send> Feed<R, P, T> {
         }
     }
 
-    fn finish(&mut self, answer: &Answer) {
-        let (stand, parts) = self.parts_of.finish(&self.ty, answer);
+    fn finish(&mut self, decision: &Decision) {
+        let (stand, parts) = self.parts_of.finish(decision);
         if !stand {
             lock(&self.queue).push_back(Ok(Event::Restart));
         }
@@ -139,8 +140,8 @@ fn events<T: LlmOutput + Send, P: Send + 'static, R: Parts<P>>(
     let reply = String::new();
     let mut feed = Feed { parts_of, ty, reply, queue: queue.clone(), reader: reader.clone() };
     let mut work = Some(Box::pin(detached(async move {
-        let (done, answer) = extract.run(Some(&mut feed)).await?;
-        feed.finish(&answer);
+        let (done, decided) = extract.run(Some(&mut feed)).await?;
+        feed.finish(&decided.decision);
         Ok(Event::Done(done))
     })));
     stream::poll_fn(move |context| {

@@ -3,7 +3,7 @@
 use super::Media;
 use crate::evidence::Token;
 use crate::schema::Schema;
-pub use llm_core::internal::Usage;
+pub use crate::usage::Usage;
 use serde::{Deserialize, Serialize};
 
 /// One request to a model.

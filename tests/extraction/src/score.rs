@@ -1,8 +1,7 @@
-//! A value is right if it equals the label, apart from case and punctuation. Numbers compare by value,
-//! and a list counts item by item, in any order. A failed record gives no values.
+//! Totals of the library's own scorer over records, with intervals. A failed record gives no values.
 
-use llm_runtime::regression::{self, Label};
-use llm_runtime::{Error, Extraction, Segment};
+use llm_runtime::regression;
+use llm_runtime::{Error, Extraction, Path, Segment};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -36,19 +35,33 @@ impl Outcome {
     }
 
     pub fn rank(&mut self, done: &Extraction<Value>, label: &Value) {
-        let mut label = Label::new(label);
-        for evidence in &done.evidence {
-            let leaf =
-                evidence.path.segments().into_iter().fold(&done.value, |value, segment| match segment {
-                    Segment::Index(index) => &value[index],
-                    Segment::Field(name) | Segment::Key(name) => &value[name],
-                });
-            let is_right = label.take(&evidence.path, leaf);
-            self.returned.extend(evidence.confidence.filter(|_| leaf != "").map(|own| (own, is_right)));
+        let score = regression::Score::default();
+        let right = score.right_paths(label, &done.value);
+        for evidence in done.evidence.iter().filter(|one| at(&done.value, &one.path) != "") {
+            self.returned.extend(evidence.confidence.map(|own| (own, right.contains(&evidence.path))));
         }
-        for one in done.withheld.iter().filter(|one| one.value != "") {
-            self.withheld.push((one.confidence.unwrap_or(0.0), label.take(&one.path, &one.value)));
+        // Rows have moved up since a value was withheld, so only a plain field can be held against its label.
+        for one in done.withheld.iter().filter(|one| one.value != "" && !one.path.pattern().contains("[]")) {
+            let is_right = !score.right_paths(at(label, &one.path), &one.value).is_empty();
+            self.withheld.push((one.confidence.unwrap_or(0.0), is_right));
         }
+    }
+}
+
+fn at<'v>(value: &'v Value, path: &Path) -> &'v Value {
+    path.segments().into_iter().fold(value, |value, segment| match segment {
+        Segment::Index(index) => &value[index],
+        Segment::Field(name) | Segment::Key(name) => &value[name],
+    })
+}
+
+/// The sets count `false` as no value, so that a model gains nothing by saying no to everything.
+fn without_false(value: &Value) -> Value {
+    match value {
+        Value::Bool(false) => Value::Null,
+        Value::Array(items) => items.iter().map(without_false).collect(),
+        Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), without_false(value))).collect(),
+        scalar => scalar.clone(),
     }
 }
 
@@ -66,7 +79,7 @@ pub struct Counts {
 impl Counts {
     pub fn of(label: &Value, outcome: &Outcome) -> Self {
         let mut score = regression::Score::default();
-        score.add(label, &outcome.value);
+        score.add(&without_false(label), &without_false(&outcome.value));
         Self {
             right: score.all.right,
             given: score.all.given(),

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use llm_core::internal::{Items, Preview, shape_of};
+use llm_core::__private::{Items, Preview, shape_of};
 use llm_runtime::{Dialect, DynamicType, LlmOutput, ParseErrorKind, ParseOptions, RepairKind};
 use repair_tests::types::{Kit, Loose, Order, Row, Rows, Stock};
 use serde::Serialize;

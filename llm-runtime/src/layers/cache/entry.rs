@@ -39,8 +39,8 @@ impl Entry {
 
     /// It is a hit only if this caller would have asked just what was asked. So one caller's
     /// validator never steers another's value.
-    pub fn replay(&self, mut conversation: Conversation<'_>, build: Build<'_>) -> Option<Accepted> {
-        conversation.replace_results(&self.tool_results);
+    pub fn replay(&self, opened: &Conversation<'_>, build: Build<'_>) -> Option<Accepted> {
+        let mut conversation = opened.fork(&self.tool_results);
         for (at, turn) in self.turns.iter().enumerate() {
             if turn.asked != conversation.asked() {
                 return None;

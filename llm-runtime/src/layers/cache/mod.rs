@@ -46,24 +46,20 @@ impl Cache {
         task: &Task,
         scope: Option<&str>,
     ) -> Result<(Accepted, CacheUse), Cause> {
-        let opened = run.open(settings, task)?;
+        let mut opened = run.open(settings, task)?;
         let key = key(&opened, scope);
-        let opened = Some(opened);
-        let store = &self.store;
-        let has_scope = scope.is_some();
-        let usage = CacheUse::Miss;
-        let mut lookup = Lookup { store, key: &key, settings, task, opened, has_scope, usage };
+        let mut lookup = Lookup { store: &self.store, key: &key, has_scope: scope.is_some(), usage: CacheUse::Miss };
         let seat = Seat::take(self, key.clone());
-        let mut own = None;
         run.clock.share(&seat.flight.1);
-        // If the first call is dropped, one of the others takes its place.
+        // The first of some identical calls does the work. If it is dropped, one of the others takes its place.
+        let mut own = None;
         let shared = seat.flight.0.get_or_init(async || {
-            let result = own.insert(lookup.stored_or_asked(run).await);
+            let result = own.insert(lookup.stored_or_asked(&mut opened, run).await);
             lookup.entry(result.as_ref().ok()?)
         });
         let accepted = match (shared.await, own) {
             (_, Some(result)) => result,
-            (entry, None) => lookup.replayed_or_asked(entry.as_ref(), run).await,
+            (entry, None) => lookup.replayed_or_asked(entry.as_ref(), &mut opened, run).await,
         };
         Ok((accepted?, lookup.usage.clone()))
     }
@@ -72,9 +68,6 @@ impl Cache {
 struct Lookup<'c> {
     store: &'c Store,
     key: &'c str,
-    settings: &'c Settings,
-    task: &'c Task,
-    opened: Option<Conversation<'c>>,
     has_scope: bool,
     /// Counted when the call ends, however it ends.
     usage: CacheUse,
@@ -87,25 +80,24 @@ impl Drop for Lookup<'_> {
 }
 
 impl Lookup<'_> {
-    async fn stored_or_asked(&mut self, run: &mut Run<'_>) -> Result<Accepted, Cause> {
+    async fn stored_or_asked(&mut self, opened: &mut Conversation<'_>, run: &mut Run<'_>) -> Result<Accepted, Cause> {
         let stored = self.store.get(self.key).await.map_err(|reason| self.usage = CacheUse::Failed(reason));
-        self.replayed_or_asked(stored.ok().flatten().and_then(|json| Entry::read(&json)).as_ref(), run).await
+        self.replayed_or_asked(stored.ok().flatten().and_then(|json| Entry::read(&json)).as_ref(), opened, run).await
     }
 
     async fn replayed_or_asked(
         &mut self,
         entry: Option<&Entry>,
+        opened: &mut Conversation<'_>,
         run: &mut Run<'_>,
     ) -> Result<Accepted, Cause> {
-        let mut open =
-            |run: &Run<'_>| self.opened.take().map_or_else(|| run.open(self.settings, self.task), Ok);
         if let Some(entry) = entry
-            && let Some(accepted) = entry.replay(open(run)?, run.build)
+            && let Some(accepted) = entry.replay(opened, run.build)
         {
             self.usage = CacheUse::Hit;
             return Ok(accepted);
         }
-        let accepted = run.converse(open(run)?).await?;
+        let accepted = run.converse(opened).await?;
         if let Some(entry) = self.entry(&accepted)
             && let Err(reason) =
                 self.store.put(self.key, serde_json::to_string(&entry).unwrap_or_default()).await
@@ -132,6 +124,10 @@ fn key(conversation: &Conversation<'_>, scope: Option<&str>) -> String {
         &mut hash,
         &(settings.model.identity(), form, &frame.opening, &frame.output, scope),
     );
+    // A request does not serialise these, yet a model that writes them on their own replies otherwise.
+    for field in frame.opening.standalone_fields.iter() {
+        let _ = serde_json::to_writer(&mut hash, field);
+    }
     format!("llm-runtime:cache:{:x}", hash.finalize())
 }
 

@@ -6,7 +6,7 @@ use super::{Provider, address};
 use crate::model::wire::{Call, Streamed};
 use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol};
 use crate::model::{Reasoning, Reply, Request, Sink, Stop};
-use llm_core::internal::{Json, Object};
+use llm_core::__private::{Json, Object};
 use reqwest::Url;
 use reqwest::header::HeaderValue;
 use serde_json::Value;

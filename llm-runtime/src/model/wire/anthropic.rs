@@ -2,7 +2,7 @@
 
 use super::{Call, Streamed, arguments, grow, into_map, list, take, text, tool_call, usage, written};
 use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall};
-use llm_core::internal::{Object, object};
+use llm_core::__private::{Object, object};
 use serde_json::{Map, Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {

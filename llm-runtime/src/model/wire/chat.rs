@@ -2,7 +2,7 @@
 
 use super::{Call, Streamed, grow, into_map, list, name, take, text, tokens, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec};
-use llm_core::internal::{Json, Object, object};
+use llm_core::__private::{Json, Object, object};
 use serde_json::{Map, Value, json};
 
 /// What servers want back with a turn that called tools.

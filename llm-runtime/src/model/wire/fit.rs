@@ -1,7 +1,7 @@
 //! Fits a schema to what one service takes of its dialect. Replies are read as before.
 
 use crate::schema::Schema;
-use llm_core::internal::{Json, Object, schema_json};
+use llm_core::__private::{Json, Object, schema_json};
 use serde_json::Value;
 
 type Member = (std::borrow::Cow<'static, str>, Json);

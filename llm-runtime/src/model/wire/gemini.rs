@@ -2,7 +2,7 @@
 
 use super::{Call, Streamed, arguments, grow, list, take, text, tokens, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult};
-use llm_core::internal::{Json, Object, object};
+use llm_core::__private::{Json, Object, object};
 use serde_json::{Value, json};
 
 const BLOCKED: &str = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION \

@@ -14,7 +14,7 @@ mod written;
 
 use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
 pub use fit::Fit;
-use llm_core::internal::{Json, Object};
+use llm_core::__private::{Json, Object};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 

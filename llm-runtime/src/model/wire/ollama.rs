@@ -2,7 +2,7 @@
 
 use super::{Call, Streamed, arguments, chat, grow, into_map, list, text, tokens, tool_call, usage};
 use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall, ToolChoice, ToolResult};
-use llm_core::internal::{Object, object};
+use llm_core::__private::{Object, object};
 use serde_json::{Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {

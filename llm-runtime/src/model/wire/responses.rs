@@ -2,7 +2,7 @@
 
 use super::{Call, Streamed, into_map, list, take, text, tokens, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall};
-use llm_core::internal::{Object, object};
+use llm_core::__private::{Object, object};
 use serde_json::{Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {

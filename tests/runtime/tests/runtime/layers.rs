@@ -47,10 +47,10 @@ async fn a_cross_check_gives_the_paths_that_differ() {
         parrot().extract::<Team>(json!({"people": [{"name": "a", "age": 1}, {"name": name, "age": age}], "tags": ["a", "b", "c", "d", "e"]}).to_string())
     };
     assert!(matches!(
-        cross_check(team("b", 2), team("B", 2), &["people[].name"]).await,
+        cross_check(team("b", 2), team("c", 2), &["people[].name"]).await,
         CrossCheck::Agreed(_)
     ));
-    let CrossCheck::Differ { extractions, mut paths } = cross_check(team("b", 2), team("B", 3), &[]).await
+    let CrossCheck::Differ { extractions, mut paths } = cross_check(team("b", 2), team("c", 3), &[]).await
     else {
         panic!()
     };

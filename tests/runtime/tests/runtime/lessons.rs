@@ -288,7 +288,7 @@ async fn format_1_still_opens_however_it_was_saved() {
         }
     }
     let error = |from, to| stored.replacen(from, to, 1).parse::<Lesson>().unwrap_err().to_string();
-    assert!(error(r#""format": 1"#, r#""format": 3"#).contains("later release"));
+    assert!(error(r#""format": 1"#, r#""format": 4"#).contains("later release"));
     assert!(error(r#""slope": "#, r#""slope": -"#).contains("out of range"));
     assert!(error(r#""from": "w"#, r#""via": 1, "from": "w"#).contains("`via`"));
 }

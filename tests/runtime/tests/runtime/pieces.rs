@@ -78,12 +78,12 @@ async fn pieces_cover_any_text_and_stay_within_their_size() {
     for _ in 0..200 {
         let kinds = random.choose_multiple(bits, 1 + random.clone().usize(..4));
         let text: String = (0..random.usize(..300)).map(|_| kinds[random.usize(..kinds.len())]).collect();
-        let pieces = llm_runtime::internal::pieces::split(&text, 40);
+        let pieces = llm_evidence::split::split(&text, 40);
         assert_eq!((pieces[0].body.start, pieces[pieces.len() - 1].body.end), (0, text.len()));
         for [one, next] in pieces.array_windows() {
             assert!(one.body.start < next.body.start && next.body.start < one.body.end, "{text:?}");
         }
-        assert!(pieces.iter().all(|piece| llm_runtime::internal::pieces::tokens(&piece.text(&text)) <= 40));
+        assert!(pieces.iter().all(|piece| llm_evidence::split::tokens(&piece.text(&text)) <= 40));
     }
 }
 

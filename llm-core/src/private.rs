@@ -1,0 +1,54 @@
+//! What the derive's output and our own crates use. Any of it may change in any release.
+
+pub use crate::answer::{Answer, Valid};
+pub use crate::dynamic::{asking, for_pieces};
+pub use crate::json::{Json, Object, schema_json};
+pub use crate::markdown::cell;
+pub use crate::notation::{Date, Digits, Mention, Quantity, Time, has_currency, is_invisible, mentions};
+pub use crate::object;
+pub use crate::output::compile_time::*;
+pub use crate::repair::stream::{Items, Preview};
+pub use crate::repair::{clip, refusal, says_nothing, with_faults};
+pub use crate::schema::Asking;
+pub use crate::search::{Haystack, Places, Stated, WordKind, Words, on_one_line, stated_offset};
+pub use crate::shape::Temporal;
+pub use crate::tree::{Data, Nature, Need, Part, Role, assign_roles};
+pub use crate::verbatim::{fault as verbatim_fault, other_spelling, respell};
+
+use crate::{DynamicType, ParseError, Repairs};
+
+// These would be methods, if users did not see their types.
+
+pub fn shape_of(ty: &DynamicType) -> &Shape {
+    ty.shape()
+}
+
+pub fn type_of(shape: Shape) -> DynamicType {
+    DynamicType::new(shape)
+}
+
+pub fn any_shape() -> &'static Shape {
+    Shape::any()
+}
+
+pub fn description_of(ty: &DynamicType) -> Option<&str> {
+    ty.shape().description.as_deref().or(ty.shape().core().description.as_deref())
+}
+
+/// Whether two types have one schema, as a Rust type and the type that its schema gives have.
+pub fn have_one_schema(one: &DynamicType, other: &DynamicType) -> bool {
+    one.plain_schema() == other.plain_schema()
+}
+
+/// With no more faults than a person or a model can take in.
+pub fn shortened(error: ParseError) -> ParseError {
+    error.shortened()
+}
+
+pub fn append_repairs(repairs: &mut Repairs, later: &Repairs) {
+    repairs.append(later);
+}
+
+pub fn trace_repairs(repairs: &Repairs) {
+    repairs.trace();
+}

@@ -1,0 +1,75 @@
+//! How far to trust each value, and which values have too little confidence.
+
+use super::rivals::Rivals;
+use super::verdict::{Draft, Leaf, Status};
+use crate::candidate::Tags;
+use crate::policy::Policy;
+use crate::report::{Reason, Withheld};
+use llm_core::__private::{Nature, Need, Words};
+
+/// Both steps, for a draft to which no tagger adds.
+pub fn weigh(draft: &mut Draft, tags: &Tags, policy: &Policy) {
+    rate(draft, tags, policy);
+    withhold_weak(draft, policy);
+}
+
+/// A value's confidence is its probability, shared among the values that claim its words. A lesson calibrates that.
+pub fn rate(draft: &mut Draft, tags: &Tags, policy: &Policy) {
+    let mut leaves = draft.root.leaves_mut();
+    leaves.iter_mut().for_each(|leaf| leaf.note.confidence = leaf.note.origin.probability);
+    let rivals = Rivals::among(&leaves, policy);
+    rivals.share_confidence(&mut leaves);
+    for leaf in leaves.iter_mut().filter(|leaf| leaf.note.is_supported()) {
+        leaf.note.tagger_chance = tags.chance(leaf, &leaf.note.origin.trace);
+        if let Some(curves) = policy.curves {
+            leaf.note.confidence = curves.chance(leaf.note.confidence, leaf.note.tagger_chance);
+        }
+    }
+    // With a lesson, the calibrated confidence decides who keeps the words.
+    if policy.curves.is_none() {
+        rivals.withhold_losers(&mut leaves, policy);
+    }
+}
+
+/// Withholds the values that are below their minimum, or lose their words to a likelier one.
+pub fn withhold_weak(draft: &mut Draft, policy: &Policy) {
+    let mut leaves = draft.root.leaves_mut();
+    if policy.curves.is_some() {
+        Rivals::among(&leaves, policy).withhold_losers(&mut leaves, policy);
+    }
+    leaves.into_iter().for_each(|leaf| hold_to_minimum(leaf, policy));
+}
+
+pub fn hold_to_minimum(leaf: &mut Leaf, policy: &Policy) {
+    if leaf.note.is_supported() && leaf.note.confidence.is_some_and(|own| own < minimum(leaf, policy)) {
+        leaf.note.withhold(Reason::LowConfidence);
+    }
+}
+
+/// Whether an open value would be below its minimum, whatever the model quoted for it.
+pub fn is_too_unlikely(leaf: &Leaf, policy: &Policy) -> bool {
+    leaf.note.origin.probability.is_some_and(|own| policy.calibrated(own) < minimum(leaf, policy))
+}
+
+fn minimum(leaf: &Leaf, policy: &Policy) -> f32 {
+    let Leaf { note, role, .. } = leaf;
+    let doubtful = policy.thresholds.doubtful;
+    // What is accepted with no place, as under `instructions`, claims nothing about the input.
+    let is_claim = note.place().is_some() || note.status == Status::Open;
+    let is_own_wording = is_claim && role.nature == Nature::Text && !role.is_verbatim;
+    policy.min_confidence.unwrap_or_else(|| match note.is_found() {
+        true if role.need != Need::Required => doubtful,
+        // Each word could have been another, so a longer text may be less likely without being a guess.
+        false if is_own_wording => doubtful.powf(Words::of(leaf.text()).all.len() as f32) / 2.0,
+        _ => 0.0,
+    })
+}
+
+/// Whether the model gave a value that is withheld or unsure. A blank is no value.
+pub fn is_doubtful(draft: &Draft, withheld: &[Withheld], policy: &Policy) -> bool {
+    let is_doubted = |leaf: &&Leaf| match leaf.note.status {
+        Status::Supported(_) => leaf.note.confidence.is_some_and(|own| own < policy.thresholds.likely),
+        status => status != Status::Withheld(Reason::Blank),
+    };
+    withheld.iter().any(|one| one.reason != Reason::Blank) || draft.root.leaves().iter().any(is_doubted)
+}

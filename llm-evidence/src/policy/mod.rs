@@ -1,0 +1,64 @@
+//! All that a decision depends on besides the candidates. It is plain data.
+
+mod curve;
+mod leaks;
+
+pub use curve::{Curves, Opinions};
+pub use leaks::Leaks;
+
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub job: Job,
+    /// The answer is only a step, such as that for one piece of a text. Nothing is taken out of it, or missed in it.
+    pub is_partial: bool,
+    /// The one minimum for all values, in place of [`Thresholds::doubtful`].
+    pub min_confidence: Option<f32>,
+    /// What the examples in the prompt could leak into the answer.
+    pub leaks: Option<Arc<Leaks>>,
+    /// A lesson's curves from probabilities to the chance of being right.
+    pub curves: Option<Curves>,
+    /// Whether a lesson's tagger may give values that the model did not.
+    pub tagger_adds: bool,
+    pub thresholds: Thresholds,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Job {
+    /// To extract what the input states.
+    #[default]
+    Extract,
+    /// To follow the caller's own instructions. What has no trace is then the model's judgement.
+    Instructed,
+}
+
+/// Each is a confidence, from 0 to 1.
+#[derive(Clone, Copy)]
+pub struct Thresholds {
+    /// Words that were found, and have less, are mostly in the wrong field.
+    pub doubtful: f32,
+    /// A value with this much is likelier right than wrong. A tagger's value needs it, and so does one that was
+    /// worked out. A result with less goes to a stronger model, if the client has one.
+    pub likely: f32,
+    /// A model that is this sure of two values with the same words means both.
+    pub sure: f32,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { doubtful: 0.25, likely: 0.5, sure: 0.9 }
+    }
+}
+
+impl Policy {
+    /// The same, with a higher minimum if a caller asks for one.
+    pub fn at_least(self, minimum: Option<f32>) -> Self {
+        Self { min_confidence: self.min_confidence.into_iter().chain(minimum).reduce(f32::max), ..self }
+    }
+
+    /// The confidence of a value of which no tagger has an opinion.
+    pub(crate) fn calibrated(&self, probability: f32) -> f32 {
+        self.curves.and_then(|curves| curves.chance(Some(probability), None)).unwrap_or(probability)
+    }
+}

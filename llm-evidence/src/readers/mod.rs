@@ -1,0 +1,9 @@
+//! Readers propose values. Each gives candidates with their traces, and none decides anything.
+
+mod reply;
+mod second_look;
+mod tagger;
+
+pub use reply::reply;
+pub use second_look::SecondLook;
+pub use tagger::Tagger;
