@@ -1,9 +1,9 @@
 //! `parse_repair`: a reply and a shape in, a typed value out.
 
-use crate::shape::Shape;
-use crate::tape::Text;
 use crate::answer::Answer;
 use crate::search::Haystack;
+use crate::shape::Shape;
+use crate::tape::Text;
 use crate::{ParseError, ParseOptions, Parsed, repair, verbatim};
 use serde::de::DeserializeOwned;
 

@@ -50,7 +50,13 @@ impl Round {
 
 impl<'t> InPieces<'t> {
     /// `input` starts with the text that was cut, to pieces of about `tokens`.
-    pub fn new(ty: &'t DynamicType, input: &'t Input, cuts: Vec<Piece>, tokens: usize, policy: Policy) -> Self {
+    pub fn new(
+        ty: &'t DynamicType,
+        input: &'t Input,
+        cuts: Vec<Piece>,
+        tokens: usize,
+        policy: Policy,
+    ) -> Self {
         let pieces = Pieces { readings: vec![None; cuts.len()], cuts, tokens, disputes: Vec::new() };
         Self { ty, input, policy, pieces, has_begun: false }
     }
@@ -62,7 +68,11 @@ impl<'t> InPieces<'t> {
         if !unread.is_empty() {
             let ty = for_pieces(self.ty);
             let questions = unread.iter().map(|at| (ty.clone(), self.pieces.cuts[*at].text(text))).collect();
-            return Next::Ask(Round { questions, is_tentative: !self.has_begun, about: About::Pieces(unread) });
+            return Next::Ask(Round {
+                questions,
+                is_tentative: !self.has_begun,
+                about: About::Pieces(unread),
+            });
         }
         let decision = self.decide();
         if decision.questions.disputes.is_empty() {
@@ -89,7 +99,9 @@ impl<'t> InPieces<'t> {
             About::Disputes(asked) => {
                 let answered = answers.into_iter().map(|(question, reading)| (question, Some(reading)));
                 let all = answered.chain(too_large.iter().map(|question| (*question, None)));
-                self.pieces.disputes.extend(all.map(|(question, reading)| (asked[question].clone(), reading)));
+                self.pieces
+                    .disputes
+                    .extend(all.map(|(question, reading)| (asked[question].clone(), reading)));
             }
         }
     }
@@ -99,7 +111,13 @@ impl<'t> InPieces<'t> {
         self.pieces.readings.iter().flatten().next()?;
         let Decision { answer, evidence, withheld, questions, .. } = self.decide();
         let unread = self.unread().into_iter().map(|at| self.pieces.cuts[at].body.clone()).collect();
-        Some(Rest { value: answer.root.to_json(), evidence, withheld, unread, undecided: questions.undecided })
+        Some(Rest {
+            value: answer.root.to_json(),
+            evidence,
+            withheld,
+            unread,
+            undecided: questions.undecided,
+        })
     }
 
     pub fn into_pieces(self) -> Pieces {

@@ -67,5 +67,10 @@ fn read_typed<T: DeserializeOwned>(
         Failure::Invalid(error) => EvidenceError::Parse(shortened(error)),
         Failure::NotStated(lack) => EvidenceError::NotStated(lack),
     })?;
-    Ok(Supported { value, evidence: decision.evidence, withheld: decision.withheld, repairs: decision.answer.repairs })
+    Ok(Supported {
+        value,
+        evidence: decision.evidence,
+        withheld: decision.withheld,
+        repairs: decision.answer.repairs,
+    })
 }

@@ -151,17 +151,21 @@ impl fmt::Display for Reason {
 impl NotStated {
     /// The message, with each field called by `name`, and with `advice` on those that the input lacks.
     pub fn explain(&self, name: fn(&Path) -> String, advice: &str) -> String {
-        let reasons: HashMap<&Path, Reason> = self.withheld.iter().map(|one| (&one.path, one.reason)).collect();
+        let reasons: HashMap<&Path, Reason> =
+            self.withheld.iter().map(|one| (&one.path, one.reason)).collect();
         let named = |is_wanted: fn(Option<&Reason>) -> bool| {
             listed(self.fields.iter().filter(|path| is_wanted(reasons.get(path))).collect(), name)
         };
-        let absent = named(|why| !matches!(why, Some(Reason::LowConfidence | Reason::Contested | Reason::TooPrecise)));
+        let absent =
+            named(|why| !matches!(why, Some(Reason::LowConfidence | Reason::Contested | Reason::TooPrecise)));
         let doubted = named(|why| matches!(why, Some(Reason::LowConfidence | Reason::Contested)));
         let too_precise = named(|why| why == Some(&Reason::TooPrecise));
         let parts = [
             absent.map(|names| format!("found no support in the input for {names}: {advice}")),
             doubted.map(|names| format!("the model is not sure enough of {names}: see `withheld`")),
-            too_precise.map(|names| format!("a float cannot hold all the digits of {names}: ask for a decimal or a text")),
+            too_precise.map(|names| {
+                format!("a float cannot hold all the digits of {names}: ask for a decimal or a text")
+            }),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }

@@ -173,8 +173,10 @@ mod tests {
     #[test]
     fn numbers_compare_by_value_and_signs_and_points_count() {
         assert_eq!(counts(json!([300, 12.5, "O'Neil"]), json!([300.0, "12.50", "oneil."])), [3, 0, 0, 0]);
-        let label = json!({"a": "-5 °C", "b": "A+", "c": "1.5 mg", "d": "$12.50", "e": 9_007_199_254_740_993_u64});
-        let value = json!({"a": "5 °C", "b": "A-", "c": "15 mg", "d": "$1,250", "e": 9_007_199_254_740_992_u64});
+        let label =
+            json!({"a": "-5 °C", "b": "A+", "c": "1.5 mg", "d": "$12.50", "e": 9_007_199_254_740_993_u64});
+        let value =
+            json!({"a": "5 °C", "b": "A-", "c": "15 mg", "d": "$1,250", "e": 9_007_199_254_740_992_u64});
         assert_eq!(counts(label, value), [0, 5, 0, 0]);
     }
 
@@ -190,7 +192,9 @@ mod tests {
 
     #[test]
     fn a_long_list_that_lacks_its_first_row_keeps_the_others() {
-        let rows = |from: u32, unit| Value::from_iter((from..3_000).map(|id| json!({"id": id, "qty": 1, "unit": unit})));
+        let rows = |from: u32, unit| {
+            Value::from_iter((from..3_000).map(|id| json!({"id": id, "qty": 1, "unit": unit})))
+        };
         assert_eq!(counts(rows(0, "kg"), rows(1, "g")), [5_998, 2_999, 3, 0]);
     }
 
@@ -201,6 +205,9 @@ mod tests {
         score.add(&label, &json!({"tags": ["B", "b"], "total": 3.0, "name": "li", "city": null}));
         score.add(&label, &Value::Null);
         assert_eq!([score.all.precision(), score.all.recall(), score.all.f1()], [0.75, 0.375, 0.5].map(Some));
-        assert_eq!(score.fields["tags[]"], FieldScore { right: 1, wrong: 1, missing: 2, ..Default::default() });
+        assert_eq!(
+            score.fields["tags[]"],
+            FieldScore { right: 1, wrong: 1, missing: 2, ..Default::default() }
+        );
     }
 }

@@ -144,7 +144,10 @@ impl<T: LlmOutput + Send> Extract<T> {
         let mut value = None;
         let mut build = |decision: &Decision| {
             let built: T = decision.build()?;
-            self.validators.iter().try_for_each(|check| check(&built)).map_err(|why| Failure::Invalid(refusal(why)))?;
+            self.validators
+                .iter()
+                .try_for_each(|check| check(&built))
+                .map_err(|why| Failure::Invalid(refusal(why)))?;
             value = Some(built);
             Ok(())
         };

@@ -60,8 +60,9 @@ mod usage;
 #[cfg(feature = "cache")]
 pub use layers::Cache;
 pub use llm_core::{
-    ChoicesError, Dialect, DynamicType, Fault, FaultKind, ImportError, ImportErrorKind, LlmOutput, ParseError,
-    ParseErrorKind, ParseOptions, Parsed, Path, Repair, RepairKind, RepairLevel, Repairs, Segment,
+    ChoicesError, Dialect, DynamicType, Fault, FaultKind, ImportError, ImportErrorKind, LlmOutput,
+    ParseError, ParseErrorKind, ParseOptions, Parsed, Path, Repair, RepairKind, RepairLevel, Repairs,
+    Segment,
 };
 pub use llm_derive::LlmOutput;
 #[cfg(feature = "evidence")]
@@ -133,7 +134,8 @@ pub mod shape {
 #[cfg(feature = "evidence")]
 pub mod evidence {
     pub use llm_evidence::{
-        Evidence, EvidenceError, NotStated, Reason, Source, Span, Support, Supported, Token, Withheld, read, read_as,
+        Evidence, EvidenceError, NotStated, Reason, Source, Span, Support, Supported, Token, Withheld, read,
+        read_as,
     };
 }
 

@@ -61,7 +61,11 @@ impl Store {
             redis.call('set', noted, fingerprint)
             return 1";
         let keys = ["task", "fingerprint"].map(|name| self.key(name));
-        Ok(Script::new(CONFIRM).key(&keys).arg(&[settings, fingerprint]).invoke_async(&mut self.redis).await?)
+        Ok(Script::new(CONFIRM)
+            .key(&keys)
+            .arg(&[settings, fingerprint])
+            .invoke_async(&mut self.redis)
+            .await?)
     }
 
     /// Whether the queue still has a task that was confirmed. Its settings, which may hold a lesson, stay in Redis.

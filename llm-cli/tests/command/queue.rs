@@ -255,3 +255,23 @@ fn jobs_and_results_of_each_format_open() {
     assert_eq!(outcomes(&results)[2], json!([7, "a row"]));
     assert_eq!(queue.redis::<String>(&["GET", "task"]), include_str!("../../fixtures/task-1.json").trim());
 }
+
+#[test]
+#[ignore = "needs Redis"]
+fn a_worker_reads_the_settings_once_and_notices_a_new_queue() {
+    let queue = Queue::new();
+    queue.submit(&rows(1)).says(0, "1 queued");
+    let _worker = queue.worker(&[]);
+    queue.wait_for("1 submitted, 1 done, 0 failed");
+    // A worker that fetched the settings for each job would now wait for them.
+    let () = queue.redis(&["DEL", "task"]);
+    queue.push("second", r#"{"format": 2, "id": "second", "text": "row 2"}"#);
+    queue.wait_for("1 submitted, 2 done, 0 failed");
+
+    for key in ["fingerprint", "inputs", "results"] {
+        let () = queue.redis(&["DEL", key]);
+    }
+    queue.desk.call(&[&["submit", "in.jsonl", "--fields", "summary"], &queue.address()]).says(0, "1 queued");
+    queue.wait_for("1 submitted, 1 done, 0 failed");
+    assert!(!queue.print("results").contains("urgent"));
+}

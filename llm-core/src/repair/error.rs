@@ -159,7 +159,8 @@ pub fn refusal(why: String) -> ParseError {
 
 /// An error with more faults, if there are any at all.
 pub fn with_faults(error: Option<ParseError>, more: Vec<Fault>) -> Option<ParseError> {
-    let mut error = error.unwrap_or(ParseError { kind: ParseErrorKind::Invalid, faults: Vec::new(), unlisted: 0 });
+    let mut error =
+        error.unwrap_or(ParseError { kind: ParseErrorKind::Invalid, faults: Vec::new(), unlisted: 0 });
     error.faults.extend(more);
     (!error.faults.is_empty()).then_some(error)
 }

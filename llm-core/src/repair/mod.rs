@@ -17,8 +17,8 @@ mod syntax;
 mod trail;
 
 pub use conform::says_nothing;
-pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
 pub(crate) use error::quote;
+pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
 pub use error::{clip, refusal, with_faults};
 pub use kind::RepairKind;
 pub use options::{ParseOptions, RepairLevel};

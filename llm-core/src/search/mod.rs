@@ -58,7 +58,8 @@ impl Haystack {
             Nature::Text => true,
             _ => Stated::of(leaf).is_none(),
         };
-        let texts: Vec<&str> = leaves.iter().map(|leaf| if is_text(leaf) { leaf.text() } else { "" }).collect();
+        let texts: Vec<&str> =
+            leaves.iter().map(|leaf| if is_text(leaf) { leaf.text() } else { "" }).collect();
         let mut found = self.find_texts(&texts);
         let mut quantities = LazyCell::new(|| Quantities::new(self));
         for (leaf, places) in leaves.iter().zip(&mut found) {

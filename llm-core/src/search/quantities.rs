@@ -2,9 +2,9 @@
 
 use super::Haystack;
 use super::quotes::Places;
-use crate::tree::{Nature, Part};
 use crate::notation::{self, Date, Digits, Mention, Quantity, Time};
 use crate::shape::Temporal;
+use crate::tree::{Nature, Part};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -126,7 +126,9 @@ impl<'i> Quantities<'i> {
     fn times(&self, time: Time) -> Vec<Range<usize>> {
         let mut places = self.of(Quantity::Time(time));
         places.retain(|place| {
-            stated_offset(self.haystack, place).zip(time.offset_minutes).is_none_or(|(stated, own)| stated == own)
+            stated_offset(self.haystack, place)
+                .zip(time.offset_minutes)
+                .is_none_or(|(stated, own)| stated == own)
         });
         places
     }

@@ -77,7 +77,6 @@ impl Part {
             }
         })
     }
-
 }
 
 impl<Note> Part<Note> {

@@ -132,7 +132,9 @@ impl Decision {
         match &self.checked {
             Some(Ok(valid)) => valid.build().map_err(Failure::Invalid),
             _ => Err(self.failure().unwrap_or_else(|| {
-                Failure::Invalid(llm_core::__private::refusal("the answer is only a part of the value".into()))
+                Failure::Invalid(llm_core::__private::refusal(
+                    "the answer is only a part of the value".into(),
+                ))
             })),
         }
     }

@@ -17,7 +17,8 @@ pub fn keep_supported(draft: &mut Draft, earlier: &Draft, error: &ParseError, po
     // A constraint that is still broken shows when the edited answer is checked again.
     if let Some(error) = &mut draft.faults {
         error.faults.retain(|fault| {
-            fault.kind == FaultKind::Unreadable || !fault.location().ancestors().any(|path| merge.restored.contains(path))
+            fault.kind == FaultKind::Unreadable
+                || !fault.location().ancestors().any(|path| merge.restored.contains(path))
         });
     }
 }
@@ -43,7 +44,11 @@ impl Merge<'_> {
         let is_faulted = self.faulted.contains(&old.path);
         let doubt = if is_faulted { Doubt::Surroundings } else { doubt };
         // What a second look showed of a value holds when the model gives it again.
-        if new.is_leaf() && new.note.status == Status::Open && new.text() == old.text() && old.note.origin.reader == Reader::SecondLook {
+        if new.is_leaf()
+            && new.note.status == Status::Open
+            && new.text() == old.text()
+            && old.note.origin.reader == Reader::SecondLook
+        {
             new.note = Verdict::of(new, &old.note.origin, self.policy);
         }
         let is_enum = new.role.nature == Nature::Judgement;

@@ -35,7 +35,8 @@ pub fn add(draft: &mut Draft, ty: &DynamicType, tags: &Tags, policy: &Policy) ->
     }
     for (candidate, chance) in likely {
         let place = candidate.note.trace.place().cloned().unwrap_or_default();
-        let leaf = candidate.map(&mut |own| Verdict { confidence: Some(chance), ..Verdict::of(own, &own.note, policy) });
+        let leaf = candidate
+            .map(&mut |own| Verdict { confidence: Some(chance), ..Verdict::of(own, &own.note, policy) });
         let has_words = claims[place.clone()].iter().all(|claim| *claim < chance);
         if has_words && put(&mut draft.root, leaf, &mut displaced).is_some() {
             claims[place].fill(1.0);

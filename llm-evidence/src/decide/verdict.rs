@@ -38,7 +38,9 @@ impl Verdict {
                 Status::Withheld(Reason::NotInInput)
             }
             // Instructions may ask for anything, so what is not found is taken as the model's judgement.
-            Status::Open | Status::Withheld(Reason::Blank) if policy.job == Job::Instructed && !leaf.role.is_verbatim => {
+            Status::Open | Status::Withheld(Reason::Blank)
+                if policy.job == Job::Instructed && !leaf.role.is_verbatim =>
+            {
                 Status::Supported(Support::Inferred)
             }
             status => status,
@@ -82,7 +84,9 @@ fn status<Note>(leaf: &Part<Note>, origin: &Origin, policy: &Policy) -> Status {
         Trace::Unsearchable => Supported(Support::Unchecked),
         // Empty text claims nothing, and it is the only way to say so where the type takes no `null`.
         Trace::Blank
-            if leaf.text().trim().is_empty() && !role.is_verbatim && matches!(role.need, Need::Required | Need::Item) =>
+            if leaf.text().trim().is_empty()
+                && !role.is_verbatim
+                && matches!(role.need, Need::Required | Need::Item) =>
         {
             Supported(Support::Inferred)
         }

@@ -33,7 +33,8 @@ pub fn weigh(ty: &DynamicType, candidates: &Candidates, policy: &Policy) -> Weig
 fn faults(draft: &Draft, policy: &Policy) -> Option<ParseError> {
     // For a field, `null` says that the input does not state it, and asking again would only make the model invent it.
     let says_not_stated = |fault: &Fault| {
-        fault.kind == FaultKind::Null && !matches!(fault.location().last(), Some(Segment::Index(_) | Segment::Key(_)))
+        fault.kind == FaultKind::Null
+            && !matches!(fault.location().last(), Some(Segment::Index(_) | Segment::Key(_)))
     };
     let mut error = draft.faults.clone();
     error.iter_mut().for_each(|error| error.faults.retain(|fault| !says_not_stated(fault)));
@@ -49,6 +50,10 @@ fn faults(draft: &Draft, policy: &Policy) -> Option<ParseError> {
 /// No quotation could save a value that is too unlikely.
 fn worth_a_look(draft: &Draft, policy: &Policy) -> Vec<Candidate> {
     let mut open = draft.root.leaves();
-    open.retain(|leaf| leaf.note.status == Status::Open && (leaf.note.origin.trace == crate::trace::Trace::Bent || !confidence::is_too_unlikely(leaf, policy)));
+    open.retain(|leaf| {
+        leaf.note.status == Status::Open
+            && (leaf.note.origin.trace == crate::trace::Trace::Bent
+                || !confidence::is_too_unlikely(leaf, policy))
+    });
     open.iter().map(|leaf| leaf.map(&mut |own| own.note.origin.clone())).collect()
 }

@@ -33,7 +33,9 @@ pub fn pairs(ty: Option<&DynamicType>, values: [&Value; 2]) -> Vec<Pair> {
 /// The paths at which two values differ, apart from those under the names in `ignore`.
 pub fn differences(ty: &DynamicType, values: [&Value; 2], ignore: &[&str]) -> Vec<String> {
     let mut pairs = pairs(Some(ty), values);
-    pairs.retain(|pair| (!pair.is_same || pair.is_moved) && !ignore.iter().any(|name| pair.path.is_under(name)));
+    pairs.retain(|pair| {
+        (!pair.is_same || pair.is_moved) && !ignore.iter().any(|name| pair.path.is_under(name))
+    });
     pairs.iter().map(|pair| pair.path.to_string()).collect()
 }
 
@@ -60,18 +62,26 @@ impl Walk {
             [Data::Object(_) | Data::Null, Data::Object(_) | Data::Null] if !is_empty => {
                 self.members(data, &path, context)
             }
-            [Data::List(_) | Data::Null, Data::List(_) | Data::Null] if !is_empty => self.items(parts, &path, context),
+            [Data::List(_) | Data::Null, Data::List(_) | Data::Null] if !is_empty => {
+                self.items(parts, &path, context)
+            }
             _ => {
                 let keys = parts.map(|part| part.filter(|part| is_given(part)).map(key));
                 let given = [0, 1].map(|side| (!context.is_left_out[side]).then_some(keys[side].is_some()));
-                self.pairs.push(Pair { path, given, is_same: keys[0] == keys[1], is_moved: context.is_moved });
+                self.pairs.push(Pair {
+                    path,
+                    given,
+                    is_same: keys[0] == keys[1],
+                    is_moved: context.is_moved,
+                });
             }
         }
     }
 
     fn members(&mut self, objects: [&Data; 2], path: &Path, context: Context) {
         let members = objects.map(|data| if let Data::Object(members) = data { &members[..] } else { &[] });
-        let names = members.map(|members| Vec::from_iter(members.iter().map(|[name, _]| name.text().to_owned())));
+        let names =
+            members.map(|members| Vec::from_iter(members.iter().map(|[name, _]| name.text().to_owned())));
         for positions in all_of(equal(&names), names[1].len()) {
             let pair = [0, 1].map(|side| positions[side].map(|at| &members[side][at]));
             let Some([name, _]) = pair[0].or(pair[1]) else { continue };
@@ -79,7 +89,9 @@ impl Walk {
             let segment = if is_field { Segment::Field } else { Segment::Key };
             // A map that lacks a key says that there is no such entry.
             let leaves_out = |side: usize| {
-                pair[side].is_none() && (is_field || !self.is_typed) && matches!(objects[side], Data::Object(_))
+                pair[side].is_none()
+                    && (is_field || !self.is_typed)
+                    && matches!(objects[side], Data::Object(_))
             };
             let is_left_out = [0, 1].map(|side| context.is_left_out[side] || leaves_out(side));
             let values = pair.map(|member| member.map(|[_, value]| value));
@@ -89,9 +101,13 @@ impl Walk {
 
     fn items(&mut self, lists: Both<'_>, path: &Path, context: Context) {
         let items = lists.map(|list| list.map_or(&[][..], Part::parts));
-        let is_tuple = |list: &Part| !list.role.is_untyped && !matches!(list.role.nature, Nature::List { .. });
-        let mut partners =
-            if lists.into_iter().flatten().any(is_tuple) { vec![None; items[0].len()] } else { best_pairs(items) };
+        let is_tuple =
+            |list: &Part| !list.role.is_untyped && !matches!(list.role.nature, Nature::List { .. });
+        let mut partners = if lists.into_iter().flatten().any(is_tuple) {
+            vec![None; items[0].len()]
+        } else {
+            best_pairs(items)
+        };
         let is_reordered = !lists.into_iter().flatten().any(is_set) && !partners.iter().flatten().is_sorted();
         // What is left has nothing in common, and is paired in order.
         let mut free = unpaired(&partners, items[1].len()).into_iter();
@@ -120,7 +136,8 @@ fn best_pairs(rows: [&[Part]; 2]) -> Vec<Option<usize>> {
     }
     let mut options = Vec::new();
     for left in (0..rows[0].len()).filter(|left| partners[*left].is_none()) {
-        let own: Vec<&Vec<usize>> = cells(&rows[0][left]).iter().filter_map(|cell| holders.get(cell)).collect();
+        let own: Vec<&Vec<usize>> =
+            cells(&rows[0][left]).iter().filter_map(|cell| holders.get(cell)).collect();
         let mut near: Vec<usize> = own.iter().flat_map(|holders| nearest(holders, left)).copied().collect();
         near.sort_unstable();
         near.dedup();
@@ -149,9 +166,9 @@ fn nearest(positions: &[usize], to: usize) -> &[usize] {
 fn cells(row: &Part) -> Vec<(String, String)> {
     fn add(part: &Part, names: &str, cells: &mut Vec<(String, String)>) {
         match &part.data {
-            Data::Object(members) => {
-                members.iter().for_each(|[name, value]| add(value, &format!("{names}.{}", name.text()), cells))
-            }
+            Data::Object(members) => members
+                .iter()
+                .for_each(|[name, value]| add(value, &format!("{names}.{}", name.text()), cells)),
             Data::List(items) => items.iter().for_each(|item| add(item, names, cells)),
             _ => cells.extend(is_given(part).then(|| (names.into(), key(part)))),
         }

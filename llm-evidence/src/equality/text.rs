@@ -12,7 +12,8 @@ pub fn key(text: &str) -> String {
     let mut key = String::with_capacity(text.len());
     let mut has_gap = false;
     for (at, &char) in chars.iter().enumerate() {
-        let is_inside_address = is_address && char != ' ' && chars.get(at + 1).is_some_and(|next| *next != ' ');
+        let is_inside_address =
+            is_address && char != ' ' && chars.get(at + 1).is_some_and(|next| *next != ' ');
         if char == ' ' || (PUNCTUATION.contains(char) && !is_inside_address && !counts(&chars, at)) {
             has_gap = !is_thousands_comma(&chars, at);
             continue;
@@ -54,12 +55,17 @@ fn counts(chars: &[char], at: usize) -> bool {
     // Chinese puts no space before a sign.
     let follows_word = before.is_alphanumeric() && before < '\u{2e80}';
     // A currency may stand between a sign and its digits, as in `-US$420`.
-    let leads_number = || chars[at + 1..].iter().take(5).take_while(|char| **char != ' ').any(|char| char.is_numeric());
+    let leads_number =
+        || chars[at + 1..].iter().take(5).take_while(|char| **char != ' ').any(|char| char.is_numeric());
     match chars[at] {
-        '.' | ',' | ':' | '/' | '*' if before.is_numeric() && after.is_numeric() => !is_thousands_comma(chars, at),
+        '.' | ',' | ':' | '/' | '*' if before.is_numeric() && after.is_numeric() => {
+            !is_thousands_comma(chars, at)
+        }
         '.' => after.is_numeric() && !before.is_alphanumeric(),
         // A grade such as `A-`, or a debit such as `45.00-`.
-        '-' if follows_word => !after.is_alphanumeric() && chars[at + 1..].iter().take(2).all(|next| !next.is_alphanumeric()),
+        '-' if follows_word => {
+            !after.is_alphanumeric() && chars[at + 1..].iter().take(2).all(|next| !next.is_alphanumeric())
+        }
         '-' => leads_number() && !(before.is_alphabetic() && at >= 2 && chars[at - 2].is_numeric()),
         // Accountants' brackets.
         '(' => at == 0 && leads_number() && chars.last() == Some(&')'),

@@ -96,7 +96,8 @@ fn minimum_for(asked: f64, trials: &[Trial<'_>], policy: &Policy) -> (f32, Outlo
     let confidences: Vec<Vec<f32>> = trials.iter().map(|trial| trial.confidences(policy)).collect();
     // A precision that is easily kept is no reason to return what is very likely wrong.
     let doubtful = policy.thresholds.doubtful;
-    let mut chances = Vec::from_iter(confidences.iter().flatten().copied().filter(|chance| *chance >= doubtful));
+    let mut chances =
+        Vec::from_iter(confidences.iter().flatten().copied().filter(|chance| *chance >= doubtful));
     chances.sort_by(f32::total_cmp);
     let mut minimums = Vec::from_iter(chances.iter().step_by(chances.len() / MAX_MINIMUMS + 1).copied());
     minimums.extend(chances.is_empty().then_some(doubtful));

@@ -69,10 +69,15 @@ impl Trainer {
         let ty = &self.lesson.ty;
         let mut trials = Vec::new();
         for fold in 0..TAGGER_FOLDS {
-            let others = self.lesson.examples().iter().enumerate().filter(|(at, _)| at % TAGGER_FOLDS != fold);
+            let others =
+                self.lesson.examples().iter().enumerate().filter(|(at, _)| at % TAGGER_FOLDS != fold);
             let tagger = Tagger::learn(&Vec::from_iter(others.map(|(_, example)| example.traced(ty))));
             let own = answers.extract_if(.., |(at, _)| *at % TAGGER_FOLDS == fold);
-            trials.extend(own.map(|(at, answer)| Trial::new(ty, &self.samples[at], answer, &tagger, self.lesson.hint())));
+            trials.extend(
+                own.map(|(at, answer)| {
+                    Trial::new(ty, &self.samples[at], answer, &tagger, self.lesson.hint())
+                }),
+            );
         }
         let uncalibrated = policy(&self.lesson, self.lesson.model());
         self.lesson.with_calibration(Some(Calibration::new(&trials, uncalibrated, self.precision)))

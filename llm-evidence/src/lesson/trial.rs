@@ -28,7 +28,13 @@ pub struct Trial<'s> {
 }
 
 impl<'s> Trial<'s> {
-    pub fn new(ty: &'s DynamicType, sample: &'s Sample, mut answered: Option<Answered>, tagger: &Tagger, hint: &str) -> Self {
+    pub fn new(
+        ty: &'s DynamicType,
+        sample: &'s Sample,
+        mut answered: Option<Answered>,
+        tagger: &Tagger,
+        hint: &str,
+    ) -> Self {
         let mut input = Input::new(&sample.text);
         input.hint(hint);
         match &mut answered {
@@ -47,12 +53,15 @@ impl<'s> Trial<'s> {
     /// The opinions of each value that the input supports, and whether the value is right.
     pub fn proposed(&self, policy: &Policy) -> Vec<(Opinions, bool)> {
         let Some(Decision { answer, .. }) = self.unfiltered(policy) else { return Vec::new() };
-        let right: HashSet<_> = Score::of(self.ty).right_paths(&self.sample.value, &answer.root.to_json()).into_iter().collect();
+        let right: HashSet<_> =
+            Score::of(self.ty).right_paths(&self.sample.value, &answer.root.to_json()).into_iter().collect();
         // Which of two rivals keeps its words depends on the calibration, so both count here.
         let stands = |leaf: &&Leaf| {
-            matches!(leaf.note.status, Status::Supported(_) | Status::Withheld(Reason::Contested)) && !leaf.text().is_empty()
+            matches!(leaf.note.status, Status::Supported(_) | Status::Withheld(Reason::Contested))
+                && !leaf.text().is_empty()
         };
-        let opinions = |leaf: &Leaf| ([leaf.note.confidence, leaf.note.tagger_chance], right.contains(&leaf.path));
+        let opinions =
+            |leaf: &Leaf| ([leaf.note.confidence, leaf.note.tagger_chance], right.contains(&leaf.path));
         answer.root.leaves().into_iter().filter(stands).map(opinions).collect()
     }
 
@@ -61,10 +70,17 @@ impl<'s> Trial<'s> {
         let Some(Answered::Whole(candidates)) = &self.answered else { return Vec::new() };
         let Some(Decision { answer, .. }) = self.unfiltered(policy) else { return Vec::new() };
         let label: HashSet<_> = self.sample.traced(self.ty).1.iter().map(field_key).collect();
-        let contested = answer.root.leaves().into_iter().filter(|leaf| leaf.note.status == Status::Withheld(Reason::Contested));
+        let contested = answer
+            .root
+            .leaves()
+            .into_iter()
+            .filter(|leaf| leaf.note.status == Status::Withheld(Reason::Contested));
         let contested: HashSet<_> = contested.map(field_key).collect();
         let tagged = unproposed(&answer, &candidates.tags).map(|(leaf, chance)| (field_key(leaf), chance));
-        tagged.filter(|(key, _)| !contested.contains(key)).map(|(key, chance)| ([None, Some(chance)], label.contains(&key))).collect()
+        tagged
+            .filter(|(key, _)| !contested.contains(key))
+            .map(|(key, chance)| ([None, Some(chance)], label.contains(&key)))
+            .collect()
     }
 
     /// The confidence of each value that would stand if there were no minimum.

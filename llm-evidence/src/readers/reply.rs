@@ -22,7 +22,10 @@ pub fn reply(
     Ok(answer.map(|leaf| {
         let mut trace = traces.next().unwrap_or_default();
         let probability = probability(leaf, &trace, tokens);
-        if trace == Trace::Nowhere && options.dialect != Dialect::Standard && originals.of(leaf, probability).is_some() {
+        if trace == Trace::Nowhere
+            && options.dialect != Dialect::Standard
+            && originals.of(leaf, probability).is_some()
+        {
             trace = Trace::Bent;
         }
         Origin { reader: Reader::Model, probability, trace }

@@ -33,7 +33,8 @@ impl SecondLook {
             while !keys.insert(key.clone()) {
                 key += &format!("_{}", questions.len());
             }
-            let originals = (candidate.note.trace == Trace::Bent).then(|| originals.of(&candidate, candidate.note.probability));
+            let originals = (candidate.note.trace == Trace::Bent)
+                .then(|| originals.of(&candidate, candidate.note.probability));
             let shape = match originals.flatten().filter(|originals| !originals.is_empty()) {
                 Some(originals) => Shape::choice(
                     Tagging::External,
@@ -49,7 +50,10 @@ impl SecondLook {
 
     /// The words that the model gets.
     pub fn prompt(&self) -> String {
-        let line = |(key, candidate): &(String, Candidate)| match (&candidate.note.trace, &candidate.role.description) {
+        let line = |(key, candidate): &(String, Candidate)| match (
+            &candidate.note.trace,
+            &candidate.role.description,
+        ) {
             (Trace::Bent, Some(description)) => format!("\n{key}: {}", on_one_line(description)),
             (Trace::Bent, None) => format!("\n{key}"),
             _ => format!("\n{key}: {}", candidate.to_json()),
@@ -62,7 +66,9 @@ impl SecondLook {
 
     /// A quotation may take a text's place, and then needs a confidence of its own.
     pub fn may_replace(&self) -> bool {
-        self.questions.iter().any(|(_, one)| one.role.nature == Nature::Text && (one.note.trace == Trace::Bent || one.role.is_verbatim))
+        self.questions.iter().any(|(_, one)| {
+            one.role.nature == Nature::Text && (one.note.trace == Trace::Bent || one.role.is_verbatim)
+        })
     }
 
     /// Whether a provider can be asked to enforce the form.
@@ -73,18 +79,22 @@ impl SecondLook {
     /// One candidate for each question: its value with a new trace, or the input's own words in its place.
     pub fn read(&self, reply: &str, tokens: &[Token], input: &Input) -> Vec<Candidate> {
         let fields = self.questions.iter().map(|(key, _)| Field::new(key.clone(), String::shape()));
-        let answer = Answer::read(&Shape::record(fields.collect::<Vec<_>>()), reply, &ParseOptions::default());
+        let answer =
+            Answer::read(&Shape::record(fields.collect::<Vec<_>>()), reply, &ParseOptions::default());
         let by_key: HashMap<&str, &Part> = match answer.as_ref().map(|answer| &answer.root.data) {
             Ok(Data::Object(members)) => members.iter().map(|[key, words]| (key.text(), words)).collect(),
             _ => HashMap::new(),
         };
-        let quotations = Vec::from_iter(self.questions.iter().map(|(key, _)| by_key.get(key.as_str()).copied()));
-        let texts = Vec::from_iter(quotations.iter().map(|words| words.map_or("", |words| bare(words.text()))));
+        let quotations =
+            Vec::from_iter(self.questions.iter().map(|(key, _)| by_key.get(key.as_str()).copied()));
+        let texts =
+            Vec::from_iter(quotations.iter().map(|words| words.map_or("", |words| bare(words.text()))));
         let places = input.haystack.find_texts(&texts);
         let candidate = |at: usize| {
             let asked = &self.questions[at].1;
             let is_bent = asked.note.trace == Trace::Bent;
-            let found = places[at].first().map(|place| bearing(asked, is_bent, &input.haystack, place.clone()));
+            let found =
+                places[at].first().map(|place| bearing(asked, is_bent, &input.haystack, place.clone()));
             let (value, probability, trace) = match found.unwrap_or(Bearing::Traces(Trace::Nowhere)) {
                 Bearing::Traces(trace) => (asked.clone(), asked.note.probability, trace),
                 // What the model thought of its first value says nothing of this one.

@@ -100,7 +100,8 @@ fn split_within(text: &str, mut start: usize, tokens: usize, layout: &mut Layout
         let end = best_cut(text, after(text, start, room * 2 / 3)..limit, Boundary::Sections);
         pieces.push(Piece { context, body: start..end });
         // The overlap is a tenth or so, and more where that keeps a line or a sentence whole.
-        start = best_cut(text, before(text, end, room / 4)..before(text, end, room / 12), Boundary::WholeLines);
+        start =
+            best_cut(text, before(text, end, room / 4)..before(text, end, room / 12), Boundary::WholeLines);
     }
 }
 

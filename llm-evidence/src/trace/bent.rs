@@ -31,7 +31,8 @@ impl<'i> Originals<'i> {
     pub fn new(input: &'i Haystack) -> Self {
         let mut places: HashMap<Remnant, Vec<Range<usize>>> = HashMap::new();
         for mention in input.mentions() {
-            let written = input.text()[mention.span.clone()].trim_matches(|char: char| !char.is_ascii_digit());
+            let written =
+                input.text()[mention.span.clone()].trim_matches(|char: char| !char.is_ascii_digit());
             let remnants = match mention.quantity {
                 Quantity::Number(_) => of_number(written),
                 Quantity::Date(date) => two_parts(date)

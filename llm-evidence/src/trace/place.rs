@@ -17,11 +17,7 @@ pub fn choose(leaves: &[&Part], options: &[Places], text: &str) -> Vec<Option<Ra
     let mut taken = Taken::default();
     let mut anchors = HashMap::new();
     let object = |leaf: &Part| -> Option<Path> {
-        leaf.path
-            .ancestors()
-            .nth(1)
-            .filter(|_| !matches!(leaf.path.last(), Some(Segment::Index(_))))
-            .cloned()
+        leaf.path.ancestors().nth(1).filter(|_| !matches!(leaf.path.last(), Some(Segment::Index(_)))).cloned()
     };
     for (leaf, places) in leaves.iter().zip(options) {
         if let [only] = &places[..] {
@@ -47,7 +43,9 @@ pub fn choose(leaves: &[&Part], options: &[Places], text: &str) -> Vec<Option<Ra
                         && text.get(between.clone()).is_some_and(|text| !text.contains('\n'));
                     (!is_same_line, between.len())
                 };
-                if cursor <= last.start && distance(last.end.min(anchor)..anchor) < distance(anchor..next.start) {
+                if cursor <= last.start
+                    && distance(last.end.min(anchor)..anchor) < distance(anchor..next.start)
+                {
                     last
                 } else {
                     next

@@ -1,7 +1,10 @@
 //! What a quotation from the input shows of the value that it is given for.
 
 use super::Trace;
-use llm_core::__private::{Date, Digits, Haystack, Mention, Nature, Part, Quantity, Stated, Temporal, WordKind, Words, has_currency, on_one_line};
+use llm_core::__private::{
+    Date, Digits, Haystack, Mention, Nature, Part, Quantity, Stated, Temporal, WordKind, Words, has_currency,
+    on_one_line,
+};
 use std::ops::Range;
 
 /// A date is worked out from one that is no more years away than this.
@@ -17,7 +20,9 @@ pub enum Bearing {
 pub fn bearing<Note>(leaf: &Part<Note>, is_bent: bool, input: &Haystack, place: Range<usize>) -> Bearing {
     match (leaf.role.nature, Stated::of(leaf)) {
         (Nature::Number { .. }, Some(Stated::Number(own))) => number(leaf, &own, is_bent, input, place),
-        (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => date(leaf, own, is_bent, input, place),
+        (Nature::Temporal(_), Some(wanted)) if let Some(own) = wanted.date() => {
+            date(leaf, own, is_bent, input, place)
+        }
         (Nature::Text, _) if leaf.role.is_verbatim || is_bent => {
             Bearing::Corrects(on_one_line(&input.text()[place.clone()]), Trace::Quoted(place))
         }
@@ -25,7 +30,13 @@ pub fn bearing<Note>(leaf: &Part<Note>, is_bent: bool, input: &Haystack, place: 
     }
 }
 
-fn number<Note>(leaf: &Part<Note>, own: &Digits, is_bent: bool, input: &Haystack, place: Range<usize>) -> Bearing {
+fn number<Note>(
+    leaf: &Part<Note>,
+    own: &Digits,
+    is_bent: bool,
+    input: &Haystack,
+    place: Range<usize>,
+) -> Bearing {
     let stated: Vec<(&Digits, &Range<usize>)> = input
         .mentions_in(place.clone())
         .filter_map(
@@ -72,7 +83,11 @@ fn date<Note>(leaf: &Part<Note>, own: Date, is_bent: bool, input: &Haystack, pla
     let is_possible = is_possible(own, input) && !is_bent;
     let Some(&(_, first)) = stated.first() else {
         let has_words = input.text()[place.clone()].contains(char::is_alphabetic);
-        return if is_possible && has_words { Bearing::Traces(Trace::Derived(place)) } else { Bearing::Traces(Trace::Nowhere) };
+        return if is_possible && has_words {
+            Bearing::Traces(Trace::Derived(place))
+        } else {
+            Bearing::Traces(Trace::Nowhere)
+        };
     };
     // One word is a label, as in `Date: 3 May`. More may be a rule, as in `30 days after 3 May`.
     let before = &input.text()[place.start..first.start];

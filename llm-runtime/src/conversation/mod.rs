@@ -18,12 +18,12 @@ mod task;
 mod tool;
 mod transport;
 
-pub use state::{Accepted, Build};
-#[cfg(feature = "cache")]
-pub use state::{Conversation, Turn};
 pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;
+pub use state::{Accepted, Build};
+#[cfg(feature = "cache")]
+pub use state::{Conversation, Turn};
 pub use task::Task;
 pub use tool::Tool;
 pub use transport::View;

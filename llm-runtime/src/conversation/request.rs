@@ -4,12 +4,12 @@ use super::prompt::{self, FormSource};
 use super::settings::Settings;
 use super::step::{Position, Step};
 use super::task::Task;
-use llm_evidence::lesson::examples_for;
-use llm_evidence::readers::SecondLook;
 use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
 use llm_core::__private::{Asking, asking};
+use llm_evidence::lesson::examples_for;
+use llm_evidence::readers::SecondLook;
 use std::borrow::Cow;
 
 /// What all requests of one conversation start from.

@@ -1,8 +1,8 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
-use super::state::{Accepted, Build, Conversation};
 use super::repetition::Repetition;
 use super::settings::Settings;
+use super::state::{Accepted, Build, Conversation};
 use super::step::Verdict;
 use super::task::Task;
 use super::tool;
@@ -97,7 +97,7 @@ async fn run_tools(conversation: &Conversation<'_>, reply: Reply) -> (Message, V
     let dialect = conversation.settings.model.info().dialect;
     let options = ParseOptions { dialect, source: conversation.source(), ..conversation.options() };
     let calls: Vec<_> =
-        tool_calls.iter().map(|call| tool::run(conversation.task.tools, call, &options)).collect();
+        tool_calls.iter().map(|call| tool::run(&conversation.task.tools, call, &options)).collect();
     let results = stream::iter(calls).buffered(PARALLEL_TOOLS).collect().await;
     (Message::Assistant { text, tool_calls, echo }, results)
 }

@@ -9,7 +9,9 @@ use crate::outcome::Cause;
 use llm_core::__private::shortened;
 use llm_core::{ParseError, ParseOptions};
 use llm_evidence::readers::{self, SecondLook};
-use llm_evidence::{Candidates, Decision, Failure, Input, Policy, Proposal, Read, Source, Token, decide, lesson};
+use llm_evidence::{
+    Candidates, Decision, Failure, Input, Policy, Proposal, Read, Source, Token, decide, lesson,
+};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -207,7 +209,10 @@ impl<'c> Conversation<'c> {
             return Err(self.refuse(reply, error));
         }
         if !questions.second_look.is_empty() {
-            return Err(Verdict::Untraced { reply, look: SecondLook::new(questions.second_look, &self.input) });
+            return Err(Verdict::Untraced {
+                reply,
+                look: SecondLook::new(questions.second_look, &self.input),
+            });
         }
         match build(&decision) {
             Ok(()) => Ok(Accepted {

@@ -1,9 +1,9 @@
 //! The steps of a conversation, and which follows which.
 
 use super::settings::Settings;
+use crate::{Cause, ParseError};
 use llm_evidence::NotStated;
 use llm_evidence::readers::SecondLook;
-use crate::{Cause, ParseError};
 
 /// What the model is asked next.
 #[derive(Default)]

@@ -1,9 +1,9 @@
 use super::settings::Settings;
 use super::tool::Tool;
 use crate::DynamicType;
+use crate::model::{Media, Message};
 use llm_evidence::lesson::{self, Lesson};
 use llm_evidence::{Input, Job, Policy, Source};
-use crate::model::{Media, Message};
 
 /// What is asked, whichever model answers.
 #[derive(Clone)]
@@ -50,7 +50,8 @@ impl Task {
 
     /// How the values of one model are decided.
     pub fn policy(&self, settings: &Settings) -> Policy {
-        let learned = self.lesson.as_ref().map(|own| lesson::policy(own, &settings.model_name)).unwrap_or_default();
+        let learned =
+            self.lesson.as_ref().map(|own| lesson::policy(own, &settings.model_name)).unwrap_or_default();
         let is_extraction = self.instructions.is_empty();
         let policy = Policy {
             job: if is_extraction { Job::Extract } else { Job::Instructed },

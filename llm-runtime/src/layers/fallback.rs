@@ -85,7 +85,11 @@ pub async fn extract<'r>(
 }
 
 /// A client has at least one model.
-async fn ask_in_turn<'t>(tiers: &'t [Tier], job: &Job, run: &mut Run<'_>) -> Result<(Heard, &'t Tier), Cause> {
+async fn ask_in_turn<'t>(
+    tiers: &'t [Tier],
+    job: &Job,
+    run: &mut Run<'_>,
+) -> Result<(Heard, &'t Tier), Cause> {
     job.mistake.clone().map_or(Ok(()), Err)?;
     let mut doubted = None;
     let mut at = 0;

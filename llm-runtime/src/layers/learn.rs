@@ -1,8 +1,8 @@
 //! Tries a model on labelled samples. `llm_evidence` chooses the examples and works out the calibration.
 
-use llm_evidence::lesson::{Lesson, Sample, Trainer};
 use crate::{Client, DynamicType, Error};
 use futures_util::{StreamExt, future::BoxFuture, stream};
+use llm_evidence::lesson::{Lesson, Sample, Trainer};
 
 const AT_ONCE: usize = 8;
 

@@ -71,7 +71,9 @@ async fn read(tiers: &[Tier], job: &Job, mut reading: InPieces<'_>, build: Build
             let answered = Answered::InPieces(reading.into_pieces());
             Ok(all.with_value(Decided { decision, answered, policy: job.task.policy(&tiers[0].settings) }).0)
         }
-        Err(cause) => Err(Error { cause, attempts: all.attempts, usage: all.usage, rest: reading.rest().map(Box::new) }),
+        Err(cause) => {
+            Err(Error { cause, attempts: all.attempts, usage: all.usage, rest: reading.rest().map(Box::new) })
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! How an extractor fares on samples.
 
-use llm_evidence::FieldScore;
-use llm_evidence::equality::pairs;
 use crate::usage::Usage;
 use crate::{DynamicType, RepairKind};
+use llm_evidence::FieldScore;
+use llm_evidence::equality::pairs;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;

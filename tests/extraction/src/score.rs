@@ -60,7 +60,9 @@ fn without_false(value: &Value) -> Value {
     match value {
         Value::Bool(false) => Value::Null,
         Value::Array(items) => items.iter().map(without_false).collect(),
-        Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), without_false(value))).collect(),
+        Value::Object(members) => {
+            members.iter().map(|(key, value)| (key.clone(), without_false(value))).collect()
+        }
         scalar => scalar.clone(),
     }
 }

@@ -51,6 +51,15 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
     client.cache(cache).extract::<u8>("private 7").await.unwrap_err();
 
     let all = String::from_utf8(log.0.lock().unwrap().clone()).unwrap() + &metrics.render();
+    // A lesson's examples are chosen when a conversation opens, so a stored answer that is refused must not open another.
+    let client =
+        Client::new(Scripted::new(["7", "8"])).cache(Cache::memory(1 << 20, std::time::Duration::MAX));
+    client.extract::<u8>("7 or 8").await.unwrap();
+    log.0.lock().unwrap().clear();
+    let is_even = |number: &u8| if number % 2 == 0 { Ok(()) } else { Err("it is odd") };
+    assert_eq!(client.extract::<u8>("7 or 8").validate(is_even).await.unwrap().value, 8);
+    assert_eq!(String::from_utf8_lossy(&log.0.lock().unwrap()).matches("conversation opened").count(), 1);
+
     for part in [
         r#"gen_ai.operation.name="chat""#,
         r#"gen_ai.request.model="scripted""#,

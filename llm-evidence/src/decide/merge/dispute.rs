@@ -52,14 +52,7 @@ impl Side {
         let place = shown.part.note.place().cloned();
         let is_words = role.nature == Nature::Text && !role.is_decimal && shown.part.note.is_quoted();
         let passage = passage(shown, item, sources);
-        Self {
-            label: label(shown),
-            key: shown.key(),
-            is_words,
-            place,
-            passage,
-            leaves: leaves.collect(),
-        }
+        Self { label: label(shown), key: shown.key(), is_words, place, passage, leaves: leaves.collect() }
     }
 
     fn tokens(&self, sources: Sources<'_>) -> usize {

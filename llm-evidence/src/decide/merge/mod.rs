@@ -56,15 +56,18 @@ pub fn weigh(ty: &DynamicType, input: &Input, pieces: &Pieces, policy: &Policy) 
     let mut roots: Vec<Option<Leaf>> = pieces.readings.iter().enumerate().map(locate).collect();
     settle_disputes(&mut roots, pieces, sources, policy);
 
-    let asked = pieces.disputes.iter().filter_map(|(one, answer)| Some((one.list.clone()?.1, answer.is_some())));
+    let asked =
+        pieces.disputes.iter().filter_map(|(one, answer)| Some((one.list.clone()?.1, answer.is_some())));
     let asked_lists: HashMap<Path, bool> = asked.collect();
     let mut merge = Merge::new(sources, &asked_lists);
-    let claims = roots.iter().enumerate().filter_map(|(piece, root)| Some(Claim { piece, part: root.as_ref()? }));
+    let claims =
+        roots.iter().enumerate().filter_map(|(piece, root)| Some(Claim { piece, part: root.as_ref()? }));
     let mut root = merge.value(claims.collect(), &Path::default(), None);
     assign_roles(&mut root, shape_of(ty));
 
     // Values are settled first, since a list of names may be inside one.
-    let mut disputes = Vec::from_iter(merge.conflicts.iter().flat_map(|one| Dispute::of_value(one, ty, sources)));
+    let mut disputes =
+        Vec::from_iter(merge.conflicts.iter().flat_map(|one| Dispute::of_value(one, ty, sources)));
     if disputes.is_empty() {
         let lists = merge.name_lists.iter().filter(|list| !asked_lists.contains_key(&list.path));
         disputes.extend(lists.filter_map(|list| Dispute::of_names(list, ty, sources)));

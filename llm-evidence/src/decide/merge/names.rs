@@ -42,7 +42,10 @@ impl<'a> NameList<'a> {
             let is_listed = |name: &str| {
                 list.part.parts().iter().any(|own| own.text().to_lowercase().contains(&name.to_lowercase()))
             };
-            names.iter().zip(&mentions).any(|(name, places)| !is_listed(name) && count_in(list.piece, places, sources) > 0)
+            names
+                .iter()
+                .zip(&mentions)
+                .any(|(name, places)| !is_listed(name) && count_in(list.piece, places, sources) > 0)
         };
         !self.names.iter().all(|occurrences| line(occurrences[0], sources).is_some_and(is_row))
             && (self.lists.iter().any(passes_over)
@@ -77,14 +80,17 @@ pub fn join_repeats<'a>(
     let counts_mentions = LazyCell::new(|| counts_mentions(lists, sources));
     let mut joined = Vec::new();
     for equals in grouped(items.into_iter().enumerate(), |(_, item)| item.occurrences[0].key()) {
-        let occurrences: Vec<Claim<'a>> = equals.iter().flat_map(|(_, item)| item.occurrences.clone()).collect();
+        let occurrences: Vec<Claim<'a>> =
+            equals.iter().flat_map(|(_, item)| item.occurrences.clone()).collect();
         let is_one = || match occurrences.iter().all(|one| one.places().next().is_none()) {
             // Nothing tells a judgement from its repeat, unless one piece gives both.
             true => {
-                HashSet::<usize>::from_iter(occurrences.iter().map(|one| one.piece)).len() == occurrences.len()
+                HashSet::<usize>::from_iter(occurrences.iter().map(|one| one.piece)).len()
+                    == occurrences.len()
             }
             false => {
-                let lines: Vec<_> = equals.iter().map(|(_, item)| line(item.occurrences[0], sources)).collect();
+                let lines: Vec<_> =
+                    equals.iter().map(|(_, item)| line(item.occurrences[0], sources)).collect();
                 is_name(occurrences[0]) && !are_rows(&lines) && !*counts_mentions
             }
         };
@@ -105,7 +111,8 @@ fn counts_mentions(lists: &[Claim<'_>], sources: Sources<'_>) -> bool {
         let equals = grouped(list.stated(), |name| list.to(name).key());
         listed.extend(equals.iter().map(|equals| (list.piece, equals[0].text(), equals.len())));
     }
-    let mentions = sources.input.haystack.find_texts(&Vec::from_iter(listed.iter().map(|(_, name, _)| *name)));
+    let mentions =
+        sources.input.haystack.find_texts(&Vec::from_iter(listed.iter().map(|(_, name, _)| *name)));
     let misses_none = |(&(piece, _, times), places)| count_in(piece, places, sources) <= times;
     listed.iter().any(|(_, _, times)| *times > 1) && listed.iter().zip(&mentions).all(misses_none)
 }

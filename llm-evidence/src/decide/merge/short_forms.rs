@@ -13,7 +13,8 @@ fn quoted(haystack: &Haystack, name: &str) -> Vec<usize> {
     let text = haystack.text();
     let is_quoted = |place: &&Range<usize>| {
         let after = text[place.end..].trim_start_matches([',', '.']);
-        text[..place.start].ends_with(['"', '“', '‘', '「', '„', '«']) && after.starts_with(['"', '”', '’', '」', '“', '»'])
+        text[..place.start].ends_with(['"', '“', '‘', '「', '„', '«'])
+            && after.starts_with(['"', '”', '’', '」', '“', '»'])
     };
     haystack.find_texts(&[name])[0].iter().filter(is_quoted).map(|place| place.start).collect()
 }
@@ -43,6 +44,5 @@ pub fn is_stand_in(text: &Haystack, name: &str, all: &[&str]) -> bool {
     let adds_nothing =
         |before| !has(before) || all.iter().any(|other| other.len() > name.len() && has(other));
     // A list that has only such words is a list of them.
-    definition(text, name).is_some_and(adds_nothing)
-        && all.iter().any(|other| quoted(text, other).is_empty())
+    definition(text, name).is_some_and(adds_nothing) && all.iter().any(|other| quoted(text, other).is_empty())
 }

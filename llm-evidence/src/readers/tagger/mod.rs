@@ -12,9 +12,9 @@ use crate::equality::field_key;
 use crate::input::Input;
 use crate::report::Source;
 use crate::trace::Trace;
-use llm_core::__private::Haystack;
 use field::Field;
 use lattice::Mark;
+use llm_core::__private::Haystack;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use weights::{Labelled, Weights};
@@ -41,7 +41,8 @@ impl Tagger {
             room.checked_sub(input.haystack.words().all.len()).map(|left| room = left).is_some()
         };
         let samples = samples.iter().filter(|_| !fields.is_empty()).filter(fits);
-        let texts: Vec<Labelled> = samples.map(|(input, leaves)| labelled(&input.haystack, leaves, &fields)).collect();
+        let texts: Vec<Labelled> =
+            samples.map(|(input, leaves)| labelled(&input.haystack, leaves, &fields)).collect();
         Self { weights: Weights::learn(fields.len(), &texts), fields }
     }
 
@@ -63,7 +64,8 @@ impl Tagger {
             for leaf in readings {
                 let tag: &mut Tag = tags.by_value.entry(field_key(&leaf)).or_default();
                 tag.chance = (tag.chance + chance).min(1.0);
-                if is_plain && tag.candidate.as_ref().is_none_or(|best| Some(chance) > best.note.probability) {
+                if is_plain && tag.candidate.as_ref().is_none_or(|best| Some(chance) > best.note.probability)
+                {
                     let trace = Trace::at(&leaf, input, place.clone());
                     let origin = Origin { reader: Reader::Tagger, probability: Some(chance), trace };
                     tag.candidate = Some(Candidate { note: origin, ..leaf });
@@ -78,7 +80,9 @@ impl Tagger {
 fn readable<'l>(input: &Haystack, leaves: &'l [Candidate]) -> Vec<(&'l Candidate, Range<usize>)> {
     let mut is_taken = vec![false; input.words().all.len()];
     let with_words = |leaf: &'l Candidate| {
-        let words = input.words().touching(leaf.note.trace.place().filter(|_| Tags::can_read(leaf, &leaf.note.trace))?.clone());
+        let words = input
+            .words()
+            .touching(leaf.note.trace.place().filter(|_| Tags::can_read(leaf, &leaf.note.trace))?.clone());
         let is_free = !words.is_empty() && !is_taken[words.clone()].contains(&true);
         is_free.then(|| is_taken[words.clone()].fill(true)).map(|()| (leaf, words))
     };

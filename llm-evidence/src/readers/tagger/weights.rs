@@ -31,7 +31,10 @@ impl Weights {
     pub fn lattice(&self, features: &[Features]) -> Lattice {
         let mut scores = vec![Roles::default(); features.len() * self.fields];
         for (scores, features) in scores.chunks_mut(self.fields).zip(features) {
-            features.iter().filter_map(|feature| self.by_feature.get(feature)).for_each(|own| add(scores, own, 1.0));
+            features
+                .iter()
+                .filter_map(|feature| self.by_feature.get(feature))
+                .for_each(|own| add(scores, own, 1.0));
         }
         Lattice::new(self.fields, scores)
     }

@@ -48,7 +48,8 @@ impl Cache {
     ) -> Result<(Accepted, CacheUse), Cause> {
         let mut opened = run.open(settings, task)?;
         let key = key(&opened, scope);
-        let mut lookup = Lookup { store: &self.store, key: &key, has_scope: scope.is_some(), usage: CacheUse::Miss };
+        let mut lookup =
+            Lookup { store: &self.store, key: &key, has_scope: scope.is_some(), usage: CacheUse::Miss };
         let seat = Seat::take(self, key.clone());
         run.clock.share(&seat.flight.1);
         // The first of some identical calls does the work. If it is dropped, one of the others takes its place.
@@ -80,9 +81,18 @@ impl Drop for Lookup<'_> {
 }
 
 impl Lookup<'_> {
-    async fn stored_or_asked(&mut self, opened: &mut Conversation<'_>, run: &mut Run<'_>) -> Result<Accepted, Cause> {
+    async fn stored_or_asked(
+        &mut self,
+        opened: &mut Conversation<'_>,
+        run: &mut Run<'_>,
+    ) -> Result<Accepted, Cause> {
         let stored = self.store.get(self.key).await.map_err(|reason| self.usage = CacheUse::Failed(reason));
-        self.replayed_or_asked(stored.ok().flatten().and_then(|json| Entry::read(&json)).as_ref(), opened, run).await
+        self.replayed_or_asked(
+            stored.ok().flatten().and_then(|json| Entry::read(&json)).as_ref(),
+            opened,
+            run,
+        )
+        .await
     }
 
     async fn replayed_or_asked(

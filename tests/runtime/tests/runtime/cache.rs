@@ -188,3 +188,17 @@ async fn one_callers_error_never_reaches_another() {
     let (bad, good) = tokio::join!(biased; bad, good);
     assert!(bad.is_err() && good.is_ok());
 }
+
+#[tokio::test]
+async fn a_request_whose_fields_may_be_written_alone_has_a_key_of_its_own() {
+    let model = Scripted::from_fn(|_| Ok(r#"{"name": "Ann"}"#.into()));
+    let client = Client::new(model.clone()).cache(Cache::memory(1 << 20, Duration::from_secs(60)));
+    for is_inferred in [false, true] {
+        let name = serde_json::json!({"type": "string", "x-inferred": is_inferred});
+        let schema = serde_json::json!({"type": "object", "properties": {"name": name}});
+        let done = client.extract_as(&schema.to_string().parse().unwrap(), "Ann").await.unwrap();
+        assert_eq!(done.cache, CacheUse::Miss);
+    }
+    let [first, second] = &model.requests()[..] else { panic!() };
+    assert_eq!(serde_json::json!(first), serde_json::json!(second), "nothing else tells them apart");
+}

@@ -61,3 +61,27 @@ async fn a_fallback_takes_no_result() {
     weak(SWAPPED, 0.4).fallback(Client::new(other.clone())).extract::<Trip>(TEXT).await.unwrap();
     assert!(other.requests().is_empty());
 }
+
+#[tokio::test]
+async fn escalations_and_fallbacks_add_up_in_any_order() {
+    let named = |name, reply: Result<&'static str, ModelErrorKind>| {
+        let model =
+            Scripted::from_fn(move |_| reply.map(Reply::from).map_err(|kind| ModelError::new(kind, "no")));
+        Client::new(model.posing_as(Info::new("hosted", name)))
+    };
+    let down = |name| named(name, Err(ModelErrorKind::Auth));
+    let up = |name| named(name, Ok(RIGHT));
+    for (client, model) in [
+        (weak(SWAPPED, 0.4).escalate(up("a")).fallback(up("b")), "hosted:a"),
+        (weak(SWAPPED, 0.4).escalate(down("a")).fallback(up("b")), "hosted:b"),
+        (weak(SWAPPED, 0.4).fallback(up("a")).escalate(up("b")), "hosted:b"),
+        (down("own").fallback(weak(SWAPPED, 0.4)).escalate(up("b")), "hosted:b"),
+        (down("own").fallback(up("a")).fallback(up("b")), "hosted:a"),
+    ] {
+        assert_eq!(client.extract::<Trip>(TEXT).await.unwrap().model, model);
+    }
+    // The error is that of the last model, and never one that no model gave.
+    let all_down = down("own").escalate(down("a")).fallback(named("b", Err(ModelErrorKind::BadRequest)));
+    let error = all_down.extract::<Trip>(TEXT).await.unwrap_err();
+    assert_eq!((error.cause.kind(), error.attempts.len()), ("bad_request", 3));
+}

@@ -284,3 +284,31 @@ fn a_map_with_numbers_for_keys_is_read_as_json_too() {
     let done = evidence::read_as(ty, r#"{"1": "tea", "2": "milk"}"#, "tea").unwrap();
     assert_eq!((done.value, done.withheld[0].path.pattern()), (json!({"1": "tea"}), "*".into()));
 }
+
+#[test]
+fn long_names_that_start_alike_keep_their_own_paths() {
+    let names = ["开户银行", "收款单位"].map(|end| format!("本合同项下买方应当向卖方支付的全部款项的{end}"));
+    let schema = json!({"type": "object", "properties": {&names[0]: {"type": "string"}, &names[1]: {"type": "string"}}});
+    let reply = json!({&names[0]: "东湖支行", &names[1]: "北风公司"}).to_string();
+    let done = evidence::read_as(&schema.to_string().parse().unwrap(), &reply, "北风公司，东湖支行").unwrap();
+    assert_eq!(Vec::from_iter(done.evidence.iter().map(|one| one.path.to_string())), names);
+}
+
+#[test]
+fn a_number_that_a_float_would_change_is_never_given_as_quoted() {
+    let read = |required: &[&str], number: &str| {
+        let schema =
+            json!({"type": "object", "properties": {"total": {"type": "number"}}, "required": required});
+        evidence::read_as(&schema.to_string().parse().unwrap(), &format!(r#"{{"total": {number}}}"#), number)
+    };
+    let withheld = read(&[], "1234567890123456.78").unwrap().withheld.remove(0);
+    assert_eq!(
+        (withheld.value, withheld.reason),
+        ("1234567890123456.78".into(), evidence::Reason::TooPrecise)
+    );
+    let error = read(&["total"], "1234567890123456.78").unwrap_err().to_string();
+    assert!(error.contains("cannot hold all the digits of `total`"), "{error}");
+    for exact in ["1234567890123456", "0.30000000000000004", "12345678901234.5"] {
+        assert_eq!(read(&["total"], exact).unwrap().value["total"].to_string(), exact);
+    }
+}

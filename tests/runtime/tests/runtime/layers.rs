@@ -160,3 +160,18 @@ fn a_check_holds_accuracy_to_a_floor() {
     assert!(report(45).min_accuracy(0.9).check(None).is_ok());
     assert!(report(44).min_accuracy(0.9).check(None).is_err());
 }
+
+#[test]
+fn a_report_pairs_rows_and_a_list_in_another_order_is_not_wholly_right() {
+    let row = |part, qty| json!({"part": part, "qty": qty});
+    let report = |value| {
+        let mut report = Report::default();
+        let outcome = Outcome { value: Some(value), ..Outcome::default() };
+        report.add(Some(&json!([row("bolts", "-2"), row("nuts", "90")])), &outcome);
+        (report.fields["[].qty"].right, report.wholly_right)
+    };
+    assert_eq!(report(json!([row("Bolts", "-2"), row("nuts.", "90")])), (2, 1));
+    assert_eq!(report(json!([row("nuts", "90"), row("bolts", "-2")])), (2, 0));
+    assert_eq!(report(json!([row("bolts", "90"), row("nuts", "-2")])), (0, 0));
+    assert_eq!(report(json!([row("nuts", "90")])), (1, 0));
+}

@@ -292,3 +292,46 @@ async fn format_1_still_opens_however_it_was_saved() {
     assert!(error(r#""slope": "#, r#""slope": -"#).contains("out of range"));
     assert!(error(r#""from": "w"#, r#""via": 1, "from": "w"#).contains("`via`"));
 }
+
+#[tokio::test]
+async fn values_that_lack_a_sign_a_point_or_their_row_are_not_counted_right() {
+    #[derive(serde::Deserialize, LlmOutput)]
+    #[expect(dead_code)]
+    struct Row {
+        part: String,
+        qty: u8,
+    }
+    #[derive(serde::Deserialize, LlmOutput)]
+    #[expect(dead_code)]
+    struct Note {
+        cold: String,
+        dose: String,
+        rows: Vec<Row>,
+    }
+    let note = |cold, dose, [bolts, nuts]: [u8; 2]| json!({"cold": cold, "dose": dose, "rows": [{"part": "bolts", "qty": bolts}, {"part": "nuts", "qty": nuts}]});
+    let text = |at| format!("{}: -5 °C and 5 °C, 1.5 mg and 15 mg, bolts 2, nuts 90", word(at));
+    let all = (0..40).map(|at| Sample { text: text(at), value: note("-5 °C", "1.5 mg", [2, 90]) });
+    let client =
+        Client::new(Scripted::from_fn(move |_| Ok(note("5 °C", "15 mg", [90, 2]).to_string().into())));
+    let lesson = client.learn::<Note>(all).example_tokens(0).precision(0.9).await.unwrap();
+    let calibration = lesson.calibration().unwrap();
+    assert_eq!((calibration.outlook, calibration.precision.share), (Outlook::OutOfReach, 0.333));
+}
+
+#[tokio::test]
+async fn only_a_lesson_of_format_3_repeats_its_promise() {
+    let stored = std::fs::read_to_string("fixtures/lesson-3.json").unwrap();
+    let lesson: Lesson = stored.parse().unwrap();
+    assert_eq!(lesson.calibration().unwrap().outlook, Outlook::Promised);
+    assert!(lesson.to_string().contains("Expect a precision of 90%"), "{lesson}");
+
+    let earlier = Lesson::load("fixtures/lesson-1.json").unwrap();
+    let saved_again: Lesson = serde_json::to_string(&earlier).unwrap().parse().unwrap();
+    for lesson in [earlier, saved_again, Lesson::load("fixtures/lesson-2.json").unwrap()] {
+        assert_eq!(lesson.calibration().unwrap().outlook, Outlook::Unverified);
+        assert!(
+            lesson.to_string().contains("Nothing is promised") && !lesson.to_string().contains('%'),
+            "{lesson}"
+        );
+    }
+}

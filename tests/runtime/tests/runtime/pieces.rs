@@ -622,3 +622,16 @@ async fn input_too_long_names_the_call() {
         .unwrap_err();
     assert!(error.to_string().contains("`in_pieces()`"), "{error}");
 }
+
+#[tokio::test]
+async fn a_piece_mentions_a_name_as_evidence_would_find_it() {
+    let ask = async |second| {
+        let text = apart(&["Between Acme and Tom.", second]);
+        let done =
+            namer(&["Acme", "Tom"], &["Acme"]).extract::<Names>(&text).in_pieces_of(SIZE).await.unwrap();
+        done.value.names
+    };
+    // The second piece passes over a name in capitals, so the list is asked for afresh. Part of a word is no mention.
+    assert_eq!(ask("Acme pays TOM.").await, ["Acme"]);
+    assert_eq!(ask("Acme pays TOMÁS.").await, ["Acme", "Tom"]);
+}

@@ -8,13 +8,14 @@ use llm_runtime::{Client, DynamicType, Error, Extraction};
 use serde_json::{Value, json};
 
 fn order() -> DynamicType {
-    let schema = json!({"type": "object", "required": ["total"], "properties": {
+    // As text, since `json!` sorts keys in some builds, and a lesson is for fields in one order.
+    let schema = r#"{"type": "object", "required": ["total"], "properties": {
         "shop": {"type": "string"},
         "date": {"type": "string", "format": "date"},
         "total": {"type": "number", "maximum": 5000},
-        "items": {"type": "array", "items": {"type": "string"}},
-    }});
-    schema.to_string().parse().unwrap()
+        "items": {"type": "array", "items": {"type": "string"}}
+    }}"#;
+    schema.parse().unwrap()
 }
 
 fn name(random: &mut fastrand::Rng) -> String {
