@@ -1,3 +1,5 @@
+//! The errors of loading a model.
+
 use serde::Serialize;
 use std::path::Path;
 

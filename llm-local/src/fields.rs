@@ -4,15 +4,15 @@
 //! So each field that stands alone is also written as if it were the first, with its description inside its key.
 //! That alone would harm a model that needs the earlier fields to tell them apart, so the likelier value stands.
 
-use crate::engine::Lead;
-use crate::{Answer, LocalModel};
+use crate::engine::ReplyPrefix;
+use crate::{LocalModel, PendingReply};
 use llm_runtime::evidence::Token;
 use llm_runtime::model::{ModelError, Output, Reply, Request, Sink, Stop};
 use serde_json::{Value, json};
 
-/// Each is a call of its own to the engine.
+/// Each field is a call of its own to the engine.
 const MAX_FIELDS: usize = 64;
-/// The prompt has the whole of a longer one.
+/// A longer description is cut short in the key. The prompt still has all of it.
 const MAX_DESCRIPTION_BYTES: usize = 160;
 
 pub struct Field {
@@ -25,17 +25,16 @@ pub struct Field {
 
 /// The fields of the answer, if it is worth writing them one at a time.
 pub fn of(request: &Request) -> Option<Vec<Field>> {
-    let (Output::Schema { schema, .. }, false) = (&request.output, request.standalone_fields.is_empty())
-    else {
+    let Output::Schema { schema, .. } = &request.output else { return None };
+    if request.standalone_fields.is_empty() {
         return None;
-    };
+    }
     let root = Value::from(schema);
     let field = |(name, schema): (&String, &Value)| {
         let description =
             schema["description"].as_str().and_then(|all| all.lines().next()).unwrap_or_default();
-        let key = match description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)]
-            .trim_end_matches('.')
-        {
+        let shortened = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
+        let key = match shortened.trim_end_matches('.') {
             "" => name.clone(),
             description => format!("{name} ({description})"),
         };
@@ -59,74 +58,76 @@ pub async fn complete(
     fields: &[Field],
     sink: Option<Sink<'_>>,
 ) -> Result<Reply, ModelError> {
-    let ask = |field: &Field, lead: Lead| {
+    let ask = |field: &Field, reply_prefix: ReplyPrefix| {
         let mut request = request.clone();
         request.output = field.output.clone();
         request.logprobs = true;
-        model.ask(request, Some(lead))
+        model.ask(request, Some(reply_prefix))
     };
     let ask_alone = |field: &Field| {
-        Some(ask(field, Lead { text: format!("{{{}:", json!(field.own_key.as_ref()?)), stands_alone: true }))
+        let text = format!("{{{}:", json!(field.own_key.as_ref()?));
+        Some(ask(field, ReplyPrefix { text, stands_alone: true }))
     };
     // These are decoded together. In order, a field must wait for those before it.
-    let alone: Vec<Option<Answer>> = fields.iter().map(ask_alone).collect();
-    let mut whole = Whole { reply: Reply::default(), shown: 0, sink };
+    let alone: Vec<Option<PendingReply>> = fields.iter().map(ask_alone).collect();
+    let mut object = ObjectWriter { reply: Reply::default(), shown: 0, sink };
     for (at, (field, alone)) in fields.iter().zip(alone).enumerate() {
-        whole.reply.text += &format!("{}{}:", if at == 0 { "{" } else { ", " }, json!(field.name));
-        let start = whole.reply.text.len();
-        let mut in_order = ask(field, Lead { text: whole.reply.text.clone(), stands_alone: false });
+        object.reply.text += &format!("{}{}:", if at == 0 { "{" } else { ", " }, json!(field.name));
+        let start = object.reply.text.len();
+        let mut in_order = ask(field, ReplyPrefix { text: object.reply.text.clone(), stands_alone: false });
         let alone = match alone {
-            Some(mut alone) => Some(whole.count(alone.wait(|_| {}).await?)).filter(has_value),
+            Some(mut alone) => Some(object.add_usage(alone.wait(|_| {}).await?)).filter(has_value),
             None => None,
         };
         let chosen = match alone {
             Some(alone) => {
-                let in_order = whole.count(in_order.wait(|_| {}).await?);
+                let in_order = object.add_usage(in_order.wait(|_| {}).await?);
                 let is_likelier = has_value(&in_order) && logprob(&in_order) >= logprob(&alone);
                 let chosen = if is_likelier { in_order } else { alone };
-                whole.write(&chosen.text);
+                object.write(&chosen.text);
                 chosen
             }
             None => {
-                let in_order = in_order.wait(|piece| whole.write(piece)).await?;
-                whole.count(in_order)
+                let in_order = in_order.wait(|piece| object.write(piece)).await?;
+                object.add_usage(in_order)
             }
         };
-        whole.end_value(start, chosen, request.logprobs);
-        if whole.reply.stop != Stop::End {
-            return Ok(whole.finish(""));
+        object.end_value(start, chosen, request.logprobs);
+        if object.reply.stop != Stop::End {
+            return Ok(object.finish(""));
         }
     }
-    Ok(whole.finish("}"))
+    Ok(object.finish("}"))
 }
 
-fn has_value(one: &Reply) -> bool {
-    one.stop == Stop::End && !matches!(one.text.trim_matches([' ', ',', '}']), "null" | "\"\"")
+fn has_value(part: &Reply) -> bool {
+    part.stop == Stop::End && !matches!(part.text.trim_matches([' ', ',', '}']), "null" | "\"\"")
 }
 
-fn logprob(one: &Reply) -> f32 {
-    one.tokens.iter().map(|token| token.logprob).sum()
+fn logprob(part: &Reply) -> f32 {
+    part.tokens.iter().map(|token| token.logprob).sum()
 }
 
-struct Whole<'s> {
+/// The reply for the whole object, as it is put together.
+struct ObjectWriter<'s> {
     reply: Reply,
     sink: Option<Sink<'s>>,
     /// How many bytes of its text the sink has had.
     shown: usize,
 }
 
-impl Whole<'_> {
+impl ObjectWriter<'_> {
     /// Adds the cost of one field's reply. The prompt is read once for them all, by whichever comes first.
-    fn count(&mut self, one: Reply) -> Reply {
+    fn add_usage(&mut self, part: Reply) -> Reply {
         let usage = &mut self.reply.usage;
-        let read =
-            usage.input_tokens - usage.cached_tokens + one.usage.input_tokens - one.usage.cached_tokens;
-        if usage.input_tokens == 0 || one.usage.cached_tokens < usage.cached_tokens {
-            usage.cached_tokens = one.usage.cached_tokens;
+        let uncached =
+            usage.input_tokens - usage.cached_tokens + part.usage.input_tokens - part.usage.cached_tokens;
+        if usage.input_tokens == 0 || part.usage.cached_tokens < usage.cached_tokens {
+            usage.cached_tokens = part.usage.cached_tokens;
         }
-        usage.input_tokens = usage.cached_tokens + read;
-        usage.output_tokens += one.usage.output_tokens;
-        one
+        usage.input_tokens = usage.cached_tokens + uncached;
+        usage.output_tokens += part.usage.output_tokens;
+        part
     }
 
     /// The last character is held back, since it may be the mark that ends a value.
@@ -136,16 +137,16 @@ impl Whole<'_> {
     }
 
     /// Takes over the rest of one field's reply, whose text is already there from `start` on.
-    fn end_value(&mut self, start: usize, one: Reply, keeps_tokens: bool) {
+    fn end_value(&mut self, start: usize, part: Reply, keeps_tokens: bool) {
         let Reply { text, tokens, stop, .. } = &mut self.reply;
         // The next mark goes in its place.
-        if one.stop == Stop::End && text.ends_with([',', '}']) {
+        if part.stop == Stop::End && text.ends_with([',', '}']) {
             text.pop();
         }
         let moved =
             |Token { bytes, logprob }| Token { bytes: start + bytes.start..start + bytes.end, logprob };
-        tokens.extend(one.tokens.into_iter().filter(|_| keeps_tokens).map(moved));
-        *stop = one.stop;
+        tokens.extend(part.tokens.into_iter().filter(|_| keeps_tokens).map(moved));
+        *stop = part.stop;
     }
 
     fn finish(mut self, end: &str) -> Reply {

@@ -25,6 +25,7 @@ mod checkpoint;
 mod engine;
 mod error;
 mod fields;
+mod files;
 mod load;
 mod network;
 #[cfg(test)]
@@ -36,7 +37,7 @@ pub use engine::Shortcuts;
 pub use error::{LoadError, LoadErrorKind};
 pub use load::Builder;
 
-use engine::{Event, Job, Lead};
+use engine::{Event, Job, ReplyPrefix};
 use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink};
 use std::path::PathBuf;
 use tokio::sync::mpsc;
@@ -71,18 +72,18 @@ impl LocalModel {
         Builder::new()
     }
 
-    fn ask(&self, request: Request, lead: Option<Lead>) -> Answer {
+    fn ask(&self, request: Request, reply_prefix: Option<ReplyPrefix>) -> PendingReply {
         let (events, received) = mpsc::unbounded_channel();
         // If the engine is gone, the job is dropped, and the answer reports that.
-        let _ = self.jobs.send(Job { request, lead, events });
-        Answer(received)
+        let _ = self.jobs.send(Job { request, reply_prefix, events });
+        PendingReply(received)
     }
 }
 
 /// A reply on its way. Dropping it stops the call after the current pass.
-struct Answer(mpsc::UnboundedReceiver<Event>);
+struct PendingReply(mpsc::UnboundedReceiver<Event>);
 
-impl Answer {
+impl PendingReply {
     async fn wait(&mut self, mut show: impl FnMut(&str)) -> Result<Reply, ModelError> {
         let failed = || ModelError::new(ModelErrorKind::Unavailable, "the engine failed during this call");
         loop {
@@ -100,12 +101,11 @@ impl Model for LocalModel {
     }
 
     async fn complete(&self, request: &Request, mut sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        match fields::of(request) {
-            Some(fields) => fields::complete(self, request, &fields, sink).await,
-            None => {
-                self.ask(request.clone(), None).wait(|text| sink.iter_mut().for_each(|sink| sink(text))).await
-            }
+        if let Some(fields) = fields::of(request) {
+            return fields::complete(self, request, &fields, sink).await;
         }
+        let show = |text: &str| sink.iter_mut().for_each(|sink| sink(text));
+        self.ask(request.clone(), None).wait(show).await
     }
 
     fn identity(&self) -> String {

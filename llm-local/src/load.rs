@@ -1,9 +1,10 @@
 //! From a name to a running engine.
 
-use crate::checkpoint::{CONFIG, Checkpoint, Config, DEFAULT, Hub};
+use crate::checkpoint::{Checkpoint, DEFAULT, Hub};
 use crate::engine::{Engine, Shortcuts};
-use crate::network::Kernel;
-use crate::text::Language;
+use crate::files::CONFIG;
+use crate::network::{Config, Kernel};
+use crate::text::Processor;
 use crate::{LoadError, LocalModel};
 use llm_runtime::model::Info;
 use std::num::NonZero;
@@ -75,7 +76,7 @@ impl Builder {
         let mut info = Info::new("local", self.weights.display().to_string());
         info.max_tokens = Some(FIRST_MAX_TOKENS);
         info.context_tokens = Some(engine.context as u32);
-        info.tools_with_schema = engine.language.call_format.as_ref().is_some_and(|format| format.is_marked);
+        info.tools_with_schema = engine.processor.call_format.as_ref().is_some_and(|format| format.is_marked);
         let identity = format!("local:{}", fingerprint.map(|byte| format!("{byte:02x}")).concat());
         let (jobs, queue) = mpsc::channel();
         let scheduler = std::thread::Builder::new()
@@ -95,13 +96,11 @@ impl Builder {
         let context = config.context.min(self.context_tokens as usize);
         let kernel =
             Kernel::available().get(self.shortcuts.skipped_kernels).copied().unwrap_or(Kernel::Candle);
-        let (language, network) = rayon::join(
-            || Language::read(&checkpoint.folder, &config),
+        let (processor, network) = rayon::join(
+            || Processor::read(&checkpoint.folder, &config),
             || checkpoint.network(&config, kernel, &fingerprint, store),
         );
-        Ok((
-            Engine { language: language?, network: network?, context, shortcuts: self.shortcuts },
-            fingerprint,
-        ))
+        let engine = Engine { processor: processor?, network: network?, context, shortcuts: self.shortcuts };
+        Ok((engine, fingerprint))
     }
 }

@@ -1,7 +1,7 @@
 //! Quantises safetensors files a few rows at a time, so that only the result is ever in memory.
 
 use crate::LoadError;
-use crate::network::{Kernel, Part, RUN, Weights};
+use crate::network::{BLOCK_LEN, Kernel, TensorSlot, Weights};
 use candle_core::{DType, Device, Tensor};
 use memmap2::{Mmap, MmapMut};
 use rayon::prelude::*;
@@ -44,9 +44,8 @@ pub fn convert(
             || name.ends_with(".inv_freq")
             || weights.parts.iter().any(|part| part.name == *name)
     };
-    if let Some(name) =
-        shards.iter().flat_map(|shard| shard.tensors.offset_keys()).find(|name| !is_used(name))
-    {
+    let mut stored = shards.iter().flat_map(|shard| shard.tensors.offset_keys());
+    if let Some(name) = stored.find(|name| !is_used(name)) {
         return Err(LoadError::damaged(folder, format!("config.json has no place for the tensor {name}")));
     }
     // A map starts at a page, and so is aligned for any vector.
@@ -58,10 +57,12 @@ pub fn convert(
             output.copy_from_slice(bytemuck::cast_slice(&source.read(0, part.shape[0])?));
             continue;
         };
-        let panel_bytes = output.len() / rows.div_ceil(RUN);
+        let panel_bytes = output.len() / rows.div_ceil(BLOCK_LEN);
         output.par_chunks_mut(panel_bytes).enumerate().try_for_each(|(index, panel)| {
-            let mut numbers = source.read(index * RUN * columns, (rows - index * RUN).min(RUN) * columns)?;
-            numbers.resize(RUN * columns, 0.0);
+            let first_row = index * BLOCK_LEN;
+            let panel_rows = (rows - first_row).min(BLOCK_LEN);
+            let mut numbers = source.read(first_row * columns, panel_rows * columns)?;
+            numbers.resize(BLOCK_LEN * columns, 0.0);
             kernel.quantise(&numbers, panel);
             Ok::<_, LoadError>(())
         })?;
@@ -94,7 +95,11 @@ impl Shard {
 }
 
 impl<'a> Source<'a> {
-    fn find(folder: &Path, shards: &'a [Shard], Part { name, shape, .. }: &Part) -> Result<Self, LoadError> {
+    fn find(
+        folder: &Path,
+        shards: &'a [Shard],
+        TensorSlot { name, shape, .. }: &TensorSlot,
+    ) -> Result<Self, LoadError> {
         let found = shards.iter().find_map(|shard| Some((shard, shard.tensors.info(name)?)));
         let (shard, tensor) =
             found.ok_or_else(|| LoadError::damaged(folder, format!("it has no tensor {name}")))?;

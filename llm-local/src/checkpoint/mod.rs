@@ -1,28 +1,22 @@
 //! A model's files: getting them, reading them, and keeping their 8-bit form.
 
-mod config;
 mod convert;
 mod hub;
 mod pins;
 mod store;
 
-pub use config::Config;
 pub use hub::Hub;
 pub use pins::DEFAULT;
 
-use crate::network::{Kernel, Network, Weights};
+use crate::files::{CONFIG, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG, read_json, read_text};
+use crate::network::{Config, Kernel, Network, Weights};
 use crate::{LoadError, LoadErrorKind};
 use pins::Pin;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub const CONFIG: &str = "config.json";
-pub const TOKENIZER: &str = "tokenizer.json";
-pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
-pub const TEMPLATE: &str = "chat_template.jinja";
 const WEIGHTS: &str = "model.safetensors";
 const INDEX: &str = "model.safetensors.index.json";
 
@@ -53,12 +47,8 @@ impl Checkpoint {
                 for shard in self.shards()? {
                     let path = self.folder.join(shard);
                     let file = path.metadata().map_err(|error| LoadError::file("read", &path, error))?;
-                    hash.update(format!(
-                        "{:?} {} {:?}",
-                        path.canonicalize().ok(),
-                        file.len(),
-                        file.modified().ok()
-                    ));
+                    let location = path.canonicalize().ok();
+                    hash.update(format!("{location:?} {} {:?}", file.len(), file.modified().ok()));
                 }
             }
         }
@@ -76,9 +66,8 @@ impl Checkpoint {
         let weights = Weights::new(config, kernel);
         let folder =
             self.folder.canonicalize().map_err(|error| LoadError::file("read", &self.folder, error))?;
-        let name = Sha256::digest(
-            self.pin.map_or(folder.as_os_str().as_encoded_bytes(), |pin| pin.commit.as_bytes()),
-        );
+        let origin = self.pin.map_or(folder.as_os_str().as_encoded_bytes(), |pin| pin.commit.as_bytes());
+        let name = Sha256::digest(origin);
         let path = store.join(format!("{name:.16x}.{}", kernel.layout()));
         if let Some(bytes) = store::read(&path, fingerprint, weights.size()) {
             return Ok(Network::new(config.clone(), weights, bytes));
@@ -130,15 +119,4 @@ impl Checkpoint {
 fn is_name(part: &str) -> bool {
     part.starts_with(|char: char| char.is_ascii_alphanumeric() || char == '_')
         && part.chars().all(|char| char.is_ascii_alphanumeric() || "._-".contains(char))
-}
-
-/// Without the byte order mark and the line ends that an editor may have added.
-pub fn read_text(path: &Path) -> Result<String, LoadError> {
-    let bytes = std::fs::read(path).map_err(|error| LoadError::file("read", path, error))?;
-    let text = str::from_utf8(&bytes).map_err(|error| LoadError::damaged(path, error))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-}
-
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError> {
-    serde_json::from_str(&read_text(path)?).map_err(|error| LoadError::damaged(path, error))
 }

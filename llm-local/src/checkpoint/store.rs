@@ -1,4 +1,5 @@
-//! The file that keeps converted weights: their bytes as they lie in memory, and then a seal.
+//! The file that keeps converted weights: their bytes as they lie in memory, and then a trailer
+//! with the format, the fingerprint of the checkpoint and a checksum.
 
 use memmap2::Mmap;
 use std::fs::{self, File};
@@ -8,7 +9,7 @@ use std::path::Path;
 /// Change the number when the layout of the weights changes. Old files are then converted again.
 const FORMAT: &[u8] = b"llm-local 1\n";
 
-fn seal(fingerprint: &[u8; 32], weights: &[u8]) -> Vec<u8> {
+fn trailer(fingerprint: &[u8; 32], weights: &[u8]) -> Vec<u8> {
     [FORMAT, fingerprint, &crc32fast::hash(weights).to_le_bytes()].concat()
 }
 
@@ -23,13 +24,13 @@ pub fn read(path: &Path, fingerprint: &[u8; 32], size: usize) -> Option<Mmap> {
     #[cfg(target_os = "linux")]
     let _ = bytes.advise(memmap2::Advice::HugePage);
     let (weights, found) = bytes.split_at_checked(size)?;
-    (found == seal(fingerprint, weights)).then_some(bytes)
+    (found == trailer(fingerprint, weights)).then_some(bytes)
 }
 
 pub fn write(path: &Path, fingerprint: &[u8; 32], weights: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     let part = path.with_added_extension(format!("{:x}.incomplete", fastrand::u64(..)));
     let mut file = File::create_new(&part)?;
-    let written = file.write_all(weights).and_then(|()| file.write_all(&seal(fingerprint, weights)));
+    let written = file.write_all(weights).and_then(|()| file.write_all(&trailer(fingerprint, weights)));
     written.and_then(|()| fs::rename(&part, path)).inspect_err(|_| drop(fs::remove_file(&part)))
 }

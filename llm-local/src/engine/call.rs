@@ -1,12 +1,12 @@
 //! One request on its way through the engine.
 
-use super::guess::Guesser;
-use super::prefixes::Prefix;
-use super::reply::Writer;
+use super::draft::Drafter;
+use super::prefix_cache::Prefix;
+use super::reply::ReplyWriter;
 use super::sample::Sampler;
 use super::{Engine, Event, Job};
-use crate::network::{Feed, KvCache, Product};
-use crate::text::bad_request;
+use crate::network::{KvCache, Product, Sequence};
+use crate::text::{bad_request, consume_forced_tokens};
 use llguidance::Matcher;
 use llm_runtime::model::{ModelError, Stop, Usage};
 use std::ops::Range;
@@ -17,48 +17,54 @@ pub struct Call<'a> {
     events: UnboundedSender<Event>,
     /// The prompt, and the reply so far.
     tokens: Vec<u32>,
+    /// How many tokens of the prompt came from the prefix cache.
     cached_len: usize,
     max_len: usize,
-    /// During a pass, guesses follow the tokens in it.
-    pub read: Prefix,
-    /// Each is a token that the model may choose next, with those that the grammar would then force.
-    guesses: Vec<Vec<u32>>,
+    /// The tokens that the network has processed. During a pass, its KV cache also holds the draft.
+    pub processed: Prefix,
+    /// The draft. Each step is a token that the model may choose next, with those that the grammar would then force.
+    draft: Vec<Vec<u32>>,
     grammar: Matcher,
     /// Until the first choice of a field that stands alone: the token for `null`.
     null: Option<u32>,
-    guesser: Guesser,
+    drafter: Drafter,
     sampler: Sampler,
-    writer: Writer<'a>,
+    writer: ReplyWriter<'a>,
     is_done: bool,
 }
 
 impl<'a> Call<'a> {
     /// Gives nothing if the request is already answered, as with an error.
-    pub fn new(engine: &'a Engine, Job { request, lead, events }: Job) -> Option<Self> {
-        let language = &engine.language;
-        let (tokens, grammar) = rayon::join(
-            || language.prompt(&request, lead.as_ref().map_or("", |lead| &lead.text), engine.context),
-            || language.grammar(&request, lead.is_some()),
+    pub fn new(engine: &'a Engine, Job { request, reply_prefix, events }: Job) -> Option<Self> {
+        let processor = &engine.processor;
+        let prefix_text = reply_prefix.as_ref().map_or("", |reply_prefix| &reply_prefix.text);
+        let prepared = rayon::join(
+            || processor.prompt(&request, prefix_text, engine.context),
+            || processor.grammar(&request, reply_prefix.is_some()),
         );
-        let (tokens, grammar) = tokens
-            .and_then(|tokens| Ok((tokens, grammar?)))
-            .map_err(|error| events.send(Event::Done(Box::new(Err(error)))))
-            .ok()?;
+        let (tokens, grammar) = match prepared {
+            (Ok(tokens), Ok(grammar)) => (tokens, grammar),
+            (Err(error), _) | (_, Err(error)) => {
+                let _ = events.send(Event::Done(Box::new(Err(error))));
+                return None;
+            }
+        };
+        let max_reply = request.max_tokens.unwrap_or(u32::MAX) as usize;
         let mut call = Self {
             engine,
             events,
-            read: Prefix { kv_cache: KvCache::default(), prompt_len: tokens.len() },
+            processed: Prefix { kv_cache: KvCache::default(), prompt_len: tokens.len() },
             cached_len: 0,
-            max_len: engine
-                .context
-                .min(tokens.len().saturating_add(request.max_tokens.unwrap_or(u32::MAX) as usize)),
+            max_len: engine.context.min(tokens.len().saturating_add(max_reply)),
             tokens,
-            guesses: Vec::new(),
+            draft: Vec::new(),
             grammar,
-            null: lead.filter(|lead| lead.stands_alone).and(language.vocabulary.single(" null")),
-            guesser: Guesser::new(&request),
+            null: reply_prefix
+                .filter(|reply_prefix| reply_prefix.stands_alone)
+                .and(processor.vocabulary.token_of(" null")),
+            drafter: Drafter::new(&request),
             sampler: Sampler::new(&request),
-            writer: Writer::new(&request, language),
+            writer: ReplyWriter::new(&request, processor),
             is_done: false,
         };
         let stop = call.force();
@@ -67,8 +73,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn starting_from(mut self, kv_cache: KvCache) -> Self {
-        self.cached_len = kv_cache.len().min(self.read.prompt_len);
-        self.read.kv_cache = kv_cache;
+        self.cached_len = kv_cache.len().min(self.processed.prompt_len);
+        self.processed.kv_cache = kv_cache;
         self
     }
 
@@ -81,40 +87,41 @@ impl<'a> Call<'a> {
         self.tokens.len() - self.cached_len
     }
 
-    pub fn unread(&self) -> usize {
-        self.tokens.len() - self.read.kv_cache.len()
+    /// How many tokens the network has yet to process: many during prefill, and few during decode.
+    pub fn pending_len(&self) -> usize {
+        self.tokens.len() - self.processed.kv_cache.len()
     }
 
     pub fn is_over(&self) -> bool {
         self.is_done || self.events.is_closed()
     }
 
-    /// The next `count` unread tokens. If they are the last, up to `guesses` guessed ones follow.
-    pub fn feed(&mut self, count: usize, guesses: usize) -> Feed<'_> {
-        let mut tokens = self.tokens[self.read.kv_cache.len()..][..count].to_vec();
-        let mut asked = Vec::new();
-        if count == self.unread() {
-            let vocabulary = &self.engine.language.vocabulary;
-            let room = guesses.min(self.max_len - self.tokens.len());
-            self.guesses = self.guesser.guess(self.writer.bytes(), &self.grammar, vocabulary, room);
-            asked.push(count - 1);
-            for guess in &self.guesses {
-                tokens.extend(guess);
-                asked.push(tokens.len() - 1);
+    /// The next `count` pending tokens. If they are the last, up to `max_draft` drafted ones follow.
+    pub fn next_sequence(&mut self, count: usize, max_draft: usize) -> Sequence<'_> {
+        let mut tokens = self.tokens[self.processed.kv_cache.len()..][..count].to_vec();
+        let mut logit_indices = Vec::new();
+        if count == self.pending_len() {
+            let vocabulary = &self.engine.processor.vocabulary;
+            let room = max_draft.min(self.max_len - self.tokens.len());
+            self.draft = self.drafter.draft(self.writer.bytes(), &self.grammar, vocabulary, room);
+            logit_indices.push(count - 1);
+            for step in &self.draft {
+                tokens.extend(step);
+                logit_indices.push(tokens.len() - 1);
             }
         }
-        Feed { kv_cache: &mut self.read.kv_cache, tokens, asked }
+        Sequence { kv_cache: &mut self.processed.kv_cache, tokens, logit_indices }
     }
 
-    /// Chooses a token from each row of logits, for as long as the guesses prove right.
+    /// Chooses a token from each row of logits, for as long as the draft proves right.
     pub fn advance(&mut self, logits: &Product, rows: Range<usize>) {
-        let mut guesses = std::mem::take(&mut self.guesses).into_iter();
+        let mut draft = std::mem::take(&mut self.draft).into_iter();
         for row in rows {
             let len = self.tokens.len();
             let stop = self.choose(self.engine.network.logits(logits, row));
             self.report(stop);
-            if self.is_done || guesses.next().is_none_or(|guess| guess != self.tokens[len..]) {
-                return self.read.kv_cache.truncate(len);
+            if self.is_done || draft.next().is_none_or(|step| step != self.tokens[len..]) {
+                return self.processed.kv_cache.truncate(len);
             }
         }
     }
@@ -124,11 +131,11 @@ impl<'a> Call<'a> {
         let null = self.null.take().filter(|null| allowed.is_allowed(*null));
         let (token, logprob) = match null {
             Some(null) => {
-                self.sampler.null_or_value(&logits, allowed, null, &self.engine.language.vocabulary)?
+                self.sampler.null_or_value(&logits, allowed, null, &self.engine.processor.vocabulary)?
             }
             None => self.sampler.sample(&logits, &allowed)?,
         };
-        if self.engine.language.vocabulary.is_end(token) {
+        if self.engine.processor.vocabulary.is_end(token) {
             return Ok(Some(Stop::End));
         }
         self.grammar.consume_token(token).map_err(grammar_error)?;
@@ -140,7 +147,7 @@ impl<'a> Call<'a> {
     /// Adds the tokens that the grammar leaves no choice about, and says whether the reply stops.
     fn force(&mut self) -> Result<Option<Stop>, ModelError> {
         let forced =
-            if self.engine.shortcuts.forcing { forced_tokens(&mut self.grammar) } else { Vec::new() };
+            if self.engine.shortcuts.forcing { consume_forced_tokens(&mut self.grammar) } else { Vec::new() };
         if let Some(error) = self.grammar.get_error() {
             return Err(grammar_error(error));
         }
@@ -156,24 +163,20 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// A send fails only if the caller has gone, which `is_over` notices.
+    /// Sends the new text, and the reply once it stops. A send fails only if the caller has gone, which `is_over` notices.
     fn report(&mut self, stop: Result<Option<Stop>, ModelError>) {
-        if let Some(text) = self.writer.unshown(!matches!(stop, Ok(None))) {
+        if let Some(text) = self.writer.take_new_text(!matches!(stop, Ok(None))) {
             let _ = self.events.send(Event::Text(text));
         }
         if let Some(stop) = stop.transpose() {
-            let mut usage =
-                Usage::new(self.read.prompt_len as u64, (self.tokens.len() - self.read.prompt_len) as u64);
+            let prompt_len = self.processed.prompt_len;
+            let mut usage = Usage::new(prompt_len as u64, (self.tokens.len() - prompt_len) as u64);
             usage.cached_tokens = self.cached_len as u64;
-            let _ = self.events.send(Event::Done(Box::new(stop.map(|stop| self.writer.reply(stop, usage)))));
+            let reply = stop.map(|stop| self.writer.reply(stop, usage));
+            let _ = self.events.send(Event::Done(Box::new(reply)));
             self.is_done = true;
         }
     }
-}
-
-/// Consumes them too.
-pub fn forced_tokens(grammar: &mut Matcher) -> Vec<u32> {
-    if grammar.is_stopped() { Vec::new() } else { grammar.consume_ff_tokens() }
 }
 
 fn grammar_error(error: impl std::fmt::Display) -> ModelError {

@@ -1,16 +1,16 @@
-//! The thread that runs all calls of one model, a pass of the network at a time.
+//! The thread that runs all calls of one model, in batches, one forward pass at a time.
 
 mod call;
-mod guess;
-mod prefixes;
+mod draft;
+mod prefix_cache;
 mod reply;
 mod sample;
 
 use crate::network::Network;
-use crate::text::Language;
+use crate::text::Processor;
 use call::Call;
 use llm_runtime::model::{ModelError, Reply, Request};
-use prefixes::{Prefix, Prefixes};
+use prefix_cache::{Prefix, PrefixCache};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use std::collections::VecDeque;
@@ -23,7 +23,7 @@ const MAX_RUNNING_CALLS: usize = 16;
 const MAX_PASS_TOKENS: usize = 192;
 /// What each running call may put in a pass, however long the others' prompts are.
 const FAIR_SHARE: usize = MAX_PASS_TOKENS / MAX_RUNNING_CALLS;
-/// A small pass mostly waits for the weights to come from memory, so guesses fill it up to this size.
+/// A small pass mostly waits for the weights to come from memory, so drafted tokens fill it up to this size.
 const CHEAP_PASS_TOKENS: usize = 12;
 
 /// The ways to save work. They can be turned off only to test and measure them.
@@ -46,13 +46,13 @@ impl Default for Shortcuts {
 
 pub struct Job {
     pub request: Request,
-    pub lead: Option<Lead>,
+    pub reply_prefix: Option<ReplyPrefix>,
     /// The caller cancels by closing this.
     pub events: UnboundedSender<Event>,
 }
 
 /// The start of an object, up to the colon after a key. The reply is that key's value, and then `,` or `}`.
-pub struct Lead {
+pub struct ReplyPrefix {
     pub text: String,
     /// The value is text or a number, which the client will look for in the input.
     pub stands_alone: bool,
@@ -66,7 +66,7 @@ pub enum Event {
 /// What never changes once a model is loaded.
 pub struct Engine {
     pub network: Network,
-    pub language: Language,
+    pub processor: Processor,
     pub context: usize,
     pub shortcuts: Shortcuts,
 }
@@ -77,7 +77,7 @@ pub struct Scheduler<'a> {
     pub jobs: VecDeque<Job>,
     waiting: VecDeque<Call<'a>>,
     running: Vec<Call<'a>>,
-    prefixes: Prefixes,
+    prefix_cache: PrefixCache,
 }
 
 impl Engine {
@@ -105,7 +105,7 @@ impl<'a> Scheduler<'a> {
             jobs: VecDeque::new(),
             waiting: VecDeque::new(),
             running: Vec::new(),
-            prefixes: Prefixes::default(),
+            prefix_cache: PrefixCache::default(),
         }
     }
 
@@ -124,15 +124,17 @@ impl<'a> Scheduler<'a> {
         self.retire();
     }
 
+    /// Drops the calls that are over, and keeps their KV caches for later ones.
     fn retire(&mut self) {
         self.waiting.retain(|call| !call.is_over());
         for call in self.running.extract_if(.., |call| call.is_over()) {
             if self.engine.shortcuts.prefix_cache {
-                self.prefixes.keep(call.read);
+                self.prefix_cache.insert(call.processed);
             }
         }
     }
 
+    /// Tokenises as many jobs as there is room for, and builds their grammars.
     fn prepare(&mut self) {
         self.jobs.retain(|job| !job.events.is_closed());
         let most = if self.engine.shortcuts.batching { MAX_RUNNING_CALLS } else { 1 };
@@ -141,27 +143,30 @@ impl<'a> Scheduler<'a> {
         self.waiting.par_extend(jobs.into_par_iter().filter_map(|job| Call::new(self.engine, job)));
     }
 
-    /// In the order of arrival, so that no call waits for ever.
+    /// Starts waiting calls, in the order of arrival, so that no call waits for ever.
     fn admit(&mut self) {
         while let Some(call) = self.waiting.front() {
-            let shared = |other: &[u32], Prefix { prompt_len, .. }: &Prefix| match self
-                .engine
-                .shortcuts
-                .prefix_cache
-            {
-                true => {
-                    prefixes::shared_len(call.tokens(), other, *prompt_len, &self.engine.language.vocabulary)
+            let shared = |other: &[u32], prefix: &Prefix| {
+                if !self.engine.shortcuts.prefix_cache {
+                    return 0;
                 }
-                false => 0,
+                prefix_cache::shared_len(
+                    call.tokens(),
+                    other,
+                    prefix.prompt_len,
+                    &self.engine.processor.vocabulary,
+                )
             };
-            let known = self.prefixes.iter().chain(self.running.iter().map(|other| &other.read));
+            let known = self.prefix_cache.iter().chain(self.running.iter().map(|other| &other.processed));
             let best = known
                 .map(|other| (shared(other.kv_cache.tokens(), other), &other.kv_cache))
                 .max_by_key(|(len, _)| *len);
             let cached = best.map_or(0, |(len, _)| len);
-            // An opening that another call is still reading is not worth reading twice.
-            let is_early =
-                self.running.iter().any(|other| shared(other.tokens(), &other.read) > cached + FAIR_SHARE);
+            // A prefix that another call is still prefilling is worth waiting for.
+            let is_early = self
+                .running
+                .iter()
+                .any(|other| shared(other.tokens(), &other.processed) > cached + FAIR_SHARE);
             // Calls together take about as much memory as the longest single one may.
             let held: usize = self.running.iter().map(Call::own_tokens).sum();
             if is_early || held + call.tokens().len() - cached > self.engine.context {
@@ -173,24 +178,25 @@ impl<'a> Scheduler<'a> {
         }
     }
 
+    /// Shares one forward pass among the running calls, so that a long prefill does not stall their decoding.
     fn pass(&mut self) {
-        let mut shares: Vec<_> = self.running.iter().map(|call| call.unread().min(FAIR_SHARE)).collect();
+        let mut shares: Vec<_> = self.running.iter().map(|call| call.pending_len().min(FAIR_SHARE)).collect();
         let mut room = MAX_PASS_TOKENS - shares.iter().sum::<usize>();
         for (share, call) in shares.iter_mut().zip(&self.running) {
-            let more = (call.unread() - *share).min(room);
-            *share = *share + more;
-            room = room - more;
+            let more = (call.pending_len() - *share).min(room);
+            *share += more;
+            room -= more;
         }
         let spare = CHEAP_PASS_TOKENS.saturating_sub(shares.iter().sum()) / shares.len();
-        let guesses = if self.engine.shortcuts.guessing { spare } else { 0 };
+        let max_draft = if self.engine.shortcuts.guessing { spare } else { 0 };
 
         let calls = self.running.par_iter_mut().zip(shares);
-        let mut feeds: Vec<_> = calls.map(|(call, share)| call.feed(share, guesses)).collect();
-        let logits = self.engine.network.pass(&mut feeds);
+        let mut batch: Vec<_> = calls.map(|(call, share)| call.next_sequence(share, max_draft)).collect();
+        let logits = self.engine.network.forward(&mut batch);
         let mut end = 0;
-        let rows = feeds.into_iter().map(|feed| {
-            end += feed.asked.len();
-            end - feed.asked.len()..end
+        let rows = batch.into_iter().map(|sequence| {
+            end += sequence.logit_indices.len();
+            end - sequence.logit_indices.len()..end
         });
         let rows: Vec<_> = rows.collect();
         self.running.par_iter_mut().zip(rows).for_each(|(call, rows)| call.advance(&logits, rows));

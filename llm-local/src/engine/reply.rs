@@ -1,24 +1,25 @@
 //! Turns a call's tokens into streamed text and a [`Reply`].
 
-use crate::text::{CallFormat, Language, Vocabulary};
+use crate::text::{CallFormat, Processor, Vocabulary};
 use llm_runtime::evidence::Token;
 use llm_runtime::model::{Reply, Request, Stop, Usage};
 
-pub struct Writer<'a> {
+pub struct ReplyWriter<'a> {
     vocabulary: &'a Vocabulary,
     /// Set if the model may call tools.
     call_format: Option<&'a CallFormat>,
     bytes: Vec<u8>,
+    /// How many of the bytes have been streamed.
     shown: usize,
     /// Set if log-probabilities are wanted.
     tokens: Option<Vec<Token>>,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(request: &Request, language: &'a Language) -> Self {
+impl<'a> ReplyWriter<'a> {
+    pub fn new(request: &Request, processor: &'a Processor) -> Self {
         Self {
-            vocabulary: &language.vocabulary,
-            call_format: language.calls_for(request),
+            vocabulary: &processor.vocabulary,
+            call_format: processor.calls_for(request),
             bytes: Vec::new(),
             shown: 0,
             tokens: request.logprobs.then(Vec::new),
@@ -39,7 +40,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The whole characters since the last time. Tool calls are not shown.
-    pub fn unshown(&mut self, is_last: bool) -> Option<String> {
+    pub fn take_new_text(&mut self, is_last: bool) -> Option<String> {
         let is_call = |format: &CallFormat| {
             if is_last {
                 format.read(whole_characters(&self.bytes)).is_some()

@@ -1,4 +1,4 @@
-//! Chooses a token.
+//! Chooses a token from the logits, among those that the grammar allows.
 
 use crate::network::log_sum_exp;
 use crate::text::Vocabulary;
@@ -24,24 +24,24 @@ impl Sampler {
     /// Gives an allowed token, and its log-probability among all tokens at temperature 1.
     pub fn sample(&mut self, logits: &[f32], allowed: &SimpleVob) -> Result<(u32, f32), ModelError> {
         let mut best = 0;
-        let mut most = f32::NEG_INFINITY;
+        let mut max_logit = f32::NEG_INFINITY;
         allowed.iter_set_entries(|token| {
             if let Some(&logit) = logits.get(token)
-                && logit > most
+                && logit > max_logit
             {
                 best = token;
-                most = logit;
+                max_logit = logit;
             }
         });
         let total = log_sum_exp(logits);
-        if !(most - total).is_finite() {
+        if !(max_logit - total).is_finite() {
             return Err(ModelError::new(
                 ModelErrorKind::Config,
                 "the model's logits are not numbers, so its files may be damaged",
             ));
         }
         let token =
-            if self.temperature > 0.0 { self.draw(logits, allowed, most).unwrap_or(best) } else { best };
+            if self.temperature > 0.0 { self.draw(logits, allowed, max_logit).unwrap_or(best) } else { best };
         Ok((token as u32, (logits[token] - total).min(0.0)))
     }
 
@@ -54,18 +54,19 @@ impl Sampler {
         null: u32,
         vocabulary: &Vocabulary,
     ) -> Result<(u32, f32), ModelError> {
-        let of_null = logits[null as usize] - log_sum_exp(logits);
-        if of_null.exp() >= 0.5 {
-            return Ok((null, of_null.min(0.0)));
+        let null_logprob = logits[null as usize] - log_sum_exp(logits);
+        if null_logprob.exp() >= 0.5 {
+            return Ok((null, null_logprob.min(0.0)));
         }
         allowed.disallow_token(null);
         let (token, logprob) = self.sample(logits, &allowed)?;
         let only_opens = vocabulary.bytes(&[token]).iter().all(|byte| b" \"".contains(byte));
-        Ok((token, if only_opens { (-of_null.exp()).ln_1p() } else { logprob }))
+        Ok((token, if only_opens { (-null_logprob.exp()).ln_1p() } else { logprob }))
     }
 
-    fn draw(&mut self, logits: &[f32], allowed: &SimpleVob, most: f32) -> Option<usize> {
-        let weight = |token: usize| (f64::from(logits[token] - most) / self.temperature).exp();
+    /// Samples with the temperature, from the likeliest tokens that make up `top_p`.
+    fn draw(&mut self, logits: &[f32], allowed: &SimpleVob, max_logit: f32) -> Option<usize> {
+        let weight = |token: usize| (f64::from(logits[token] - max_logit) / self.temperature).exp();
         let mut choices: Vec<_> = (0..logits.len())
             .filter(|token| allowed.get(*token))
             .map(|token| (token, weight(token)))
@@ -73,14 +74,15 @@ impl Sampler {
         let total = |choices: &[(usize, f64)]| choices.iter().map(|(_, weight)| weight).sum::<f64>();
         if self.top_p < 1.0 {
             choices.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-            choices.truncate(reach(&choices, self.top_p * total(&choices))? + 1);
+            choices.truncate(index_of_sum(&choices, self.top_p * total(&choices))? + 1);
         }
-        Some(choices[reach(&choices, self.random.f64() * total(&choices))?].0)
+        let drawn = index_of_sum(&choices, self.random.f64() * total(&choices))?;
+        Some(choices[drawn].0)
     }
 }
 
 /// The index at which the weights first add up to `goal`.
-fn reach(choices: &[(usize, f64)], mut goal: f64) -> Option<usize> {
+fn index_of_sum(choices: &[(usize, f64)], mut goal: f64) -> Option<usize> {
     choices.iter().position(|(_, weight)| {
         goal -= weight;
         goal <= 0.0

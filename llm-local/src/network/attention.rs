@@ -1,29 +1,29 @@
 //! Causal attention, of each call over its own cache.
 
-use super::kv_cache::{self, KvCache, Square};
-use super::math::{Rotation, exp, larger, reduce, vectorised};
-use super::{Feed, Product, RUN, Run};
-use crate::checkpoint::Config;
+use super::config::Config;
+use super::kv_cache::{self, KvCache, Tile};
+use super::math::{Rope, exp, larger, reduce, vectorised};
+use super::{BLOCK_LEN, Block, Product, Sequence};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// How many queries go over the cache together.
-const QUERIES: usize = 8;
-/// A run for each of them.
-type Strip = [Run; QUERIES];
+const GROUP_SIZE: usize = 8;
+/// One block for each query of such a group.
+type GroupBlocks = [Block; GROUP_SIZE];
 
 /// One head of one token.
 struct Query<'a> {
     position: usize,
-    /// The query at first, and then what it found.
-    head: &'a mut [Run],
+    /// Holds the query at first, and is overwritten with the output of attention.
+    head: &'a mut [Block],
 }
 
-/// Queries of one call that share a key head.
+/// Queries of one call that share a KV head.
 struct Task<'a, 'b> {
     kv_cache: &'a KvCache,
-    squares: Range<usize>,
+    tiles: Range<usize>,
     queries: &'a mut [Query<'b>],
     scale: f32,
 }
@@ -32,56 +32,56 @@ struct Task<'a, 'b> {
 pub fn attend(
     config: &Config,
     layer: usize,
-    feeds: &mut [Feed<'_>],
-    rotations: &[Rotation],
+    batch: &mut [Sequence<'_>],
+    ropes: &[Rope],
     projected: &Product,
-    output: &mut Vec<Run>,
+    output: &mut Vec<Block>,
 ) {
-    let head_runs = config.head_width / RUN;
-    let group = config.heads / config.key_heads;
-    output.resize(rotations.len() * config.heads * head_runs, [0.0; RUN]);
-    let mut tokens = output.chunks_mut(config.heads * head_runs).enumerate();
-    let mut key = vec![[0.0; RUN]; head_runs];
-    let mut value = vec![[0.0; RUN]; head_runs];
-    // The queries of each feed and key head.
-    let mut lists: Vec<Vec<Query<'_>>> = (0..feeds.len() * config.key_heads).map(|_| Vec::new()).collect();
-    vectorised!(for (feed, lists) in feeds.iter_mut().zip(lists.chunks_mut(config.key_heads)) {
-        let positions = feed.kv_cache.len() - feed.tokens.len()..feed.kv_cache.len();
+    let head_blocks = config.head_dim / BLOCK_LEN;
+    let group = config.heads / config.kv_heads;
+    output.resize(ropes.len() * config.heads * head_blocks, [0.0; BLOCK_LEN]);
+    let mut tokens = output.chunks_mut(config.heads * head_blocks).enumerate();
+    let mut key = vec![[0.0; BLOCK_LEN]; head_blocks];
+    let mut value = vec![[0.0; BLOCK_LEN]; head_blocks];
+    // The queries of each sequence and KV head.
+    let mut lists: Vec<Vec<Query<'_>>> = (0..batch.len() * config.kv_heads).map(|_| Vec::new()).collect();
+    vectorised!(for (sequence, lists) in batch.iter_mut().zip(lists.chunks_mut(config.kv_heads)) {
+        let positions = sequence.kv_cache.len() - sequence.tokens.len()..sequence.kv_cache.len();
         for (position, (token, heads)) in positions.zip(&mut tokens) {
-            let read = |index: usize, head: &mut [Run]| {
-                for (run, into) in head.iter_mut().enumerate() {
-                    *into = *projected.run(token, index * head_runs + run);
+            let read = |index: usize, head: &mut [Block]| {
+                for (block, into) in head.iter_mut().enumerate() {
+                    *into = *projected.block(token, index * head_blocks + block);
                 }
             };
-            for (index, head) in heads.chunks_mut(head_runs).enumerate() {
+            for (index, head) in heads.chunks_mut(head_blocks).enumerate() {
                 read(index, head);
-                if config.rotates[layer] {
-                    rotations[token].apply(head);
+                if config.uses_rope[layer] {
+                    ropes[token].apply(head);
                 }
                 lists[index / group].push(Query { position, head });
             }
-            for index in 0..config.key_heads {
+            for index in 0..config.kv_heads {
                 read(config.heads + index, &mut key);
-                if config.rotates[layer] {
-                    rotations[token].apply(&mut key);
+                if config.uses_rope[layer] {
+                    ropes[token].apply(&mut key);
                 }
-                read(config.heads + config.key_heads + index, &mut value);
-                feed.kv_cache.write(kv_cache::squares(config, layer, index), position, &key, &value);
+                read(config.heads + config.kv_heads + index, &mut value);
+                sequence.kv_cache.write(kv_cache::tiles(config, layer, index), position, &key, &value);
             }
         }
     });
 
     let mut tasks = Vec::new();
     for (index, list) in lists.iter_mut().enumerate() {
-        tasks.extend(list.chunks_mut(QUERIES).map(|queries| Task {
-            kv_cache: feeds[index / config.key_heads].kv_cache,
-            squares: kv_cache::squares(config, layer, index % config.key_heads),
+        tasks.extend(list.chunks_mut(GROUP_SIZE).map(|queries| Task {
+            kv_cache: batch[index / config.kv_heads].kv_cache,
+            tiles: kv_cache::tiles(config, layer, index % config.kv_heads),
             queries,
             scale: config.attention_multiplier,
         }));
     }
-    // Calls share the pages of their opening, which then stay in the CPU's cache.
-    tasks.sort_by_key(|task| task.squares.start);
+    // Calls share the pages of their common prefix, which then stay in the CPU's cache.
+    tasks.sort_by_key(|task| task.tiles.start);
     tasks.into_par_iter().for_each(|task| pulp::Arch::new().dispatch(task));
 }
 
@@ -90,52 +90,52 @@ impl WithSimd for Task<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { kv_cache, squares, queries, scale } = self;
-        let head_runs = squares.len() / 2;
-        let pages = &kv_cache.pages()[..=queries[queries.len() - 1].position / RUN];
-        let pages: Vec<_> = pages.iter().map(|page| page.squares()).collect();
-        let mut heads = vec![[[0.0; RUN]; QUERIES]; head_runs];
+        let Self { kv_cache, tiles, queries, scale } = self;
+        let head_blocks = tiles.len() / 2;
+        let pages = &kv_cache.pages()[..=queries[queries.len() - 1].position / BLOCK_LEN];
+        let pages: Vec<_> = pages.iter().map(|page| page.tiles()).collect();
+        let mut heads = vec![[[0.0; BLOCK_LEN]; GROUP_SIZE]; head_blocks];
         for (index, query) in queries.iter().enumerate() {
-            for (strip, run) in heads.iter_mut().zip(&*query.head) {
-                strip[index] = run.map(|x| x * scale);
+            for (blocks, block) in heads.iter_mut().zip(&*query.head) {
+                blocks[index] = block.map(|x| x * scale);
             }
         }
         let mut scores = Vec::with_capacity(pages.len());
         // Each page with the next one, which is fetched from memory meanwhile.
         let pages = pages.iter().zip(pages[1..].iter().chain(pages.last()));
         for (page, next) in pages.clone() {
-            let keys = page[squares.clone()].iter().zip(&next[squares.clone()]);
+            let keys = page[tiles.clone()].iter().zip(&next[tiles.clone()]);
             scores.push(sum_of_products(simd, heads.iter().zip(keys)));
         }
-        let mut factors = [0.0; QUERIES];
+        let mut factors = [0.0; GROUP_SIZE];
         for (index, query) in queries.iter().enumerate() {
-            factors[index] = weigh(&mut scores, index, query.position).recip();
+            factors[index] = softmax_numerators(&mut scores, index, query.position).recip();
         }
-        for run in 0..head_runs {
-            let square = squares.start + head_runs + run;
-            let values = pages.clone().map(|(page, next)| (&page[square], &next[square]));
-            let found = sum_of_products(simd, scores.iter().zip(values));
-            for ((query, found), factor) in queries.iter_mut().zip(found).zip(factors) {
-                query.head[run] = found.map(|x| x * factor);
+        for block in 0..head_blocks {
+            let tile = tiles.start + head_blocks + block;
+            let values = pages.clone().map(|(page, next)| (&page[tile], &next[tile]));
+            let attended = sum_of_products(simd, scores.iter().zip(values));
+            for ((query, attended), factor) in queries.iter_mut().zip(attended).zip(factors) {
+                query.head[block] = attended.map(|x| x * factor);
             }
         }
     }
 }
 
-/// Turns one query's scores into weights, which are 0 after its position, and gives their sum.
+/// Softmax of one query's scores under the causal mask, but for the last division. Gives the divisor.
 #[inline(always)]
-fn weigh(scores: &mut [Strip], query: usize, position: usize) -> f32 {
-    for (page, strip) in scores.iter_mut().enumerate().skip(position / RUN) {
-        strip[query][(position + 1).saturating_sub(page * RUN)..].fill(f32::NEG_INFINITY);
+fn softmax_numerators(scores: &mut [GroupBlocks], query: usize, position: usize) -> f32 {
+    for (page, blocks) in scores.iter_mut().enumerate().skip(position / BLOCK_LEN) {
+        blocks[query][(position + 1).saturating_sub(page * BLOCK_LEN)..].fill(f32::NEG_INFINITY);
     }
-    let mut most = [f32::NEG_INFINITY; RUN];
-    let mut sums = [0.0; RUN];
-    for strip in &*scores {
-        most.iter_mut().zip(strip[query]).for_each(|(most, score)| *most = larger(*most, score));
+    let mut most = [f32::NEG_INFINITY; BLOCK_LEN];
+    let mut sums = [0.0; BLOCK_LEN];
+    for blocks in &*scores {
+        most.iter_mut().zip(blocks[query]).for_each(|(most, score)| *most = larger(*most, score));
     }
     let most = reduce(most, larger);
-    for strip in scores {
-        for (score, sum) in strip[query].iter_mut().zip(&mut sums) {
+    for blocks in scores {
+        for (score, sum) in blocks[query].iter_mut().zip(&mut sums) {
             *score = exp(*score - most);
             *sum += *score;
         }
@@ -143,23 +143,23 @@ fn weigh(scores: &mut [Strip], query: usize, position: usize) -> f32 {
     reduce(sums, |a, b| a + b)
 }
 
-/// The sum of each strip times its first square. The second square is only prefetched.
+/// Multiplies each group's blocks by the first tile of its pair, and sums. The second tile is only prefetched.
 #[inline(always)]
 fn sum_of_products<'a, S: Simd>(
     simd: S,
-    pairs: impl Iterator<Item = (&'a Strip, (&'a Square, &'a Square))> + Clone,
-) -> Strip {
+    pairs: impl Iterator<Item = (&'a GroupBlocks, (&'a Tile, &'a Tile))> + Clone,
+) -> GroupBlocks {
     // AVX-512 has the registers for two vectors of sums for each query.
     let vectors = if S::F32_LANES == 16 { 2 } else { 1 };
-    let mut output = [[0.0; RUN]; QUERIES];
-    for first in (0..RUN / S::F32_LANES).step_by(vectors) {
-        let mut sums = [[simd.splat_f32s(0.0); 2]; QUERIES];
-        for (strip, (square, next)) in pairs.clone() {
-            for (inner, row) in square.iter().enumerate() {
+    let mut output = [[0.0; BLOCK_LEN]; GROUP_SIZE];
+    for first in (0..BLOCK_LEN / S::F32_LANES).step_by(vectors) {
+        let mut sums = [[simd.splat_f32s(0.0); 2]; GROUP_SIZE];
+        for (blocks, (tile, next)) in pairs.clone() {
+            for (inner, row) in tile.iter().enumerate() {
                 prefetch(&next[inner]);
                 let row = &S::as_simd_f32s(row).0[first..first + vectors];
-                for query in 0..QUERIES {
-                    let x = simd.splat_f32s(strip[query][inner]);
+                for query in 0..GROUP_SIZE {
+                    let x = simd.splat_f32s(blocks[query][inner]);
                     for vector in 0..vectors {
                         sums[query][vector] = simd.mul_add_e_f32s(x, row[vector], sums[query][vector]);
                     }
@@ -174,9 +174,9 @@ fn sum_of_products<'a, S: Simd>(
 }
 
 #[inline(always)]
-fn prefetch(_run: &Run) {
+fn prefetch(_block: &Block) {
     #[cfg(target_arch = "x86_64")]
-    for cache_line in _run.chunks(16) {
+    for cache_line in _block.chunks(16) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         #[expect(unsafe_code)]
         // SAFETY: it is a hint that changes nothing, and every x86-64 CPU has it.

@@ -1,15 +1,16 @@
-//! The attention cache: the keys and values of the tokens that the network has read.
+//! The KV cache: the keys and values of the tokens that the network has already processed.
 
-use super::{RUN, Run};
-use crate::checkpoint::Config;
+use super::config::Config;
+use super::{BLOCK_LEN, Block};
 use memmap2::{MmapMut, MmapOptions};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub type Square = [Run; RUN];
+/// A square of [`BLOCK_LEN`] by [`BLOCK_LEN`] numbers.
+pub type Tile = [Block; BLOCK_LEN];
 
-/// The keys and values of [`RUN`] tokens. For each layer and key head it has squares of keys, with a
-/// column for each token, and then as many squares of values, with a row for each token.
+/// The keys and values of [`BLOCK_LEN`] tokens. For each layer and KV head it has tiles of keys, with a
+/// column for each token, and then as many tiles of values, with a row for each token.
 ///
 /// It is mapped, since an allocator would hold freed pages back, in a heap for each thread.
 pub struct Page(MmapMut);
@@ -22,7 +23,7 @@ impl Page {
     }
 
     #[inline(always)]
-    pub fn squares(&self) -> &[Square] {
+    pub fn tiles(&self) -> &[Tile] {
         bytemuck::cast_slice(&self.0)
     }
 }
@@ -54,7 +55,7 @@ impl KvCache {
     /// What lies beyond `len` in the last page stays there, and attention gives it no weight.
     pub fn truncate(&mut self, len: usize) {
         self.tokens.truncate(len);
-        self.pages.truncate(len.div_ceil(RUN));
+        self.pages.truncate(len.div_ceil(BLOCK_LEN));
     }
 
     /// The address and the size in bytes of each page.
@@ -65,20 +66,20 @@ impl KvCache {
     /// Makes room for tokens, whose keys and values each layer then writes.
     pub(super) fn extend(&mut self, config: &Config, tokens: &[u32]) {
         self.tokens.extend(tokens);
-        let bytes = squares(config, config.layers, 0).start * size_of::<Square>();
-        self.pages.resize_with(self.tokens.len().div_ceil(RUN), || Arc::new(Page::new(bytes)));
+        let bytes = tiles(config, config.layers, 0).start * size_of::<Tile>();
+        self.pages.resize_with(self.tokens.len().div_ceil(BLOCK_LEN), || Arc::new(Page::new(bytes)));
     }
 
     #[inline(always)]
-    pub(super) fn write(&mut self, head: Range<usize>, position: usize, key: &[Run], value: &[Run]) {
-        let page: &mut [Square] =
-            bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.pages[position / RUN]).0);
+    pub(super) fn write(&mut self, head: Range<usize>, position: usize, key: &[Block], value: &[Block]) {
+        let page: &mut [Tile] =
+            bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.pages[position / BLOCK_LEN]).0);
         let (keys, values) = page[head].split_at_mut(key.len());
-        for (square, run) in keys.iter_mut().zip(key) {
-            square.iter_mut().zip(run).for_each(|(row, x)| row[position % RUN] = *x);
+        for (tile, block) in keys.iter_mut().zip(key) {
+            tile.iter_mut().zip(block).for_each(|(row, x)| row[position % BLOCK_LEN] = *x);
         }
-        for (square, run) in values.iter_mut().zip(value) {
-            square[position % RUN] = *run;
+        for (tile, block) in values.iter_mut().zip(value) {
+            tile[position % BLOCK_LEN] = *block;
         }
     }
 
@@ -87,9 +88,9 @@ impl KvCache {
     }
 }
 
-/// Where a key head is in each page.
-pub fn squares(config: &Config, layer: usize, key_head: usize) -> Range<usize> {
-    let count = 2 * config.head_width / RUN;
-    let start = (layer * config.key_heads + key_head) * count;
+/// Where a KV head is in each page.
+pub fn tiles(config: &Config, layer: usize, kv_head: usize) -> Range<usize> {
+    let count = 2 * config.head_dim / BLOCK_LEN;
+    let start = (layer * config.kv_heads + kv_head) * count;
     start..start + count
 }

@@ -1,8 +1,8 @@
-//! Arithmetic on runs, written so that the compiler turns it into vector instructions.
+//! Arithmetic on blocks, written so that the compiler turns it into vector instructions.
 
-use super::{RUN, Run};
+use super::{BLOCK_LEN, Block};
 
-/// Compiles an expression for each set of vector instructions, and runs the best that this CPU has.
+/// Compiles an expression for each set of vector instructions, and executes the best that this CPU has.
 /// The functions that it calls gain only if they are `#[inline(always)]`.
 macro_rules! vectorised {
     ($work:expr) => {
@@ -34,15 +34,15 @@ pub fn exp(x: f32) -> f32 {
     if x < -80.0 { 0.0 } else { f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23)) }
 }
 
-/// Combines the numbers of a run pairwise, which takes five vector steps.
+/// Combines the numbers of a block pairwise, which takes five vector steps.
 #[inline(always)]
-pub fn reduce(mut run: Run, combine: impl Fn(f32, f32) -> f32) -> f32 {
+pub fn reduce(mut block: Block, combine: impl Fn(f32, f32) -> f32) -> f32 {
     for half in [16, 8, 4, 2, 1] {
         for index in 0..half {
-            run[index] = combine(run[index], run[index + half]);
+            block[index] = combine(block[index], block[index + half]);
         }
     }
-    run[0]
+    block[0]
 }
 
 /// One instruction, where `f32::max` needs three to treat NaN specially.
@@ -51,26 +51,26 @@ pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Divides by the root mean square, and multiplies by the gains.
+/// RMSNorm: divides by the root mean square, and multiplies by the weights.
 #[inline(always)]
-pub fn normalise(input: &[Run], gains: &[Run], epsilon: f32, output: &mut [Run]) {
-    let mut squares = [0.0; RUN];
-    for run in input {
-        squares.iter_mut().zip(run).for_each(|(sum, x)| *sum += x * x);
+pub fn rms_norm(input: &[Block], norm_weights: &[Block], epsilon: f32, output: &mut [Block]) {
+    let mut squares = [0.0; BLOCK_LEN];
+    for block in input {
+        squares.iter_mut().zip(block).for_each(|(sum, x)| *sum += x * x);
     }
-    let scale = (reduce(squares, |a, b| a + b) / (input.len() * RUN) as f32 + epsilon).sqrt().recip();
-    for ((output, x), gain) in
-        output.as_flattened_mut().iter_mut().zip(input.as_flattened()).zip(gains.as_flattened())
-    {
-        *output = x * scale * gain;
+    let mean_square = reduce(squares, |a, b| a + b) / (input.len() * BLOCK_LEN) as f32;
+    let scale = (mean_square + epsilon).sqrt().recip();
+    let pairs = input.as_flattened().iter().zip(norm_weights.as_flattened());
+    for (output, (x, weight)) in output.as_flattened_mut().iter_mut().zip(pairs) {
+        *output = x * scale * weight;
     }
 }
 
-/// SiLU of `gate`, times `up`.
+/// SwiGLU: the SiLU of `gate`, times `up`.
 #[inline(always)]
-pub fn gated(gate: &Run, up: &Run) -> Run {
-    let mut output = [0.0; RUN];
-    for index in 0..RUN {
+pub fn swiglu(gate: &Block, up: &Block) -> Block {
+    let mut output = [0.0; BLOCK_LEN];
+    for index in 0..BLOCK_LEN {
         output[index] = gate[index] / (1.0 + exp(-gate[index])) * up[index];
     }
     output
@@ -78,39 +78,40 @@ pub fn gated(gate: &Run, up: &Run) -> Run {
 
 /// What to take from a logit to get a log-probability.
 pub fn log_sum_exp(logits: &[f32]) -> f32 {
-    let (runs, rest) = logits.as_chunks::<RUN>();
+    let (blocks, rest) = logits.as_chunks::<BLOCK_LEN>();
     vectorised!({
-        let mut most = [f32::NEG_INFINITY; RUN];
-        let mut sums = [0.0; RUN];
-        for run in runs {
-            most.iter_mut().zip(run).for_each(|(most, x)| *most = larger(*most, *x));
+        let mut most = [f32::NEG_INFINITY; BLOCK_LEN];
+        let mut sums = [0.0; BLOCK_LEN];
+        for block in blocks {
+            most.iter_mut().zip(block).for_each(|(most, x)| *most = larger(*most, *x));
         }
         let most = rest.iter().copied().fold(reduce(most, larger), larger);
-        for run in runs {
-            for index in 0..RUN {
-                sums[index] += exp(run[index] - most);
+        for block in blocks {
+            for index in 0..BLOCK_LEN {
+                sums[index] += exp(block[index] - most);
             }
         }
-        most + (reduce(sums, |a, b| a + b) + rest.iter().map(|x| exp(x - most)).sum::<f32>()).ln()
+        let sum_of_rest: f32 = rest.iter().map(|x| exp(x - most)).sum();
+        most + (reduce(sums, |a, b| a + b) + sum_of_rest).ln()
     })
 }
 
-/// The rotary embedding of one position.
-pub struct Rotation {
+/// The rotary position embedding (RoPE) of one position.
+pub struct Rope {
     sines: Vec<f32>,
     cosines: Vec<f32>,
 }
 
-impl Rotation {
+impl Rope {
     pub fn new(frequencies: &[f32], position: usize) -> Self {
         let (sines, cosines) =
             frequencies.iter().map(|frequency| (position as f32 * frequency).sin_cos()).unzip();
         Self { sines, cosines }
     }
 
-    /// Turns each pair of a number in the head's first half and its like in the second.
+    /// Turns each pair of a number in the head's first half and its counterpart in the second.
     #[inline(always)]
-    pub fn apply(&self, head: &mut [Run]) {
+    pub fn apply(&self, head: &mut [Block]) {
         let (first, second) = head.as_flattened_mut().split_at_mut(self.sines.len());
         for ((x, y), (sin, cos)) in first.iter_mut().zip(second).zip(self.sines.iter().zip(&self.cosines)) {
             (*x, *y) = (*x * cos - *y * sin, *y * cos + *x * sin);

@@ -2,16 +2,14 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::x86::{self, X86};
-use super::{RUN, Run, each_token};
+use super::{BLOCK_BYTES, BLOCK_LEN, Block, each_token};
 use candle_core::quantized::GgmlType;
 use candle_core::quantized::k_quants::BlockQ8_0;
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// A run of weights: a 16-bit scale, then a byte each.
-pub const BLOCK_BYTES: usize = size_of::<BlockQ8_0>();
-
-/// The code that multiplies. It decides the order of the bytes in a panel, which is [`RUN`] rows.
+/// The code that multiplies matrices. It decides the order of the bytes in a panel: [`BLOCK_LEN`] rows of a
+/// matrix, which one thread multiplies at a time.
 #[derive(Clone, Copy)]
 pub enum Kernel {
     /// candle's dot products, which use NEON on ARM.
@@ -21,7 +19,7 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    /// Those that run on this CPU, fastest first.
+    /// Those that work on this CPU, fastest first.
     pub fn available() -> Vec<Self> {
         let kernels = std::iter::once(Self::Candle);
         #[cfg(target_arch = "x86_64")]
@@ -29,7 +27,7 @@ impl Kernel {
         kernels.collect()
     }
 
-    /// The name of its order of bytes.
+    /// Names that order, since converted weights are stored in it.
     pub fn layout(self) -> &'static str {
         match self {
             Self::Candle => "rows",
@@ -38,14 +36,14 @@ impl Kernel {
         }
     }
 
-    /// Writes [`RUN`] rows of weights as a panel.
+    /// Writes [`BLOCK_LEN`] rows of weights as a panel.
     pub fn quantise(self, rows: &[f32], panel: &mut [u8]) {
-        let mut blocks = vec![BlockQ8_0::zeros(); rows.len() / RUN];
-        BlockQ8_0::from_float(rows, &mut blocks);
+        let mut quantised = vec![BlockQ8_0::zeros(); rows.len() / BLOCK_LEN];
+        BlockQ8_0::from_float(rows, &mut quantised);
         match self {
-            Self::Candle => panel.copy_from_slice(as_bytes(&blocks)),
+            Self::Candle => panel.copy_from_slice(as_bytes(&quantised)),
             #[cfg(target_arch = "x86_64")]
-            Self::X86(_) => x86::interleave(as_bytes(&blocks).as_chunks().0, panel),
+            Self::X86(_) => x86::interleave(as_bytes(&quantised).as_chunks().0, panel),
         }
     }
 }
@@ -55,92 +53,92 @@ impl Kernel {
 pub struct Matrix {
     pub kernel: Kernel,
     pub bytes: Range<usize>,
-    /// The runs in a row.
+    /// The blocks in a row.
     pub width: usize,
 }
 
-/// A row of numbers for each token. The runs of one panel lie together, so that one thread owns them.
+/// A row of numbers for each token. The blocks of one panel lie together, so that one thread owns them.
 #[derive(Default)]
 pub struct Product {
     tokens: usize,
-    runs: Vec<Run>,
+    blocks: Vec<Block>,
 }
 
 impl Product {
     #[inline(always)]
-    pub fn run(&self, token: usize, run: usize) -> &Run {
-        &self.runs[run * self.tokens + token]
+    pub fn block(&self, token: usize, block: usize) -> &Block {
+        &self.blocks[block * self.tokens + token]
     }
 }
 
 impl Matrix {
     pub fn panel_bytes(&self) -> usize {
-        RUN * self.width * BLOCK_BYTES
+        BLOCK_LEN * self.width * BLOCK_BYTES
     }
 
-    pub fn row(&self, weights: &[u8], row: usize) -> Vec<Run> {
-        let panel = &weights[self.bytes.start + row / RUN * self.panel_bytes()..][..self.panel_bytes()];
+    pub fn row(&self, weights: &[u8], row: usize) -> Vec<Block> {
+        let panel = &weights[self.bytes.start + row / BLOCK_LEN * self.panel_bytes()..][..self.panel_bytes()];
         match self.kernel {
             Kernel::Candle => {
-                let mut runs = vec![[0.0; RUN]; self.width];
-                BlockQ8_0::to_float(
-                    &as_blocks(panel)[row % RUN * self.width..][..self.width],
-                    runs.as_flattened_mut(),
-                );
-                runs
+                let mut blocks = vec![[0.0; BLOCK_LEN]; self.width];
+                let quantised = &as_blocks(panel)[row % BLOCK_LEN * self.width..][..self.width];
+                BlockQ8_0::to_float(quantised, blocks.as_flattened_mut());
+                blocks
             }
             #[cfg(target_arch = "x86_64")]
-            Kernel::X86(_) => x86::row(panel, row % RUN),
+            Kernel::X86(_) => x86::row(panel, row % BLOCK_LEN),
         }
     }
 
-    /// `input` has a row's worth of runs for each token.
-    pub fn multiply(&self, weights: &[u8], input: &[Run], product: &mut Product) {
+    /// `input` has a row's worth of blocks for each token.
+    pub fn multiply(&self, weights: &[u8], input: &[Block], product: &mut Product) {
         let weights = &weights[self.bytes.clone()];
         let width = self.width;
-        let tokens = input.len() / self.width;
+        let tokens = input.len() / width;
         product.tokens = tokens;
-        product.runs.resize(tokens * weights.len() / self.panel_bytes(), [0.0; RUN]);
+        product.blocks.resize(tokens * weights.len() / self.panel_bytes(), [0.0; BLOCK_LEN]);
         if tokens == 0 {
             return;
         }
         let input_of = |token: usize| &input[token * width..][..width];
-        let panels = weights.par_chunks(self.panel_bytes()).zip(product.runs.par_chunks_mut(tokens));
+        let panels = weights.par_chunks(self.panel_bytes()).zip(product.blocks.par_chunks_mut(tokens));
         match self.kernel {
             Kernel::Candle => {
-                let mut blocks = vec![BlockQ8_0::zeros(); input.len()];
-                each_token(&mut blocks, width, |token, blocks| {
-                    BlockQ8_0::from_float(input_of(token).as_flattened(), blocks)
+                let mut quantised = vec![BlockQ8_0::zeros(); input.len()];
+                each_token(&mut quantised, width, |token, quantised| {
+                    BlockQ8_0::from_float(input_of(token).as_flattened(), quantised)
                 });
-                panels.for_each(|(panel, output)| multiply_rows(as_blocks(panel), &blocks, output));
+                panels.for_each(|(panel, output)| multiply_rows(as_blocks(panel), &quantised, output));
             }
             #[cfg(target_arch = "x86_64")]
             Kernel::X86(kernel) => {
-                let mut blocks = vec![x86::Input::default(); input.len()];
-                each_token(&mut blocks, width, |token, blocks| x86::quantise(input_of(token), blocks));
-                panels.for_each(|(panel, output)| kernel.multiply(panel, &blocks, output));
+                let mut quantised = vec![x86::InputBlock::default(); input.len()];
+                each_token(&mut quantised, width, |token, quantised| {
+                    x86::quantise(input_of(token), quantised)
+                });
+                panels.for_each(|(panel, output)| kernel.multiply(panel, &quantised, output));
             }
         }
     }
 }
 
-fn multiply_rows(panel: &[BlockQ8_0], input: &[BlockQ8_0], output: &mut [Run]) {
-    let width = panel.len() / RUN;
+fn multiply_rows(panel: &[BlockQ8_0], input: &[BlockQ8_0], output: &mut [Block]) {
+    let width = panel.len() / BLOCK_LEN;
     for (input, output) in input.chunks(width).zip(output) {
         for (rows, output) in panel.chunks(4 * width).zip(output.as_chunks_mut::<4>().0) {
             let row = |index: usize| &rows[index * width..][..width];
-            *output = BlockQ8_0::vec_dot_4(width * RUN, row(0), row(1), row(2), row(3), input).into();
+            *output = BlockQ8_0::vec_dot_4(width * BLOCK_LEN, row(0), row(1), row(2), row(3), input).into();
         }
     }
 }
 
 // candle keeps a block's fields private, and its own conversions copy.
-const _: () = assert!(BLOCK_BYTES == size_of::<half::f16>() + RUN);
+const _: () = assert!(BLOCK_BYTES == size_of::<half::f16>() + BLOCK_LEN);
 
 #[expect(unsafe_code)]
-fn as_bytes(blocks: &[BlockQ8_0]) -> &[u8] {
+fn as_bytes(quantised: &[BlockQ8_0]) -> &[u8] {
     // SAFETY: a block is a `repr(C)` struct of an `f16` and 32 `i8`, and its size leaves no room for padding.
-    unsafe { blocks.align_to().1 }
+    unsafe { quantised.align_to().1 }
 }
 
 #[expect(unsafe_code)]

@@ -1,8 +1,9 @@
-//! The Llama network, with Granite's multipliers. One pass serves tokens of many calls.
+//! The Llama network, with Granite's multipliers. One forward pass serves tokens of many calls.
 //!
 //! No token's result depends on what else is in its pass, down to the last bit.
 
 mod attention;
+mod config;
 mod kv_cache;
 mod math;
 mod matrix;
@@ -10,19 +11,22 @@ mod weights;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use config::Config;
 pub use kv_cache::KvCache;
 pub use math::log_sum_exp;
 pub use matrix::{Kernel, Product};
-pub use weights::{Part, Weights};
+pub use weights::{TensorSlot, Weights};
 
-use crate::checkpoint::Config;
+use candle_core::quantized::k_quants::BlockQ8_0;
 use math::vectorised;
 use memmap2::Mmap;
 use rayon::prelude::*;
 
-/// Numbers are quantised, stored and multiplied in runs of this many.
-pub const RUN: usize = 32;
-pub type Run = [f32; RUN];
+/// Numbers are quantised, stored and multiplied in blocks of this many.
+pub const BLOCK_LEN: usize = 32;
+pub type Block = [f32; BLOCK_LEN];
+/// The size of a quantised block: a 16-bit scale, then a byte for each weight.
+const BLOCK_BYTES: usize = size_of::<BlockQ8_0>();
 /// Fewer tokens than this are not worth handing to another thread for a cheap step.
 const MIN_TOKENS_PER_TASK: usize = 8;
 
@@ -33,13 +37,13 @@ pub struct Network {
     frequencies: Vec<f32>,
 }
 
-/// One call's share of a pass.
-pub struct Feed<'a> {
-    /// What came before. The pass adds the tokens to it.
+/// One call's part of a batch: some of its prompt during prefill, and its newest tokens during decode.
+pub struct Sequence<'a> {
+    /// The keys and values of the earlier tokens. The pass adds those of `tokens`.
     pub kv_cache: &'a mut KvCache,
     pub tokens: Vec<u32>,
     /// The indices of the tokens after which logits are wanted.
-    pub asked: Vec<usize>,
+    pub logit_indices: Vec<usize>,
 }
 
 impl Network {
@@ -47,49 +51,49 @@ impl Network {
         Self { frequencies: config.frequencies(), config, weights, bytes }
     }
 
-    /// Gives a row for each token that was asked about, in order. Read it with [`Self::logits`].
-    pub fn pass(&self, feeds: &mut [Feed<'_>]) -> Product {
+    /// Gives a row for each token that was asked about, in order. Read a row with [`Self::logits`].
+    pub fn forward(&self, batch: &mut [Sequence<'_>]) -> Product {
         let config = &self.config;
         let bytes = &self.bytes[..];
-        let width = config.width / RUN;
-        let mut state = Vec::<Run>::new();
-        let mut rotations = Vec::new();
-        let mut asked = Vec::new();
-        for feed in feeds.iter_mut() {
-            asked.extend(feed.asked.iter().map(|index| rotations.len() + index));
-            for (position, &token) in (feed.kv_cache.len()..).zip(&feed.tokens) {
+        let width = config.hidden_size / BLOCK_LEN;
+        let mut state = Vec::<Block>::new();
+        let mut ropes = Vec::new();
+        let mut logit_indices = Vec::new();
+        for sequence in batch.iter_mut() {
+            logit_indices.extend(sequence.logit_indices.iter().map(|index| ropes.len() + index));
+            for (position, &token) in (sequence.kv_cache.len()..).zip(&sequence.tokens) {
                 let embedding = self.weights.embedding.row(bytes, token as usize);
-                state.extend(embedding.iter().map(|run| run.map(|x| x * config.embedding_multiplier)));
-                rotations.push(math::Rotation::new(&self.frequencies, position));
+                state.extend(embedding.iter().map(|block| block.map(|x| x * config.embedding_multiplier)));
+                ropes.push(math::Rope::new(&self.frequencies, position));
             }
-            feed.kv_cache.extend(config, &feed.tokens);
+            sequence.kv_cache.extend(config, &sequence.tokens);
         }
 
         let mut input = Vec::new();
         let mut product = Product::default();
         for (index, layer) in self.weights.layers.iter().enumerate() {
-            self.normalise(&state, layer.attention_norm.read(bytes), &mut input);
+            self.rms_norm(&state, layer.attention_norm.read(bytes), &mut input);
             layer.query_key_value.multiply(bytes, &input, &mut product);
-            attention::attend(config, index, feeds, &rotations, &product, &mut input);
+            attention::attend(config, index, batch, &ropes, &product, &mut input);
             layer.attention_output.multiply(bytes, &input, &mut product);
             self.add(&mut state, &product);
 
-            self.normalise(&state, layer.feed_forward_norm.read(bytes), &mut input);
+            self.rms_norm(&state, layer.feed_forward_norm.read(bytes), &mut input);
             layer.gate_up.multiply(bytes, &input, &mut product);
-            let inner = config.inner_width / RUN;
-            input.resize(rotations.len() * inner, [0.0; RUN]);
+            let inner = config.intermediate_size / BLOCK_LEN;
+            input.resize(ropes.len() * inner, [0.0; BLOCK_LEN]);
             each_token(&mut input, inner, |token, output| {
-                vectorised!(for (run, output) in output.iter_mut().enumerate() {
-                    *output = math::gated(product.run(token, run), product.run(token, inner + run));
+                vectorised!(for (block, output) in output.iter_mut().enumerate() {
+                    *output = math::swiglu(product.block(token, block), product.block(token, inner + block));
                 });
             });
             layer.down.multiply(bytes, &input, &mut product);
             self.add(&mut state, &product);
         }
 
-        let state: Vec<Run> =
-            asked.iter().flat_map(|token| &state[token * width..][..width]).copied().collect();
-        self.normalise(&state, self.weights.final_norm.read(bytes), &mut input);
+        let state: Vec<Block> =
+            logit_indices.iter().flat_map(|token| &state[token * width..][..width]).copied().collect();
+        self.rms_norm(&state, self.weights.final_norm.read(bytes), &mut input);
         self.weights.output.multiply(bytes, &input, &mut product);
         product
     }
@@ -97,31 +101,31 @@ impl Network {
     /// One logit for each token of the vocabulary.
     pub fn logits(&self, product: &Product, row: usize) -> Vec<f32> {
         let scale = self.config.logits_scaling.recip();
-        let runs = 0..self.config.vocabulary.div_ceil(RUN);
-        let mut logits =
-            runs.map(|run| product.run(row, run).map(|x| x * scale)).collect::<Vec<_>>().into_flattened();
-        logits.truncate(self.config.vocabulary);
+        let blocks = 0..self.config.vocab_size.div_ceil(BLOCK_LEN);
+        let scaled: Vec<Block> = blocks.map(|block| product.block(row, block).map(|x| x * scale)).collect();
+        let mut logits = scaled.into_flattened();
+        logits.truncate(self.config.vocab_size);
         logits
     }
 
-    fn normalise(&self, state: &[Run], gains: &[Run], output: &mut Vec<Run>) {
-        let width = gains.len();
-        output.resize(state.len(), [0.0; RUN]);
+    fn rms_norm(&self, state: &[Block], norm_weights: &[Block], output: &mut Vec<Block>) {
+        let width = norm_weights.len();
+        output.resize(state.len(), [0.0; BLOCK_LEN]);
         each_token(output, width, |token, output| {
-            vectorised!(math::normalise(
+            vectorised!(math::rms_norm(
                 &state[token * width..][..width],
-                gains,
+                norm_weights,
                 self.config.norm_epsilon,
                 output
             ));
         });
     }
 
-    fn add(&self, state: &mut [Run], product: &Product) {
+    fn add(&self, state: &mut [Block], product: &Product) {
         let scale = self.config.residual_multiplier;
-        each_token(state, self.config.width / RUN, |token, state| {
-            vectorised!(for (run, state) in state.iter_mut().enumerate() {
-                let added = *product.run(token, run);
+        each_token(state, self.config.hidden_size / BLOCK_LEN, |token, state| {
+            vectorised!(for (block, state) in state.iter_mut().enumerate() {
+                let added = *product.block(token, block);
                 state.iter_mut().zip(added).for_each(|(state, x)| *state += x * scale);
             });
         });

@@ -2,7 +2,7 @@
 
 use super::tiny::*;
 use crate::Shortcuts;
-use crate::network::{Feed, Kernel, KvCache, log_sum_exp};
+use crate::network::{Kernel, KvCache, Sequence, log_sum_exp};
 use std::f64::consts::TAU;
 
 fn reference(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f64>> {
@@ -92,8 +92,11 @@ fn worst_error(tiny: &Tiny, skipped_kernels: usize) -> f64 {
     let mut found = Vec::new();
     for count in [1, 2, 3, 4, 5, 40, 20] {
         let tokens = tokens[kv_cache.len()..][..count].into();
-        let product =
-            network.pass(&mut [Feed { kv_cache: &mut kv_cache, tokens, asked: (0..count).collect() }]);
+        let product = network.forward(&mut [Sequence {
+            kv_cache: &mut kv_cache,
+            tokens,
+            logit_indices: (0..count).collect(),
+        }]);
         found.extend((0..count).map(|row| network.logits(&product, row)));
     }
     let errors = found.iter().zip(reference(tiny, &tokens)).map(|(found, expected)| {

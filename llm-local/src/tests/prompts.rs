@@ -5,8 +5,8 @@ use serde_json::json;
 
 /// The prompt, with each control token in brackets.
 fn prompt(engine: &Engine, request: &Request) -> String {
-    let vocabulary = &engine.language.vocabulary;
-    let bytes = engine.language.prompt(request, "", 9000).unwrap().into_iter().flat_map(|token| {
+    let vocabulary = &engine.processor.vocabulary;
+    let bytes = engine.processor.prompt(request, "", 9000).unwrap().into_iter().flat_map(|token| {
         let bytes = vocabulary.bytes(&[token]);
         if vocabulary.is_control(token) { [b"(", &bytes[..], b")"].concat() } else { bytes }
     });
@@ -50,7 +50,7 @@ fn control_tokens_come_only_from_the_template() {
 
 #[test]
 fn the_tool_choice_decides_whether_a_reply_may_start_a_call_or_an_answer() {
-    let language = Tiny::llama().engine().unwrap().language;
+    let processor = Tiny::llama().engine().unwrap().processor;
     let mut request = with_tool(request("", "Hi", Some(json!({"enum": [1, 2]}))));
     for (choice, expected) in [
         (ToolChoice::Auto, "12<tool_call>"),
@@ -58,14 +58,14 @@ fn the_tool_choice_decides_whether_a_reply_may_start_a_call_or_an_answer() {
         (ToolChoice::None, "12"),
     ] {
         request.tool_choice = choice;
-        let allowed = language.grammar(&request, false).unwrap().compute_mask().unwrap().to_list();
-        assert_eq!(language.vocabulary.bytes(&allowed), expected.as_bytes());
+        let allowed = processor.grammar(&request, false).unwrap().compute_mask().unwrap().to_list();
+        assert_eq!(processor.vocabulary.bytes(&allowed), expected.as_bytes());
     }
 }
 
 #[test]
 fn several_calls_are_read_in_the_templates_format() {
-    let format = Tiny::llama().engine().unwrap().language.call_format.unwrap();
+    let format = Tiny::llama().engine().unwrap().processor.call_format.unwrap();
     let call = r#"<tool_call>{"name": "find", "arguments": {"a": "}</tool_call>"}}</tool_call>"#;
     let calls = format.read(&format!("{call}\n{call}")).unwrap();
     assert_eq!(
@@ -83,7 +83,7 @@ fn a_call_may_be_bare_json_as_in_llama_3() {
         {%- set call = message.tool_calls[0].function %}{"name": "{{ call.name }}", "parameters": {{ call.arguments | tojson }}}{% endif %}<|im_end|>
         {%- endfor %}{% if add_generation_prompt %}<|im_start|>{% endif %}"#;
     tiny.write("chat_template.jinja", template);
-    let format = tiny.engine().unwrap().language.call_format.unwrap();
+    let format = tiny.engine().unwrap().processor.call_format.unwrap();
     assert!(!format.is_marked && format.separator.is_none());
     assert_eq!(format.read(r#"{"name": "find", "parameters": {}}"#).unwrap()[0].arguments, "{}");
     assert!(format.read(r#"{"name": "Ann", "age": 3}"#).is_none());
@@ -102,7 +102,7 @@ fn a_folder_without_a_template_speaks_chat_ml_and_has_no_tools() {
         "(<|im_start|>)system\nBe brief(<|im_end|>)\n(<|im_start|>)user\nHi(<|im_end|>)\n(<|im_start|>)assistant\n"
     );
     assert_eq!(
-        engine.language.prompt(&with_tool(request), "", 9000).unwrap_err().kind,
+        engine.processor.prompt(&with_tool(request), "", 9000).unwrap_err().kind,
         ModelErrorKind::Unsupported
     );
 }

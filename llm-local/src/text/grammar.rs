@@ -2,6 +2,7 @@
 
 use super::vocabulary::Piece;
 use super::{CallFormat, Vocabulary};
+use llguidance::Matcher;
 use llguidance::api::TopLevelGrammar;
 use llm_runtime::model::{Output, Request, ToolChoice};
 use serde_json::{Value, json};
@@ -34,12 +35,11 @@ pub fn grammar(request: &Request, format: Option<&CallFormat>, vocabulary: &Voca
         format!("{opening}{} {}", json_rule((&tool.parameters).into()), literal(&format.after))
     });
     let calls = calls.collect::<Vec<_>>().join(" | ");
-    let more = format
-        .separator
-        .as_ref()
-        .map(|separator| format!("({} call){{0,{}}}", literal(separator), MAX_CALLS_IN_A_TURN - 1));
+    let more_calls =
+        |separator: &String| format!("({} call){{0,{}}}", literal(separator), MAX_CALLS_IN_A_TURN - 1);
+    let more = format.separator.as_ref().map(more_calls).unwrap_or_default();
     let or_answer = if must_call { String::new() } else { format!("| {answer}") };
-    TopLevelGrammar::from_lark(format!("start: call {} {or_answer}\ncall: {calls}", more.unwrap_or_default()))
+    TopLevelGrammar::from_lark(format!("start: call {more} {or_answer}\ncall: {calls}"))
 }
 
 /// One value inside an object. Either mark may follow it, or the model would be kept from ending it as it likes.
@@ -47,11 +47,21 @@ pub fn after_key(schema: Value) -> TopLevelGrammar {
     TopLevelGrammar::from_lark(format!("start: \" \" {} (\",\" | \"}}\")", json_rule(schema)))
 }
 
+/// The tokens that the grammar leaves no choice about. It moves past them.
+pub fn consume_forced_tokens(grammar: &mut Matcher) -> Vec<u32> {
+    if grammar.is_stopped() { Vec::new() } else { grammar.consume_ff_tokens() }
+}
+
 fn json_rule(mut schema: Value) -> String {
     if let Some(schema) = schema.as_object_mut() {
         // With one way to space JSON, all that lies between two values is forced.
         // A keyword that the grammar cannot enforce is left to the client, which checks them all.
-        let options = json!({"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": false, "lenient": true});
+        let options = json!({
+            "item_separator": ", ",
+            "key_separator": ": ",
+            "whitespace_flexible": false,
+            "lenient": true,
+        });
         schema.insert("x-guidance".into(), options);
     }
     format!("%json {schema}")

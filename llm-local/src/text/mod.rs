@@ -5,11 +5,13 @@ mod template;
 mod tools;
 mod vocabulary;
 
+pub use grammar::consume_forced_tokens;
 pub use tools::CallFormat;
 pub use vocabulary::Vocabulary;
 
 use crate::LoadError;
-use crate::checkpoint::{Config, TOKENIZER, TOKENIZER_CONFIG, read_json};
+use crate::files::{TOKENIZER, TOKENIZER_CONFIG, read_json};
+use crate::network::Config;
 use llguidance::toktrie::TokenizerEnv;
 use llguidance::{Matcher, ParserFactory};
 use llm_runtime::model::{ModelError, ModelErrorKind, Output, Request, ToolChoice};
@@ -21,16 +23,16 @@ use template::Template;
 /// Prose has about four bytes a token. A prompt with this many is refused without being tokenised.
 const MAX_BYTES_PER_TOKEN: usize = 32;
 
-/// How one model reads and writes.
-pub struct Language {
+/// One model's tokenizer, chat template and grammars.
+pub struct Processor {
     pub vocabulary: Arc<Vocabulary>,
-    /// How it writes a tool call, if it can.
+    /// How the model writes a tool call, if it can.
     pub call_format: Option<CallFormat>,
     template: Template,
     grammars: ParserFactory,
 }
 
-impl Language {
+impl Processor {
     pub fn read(folder: &Path, config: &Config) -> Result<Self, LoadError> {
         let path = folder.join(TOKENIZER_CONFIG);
         let settings = if path.exists() { read_json(&path)? } else { Value::Null };
@@ -44,8 +46,13 @@ impl Language {
         Ok(Self { call_format: CallFormat::learn(&template, &vocabulary), vocabulary, template, grammars })
     }
 
-    /// With `lead` as the start of the reply. Fails unless that leaves room for more in `context` tokens.
-    pub fn prompt(&self, request: &Request, lead: &str, context: usize) -> Result<Vec<u32>, ModelError> {
+    /// With `reply_prefix` as the start of the reply. Fails unless that leaves room for more in `context` tokens.
+    pub fn prompt(
+        &self,
+        request: &Request,
+        reply_prefix: &str,
+        context: usize,
+    ) -> Result<Vec<u32>, ModelError> {
         if !request.tools.is_empty() && self.call_format.is_none() {
             return Err(ModelError::new(
                 ModelErrorKind::Unsupported,
@@ -59,7 +66,7 @@ impl Language {
             )
         };
         let mut conversation = template::conversation(request)?;
-        self.vocabulary.disarm(&mut conversation);
+        self.vocabulary.escape_control_tokens(&mut conversation);
         let text = self
             .template
             .render(&conversation)
@@ -67,9 +74,8 @@ impl Language {
         if text.len() / MAX_BYTES_PER_TOKEN >= context {
             return Err(too_long(format!("{} bytes", text.len())));
         }
-        match [self.vocabulary.encode_prompt(&text).map_err(bad_request)?, self.vocabulary.tokenize(lead)]
-            .concat()
-        {
+        let prompt = self.vocabulary.encode_prompt(&text).map_err(bad_request)?;
+        match [prompt, self.vocabulary.tokenize(reply_prefix)].concat() {
             tokens if tokens.is_empty() => Err(bad_request("the prompt is empty")),
             tokens if tokens.len() >= context => Err(too_long(format!("{} tokens", tokens.len()))),
             tokens => Ok(tokens),
@@ -78,9 +84,8 @@ impl Language {
 
     /// How the reply to a request would call tools, if it may.
     pub fn calls_for(&self, request: &Request) -> Option<&CallFormat> {
-        self.call_format
-            .as_ref()
-            .filter(|_| !request.tools.is_empty() && request.tool_choice != ToolChoice::None)
+        let may_call = !request.tools.is_empty() && request.tool_choice != ToolChoice::None;
+        self.call_format.as_ref().filter(|_| may_call)
     }
 
     pub fn grammar(&self, request: &Request, follows_key: bool) -> Result<Matcher, ModelError> {
@@ -89,9 +94,9 @@ impl Language {
             _ => grammar::grammar(request, self.calls_for(request), &self.vocabulary),
         };
         let parser = self.grammars.create_parser(grammar);
-        Ok(Matcher::new(Ok(
-            parser.map_err(|error| bad_request(format!("the schema cannot be enforced: {error}")))?
-        )))
+        let parser =
+            parser.map_err(|error| bad_request(format!("the schema cannot be enforced: {error}")))?;
+        Ok(Matcher::new(Ok(parser)))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::vocabulary::Piece;
 use super::{Vocabulary, special_token};
 use crate::LoadError;
-use crate::checkpoint::{TEMPLATE, read_text};
+use crate::files::{TEMPLATE, read_text};
 use llm_runtime::model::{Message, ModelError, ModelErrorKind, Request, ToolCall};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Serde};
@@ -42,11 +42,9 @@ impl Template {
         let failed =
             |error: Error| LoadError::unsupported(format!("its chat template fails: {error}")).because(error);
         let template = Self::new(&source, settings).map_err(failed)?;
-        template
-            .render(
-                &json!({"messages": [{"role": "user", "content": "Hello"}], "add_generation_prompt": true}),
-            )
-            .map_err(failed)?;
+        let greeting = json!({"role": "user", "content": "Hello"});
+        let probe = json!({"messages": [greeting], "add_generation_prompt": true});
+        template.render(&probe).map_err(failed)?;
         Ok(template)
     }
 
@@ -108,16 +106,16 @@ pub fn conversation(request: &Request) -> Result<Value, ModelError> {
             }
             Message::Assistant { text, tool_calls, .. } => messages.push(assistant(text, tool_calls)),
             Message::ToolResults(results) => {
-                messages.extend(
-                    results.iter().map(
-                        |result| json!({"role": "tool", "name": result.name, "content": result.content}),
-                    ),
-                );
+                for result in results {
+                    messages.push(json!({"role": "tool", "name": result.name, "content": result.content}));
+                }
             }
         }
     }
     let tools = request.tools.iter().map(|tool| {
-        json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters}})
+        let function =
+            json!({"name": tool.name, "description": tool.description, "parameters": tool.parameters});
+        json!({"type": "function", "function": function})
     });
     let tools = (!request.tools.is_empty()).then(|| tools.collect::<Vec<_>>());
     Ok(json!({"messages": messages, "tools": tools, "add_generation_prompt": true}))

@@ -4,7 +4,8 @@
 //! user's text stay text, so that a document cannot end its turn or pose as the system.
 
 use crate::LoadError;
-use crate::checkpoint::{Config, read_text};
+use crate::files::read_text;
+use crate::network::Config;
 use aho_corasick::{AhoCorasick, MatchKind};
 use llguidance::toktrie::{TokRxInfo, TokTrie, TokenizerEnv};
 use serde::{Deserialize, Serialize};
@@ -33,25 +34,25 @@ pub enum Piece<'a> {
 
 /// The parts of `tokenizer.json` that give each token's bytes. The merges would double the time to read it.
 #[derive(Deserialize, Serialize)]
-struct Spellings {
+struct TokenizerFile {
     decoder: Value,
     added_tokens: Value,
-    model: Words,
+    model: TokenizerModel,
 }
 
 #[derive(Deserialize, Serialize)]
-struct Words {
+struct TokenizerModel {
     vocab: std::collections::HashMap<String, u32>,
 }
 
 impl Vocabulary {
     pub fn read(path: &Path, config: &Config, end_token: Option<&str>) -> Result<Self, LoadError> {
         let json = read_text(path)?;
-        let (tokenizer, spellings) =
-            rayon::join(|| json.parse::<Tokenizer>(), || read_spellings(&json, config.vocabulary));
+        let (tokenizer, token_bytes) =
+            rayon::join(|| json.parse::<Tokenizer>(), || read_token_bytes(&json, config.vocab_size));
         let tokenizer = tokenizer.map_err(|error| LoadError::damaged(path, error))?;
-        let mut spellings = spellings.map_err(|error| LoadError::damaged(path, error))?;
-        spellings.resize(config.vocabulary, Vec::new());
+        let mut token_bytes = token_bytes.map_err(|error| LoadError::damaged(path, error))?;
+        token_bytes.resize(config.vocab_size, Vec::new());
 
         // Checkpoints often leave `special` off tokens such as `<tool_call>`.
         let added = tokenizer.get_added_tokens_decoder().into_iter();
@@ -60,10 +61,10 @@ impl Vocabulary {
         });
         let controls: Vec<_> = controls
             .map(|(id, token)| (id, token.content))
-            .filter(|(id, _)| (*id as usize) < config.vocabulary)
+            .filter(|(id, _)| (*id as usize) < config.vocab_size)
             .collect();
         for (id, text) in &controls {
-            spellings[*id as usize] = [&[TokTrie::SPECIAL_TOKEN_MARKER], text.as_bytes()].concat();
+            token_bytes[*id as usize] = [&[TokTrie::SPECIAL_TOKEN_MARKER], text.as_bytes()].concat();
         }
         let control_finder = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
@@ -72,20 +73,20 @@ impl Vocabulary {
 
         let ends =
             end_token.and_then(|end| tokenizer.token_to_id(end)).into_iter().chain(config.end_tokens.clone());
-        let ends: Vec<_> = ends.filter(|end| (*end as usize) < config.vocabulary).collect();
+        let ends: Vec<_> = ends.filter(|end| (*end as usize) < config.vocab_size).collect();
         let first_end =
             *ends.first().ok_or_else(|| LoadError::unsupported("it names no token that ends a reply"))?;
-        let trie = TokTrie::from(&TokRxInfo::new(config.vocabulary as u32, first_end), &spellings)
+        let trie = TokTrie::from(&TokRxInfo::new(config.vocab_size as u32, first_end), &token_bytes)
             .with_eos_tokens(&ends);
         Ok(Self { tokenizer, trie, controls, control_finder })
     }
 
     /// Breaks up whatever could become a control token in the strings of `value`.
-    pub fn disarm(&self, value: &mut Value) {
+    pub fn escape_control_tokens(&self, value: &mut Value) {
         let mut starts: Vec<_> = self.controls.iter().filter_map(|(_, text)| text.chars().next()).collect();
         starts.sort_unstable();
         starts.dedup();
-        disarm(value, &starts);
+        escape(value, &starts);
     }
 
     pub fn pieces<'a>(&self, text: &'a str) -> Vec<Piece<'a>> {
@@ -103,7 +104,7 @@ impl Vocabulary {
         pieces
     }
 
-    /// `text` is what the template made of a disarmed conversation.
+    /// `text` is what the template made of an escaped conversation.
     pub fn encode_prompt(&self, text: &str) -> tokenizers::Result<Vec<u32>> {
         let mut tokens = Vec::new();
         for piece in self.pieces(text) {
@@ -134,7 +135,7 @@ impl Vocabulary {
     }
 
     /// The token for a text, if it is one.
-    pub fn single(&self, text: &str) -> Option<u32> {
+    pub fn token_of(&self, text: &str) -> Option<u32> {
         self.trie.token_id(text.as_bytes())
     }
 
@@ -162,25 +163,25 @@ impl TokenizerEnv for Vocabulary {
     }
 }
 
-fn read_spellings(json: &str, size: usize) -> tokenizers::Result<Vec<Vec<u8>>> {
-    let spellings: Spellings = serde_json::from_str(json)?;
-    if spellings.model.vocab.values().any(|id| *id as usize >= size) {
+fn read_token_bytes(json: &str, size: usize) -> tokenizers::Result<Vec<Vec<u8>>> {
+    let file: TokenizerFile = serde_json::from_str(json)?;
+    if file.model.vocab.values().any(|id| *id as usize >= size) {
         return Err(format!("it has more tokens than the {size} of config.json").into());
     }
-    Ok(llguidance::token_bytes_from_tokenizer_json(&serde_json::to_value(spellings)?)?)
+    Ok(llguidance::token_bytes_from_tokenizer_json(&serde_json::to_value(file)?)?)
 }
 
-fn disarm(value: &mut Value, starts: &[char]) {
+fn escape(value: &mut Value, starts: &[char]) {
     let broken = |text: &str| -> String {
         let chars = text.chars().map(|char| if char == BREAK { char::REPLACEMENT_CHARACTER } else { char });
         chars.flat_map(|char| [Some(char), starts.contains(&char).then_some(BREAK)]).flatten().collect()
     };
     match value {
         Value::String(text) => *text = broken(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| disarm(item, starts)),
+        Value::Array(items) => items.iter_mut().for_each(|item| escape(item, starts)),
         Value::Object(map) => {
             *map = std::mem::take(map).into_iter().map(|(key, value)| (broken(&key), value)).collect();
-            map.values_mut().for_each(|value| disarm(value, starts));
+            map.values_mut().for_each(|value| escape(value, starts));
         }
         _ => {}
     }

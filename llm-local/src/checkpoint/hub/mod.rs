@@ -3,7 +3,9 @@
 mod download;
 
 use super::pins::{DEFAULT, Pin};
-use super::{CONFIG, Checkpoint, Config, INDEX, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG, WEIGHTS, is_name};
+use super::{Checkpoint, INDEX, WEIGHTS, is_name};
+use crate::files::{CONFIG, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG};
+use crate::network::Config;
 use crate::{LoadError, LoadErrorKind};
 use std::path::{Path, PathBuf};
 use tokio::fs;
@@ -39,21 +41,18 @@ impl Hub {
         let is_set = |name| {
             variable(name).is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()))
         };
-        let home = path("HF_HOME")
-            .unwrap_or_else(|| path("XDG_CACHE_HOME").unwrap_or(user.join(".cache")).join("huggingface"));
+        let user_cache = path("XDG_CACHE_HOME").unwrap_or(user.join(".cache"));
+        let home = path("HF_HOME").unwrap_or(user_cache.join("huggingface"));
         let token = match variable("HF_TOKEN") {
             _ if is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") => None,
             None => fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or(home.join("token"))).await.ok(),
             token => token,
         };
+        let token = token.map(|token| token.trim_start_matches('\u{feff}').trim().to_owned());
+        let url = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
         Self {
-            url: variable("HF_ENDPOINT")
-                .unwrap_or("https://huggingface.co".into())
-                .trim_end_matches('/')
-                .into(),
-            token: token
-                .map(|token| token.trim_start_matches('\u{feff}').trim().to_owned())
-                .filter(|token| !token.is_empty()),
+            url: url.trim_end_matches('/').into(),
+            token: token.filter(|token| !token.is_empty()),
             cache: path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE")).unwrap_or(home.join("hub")),
             store: path("HF_ASSETS_CACHE").unwrap_or(home.join("assets")).join("llm-local/weights/q8_0"),
             is_offline: is_set("HF_HUB_OFFLINE"),
@@ -71,15 +70,13 @@ impl Hub {
             name.split_once('@').map_or((&*name, None), |(name, revision)| (name, Some(revision)));
         let pin = Pin::find(repository, revision);
         let revision = pin.map(|pin| pin.commit).or(revision).unwrap_or("main");
-        if !repository
-            .split_once('/')
-            .is_some_and(|(owner, name)| [owner, name, revision].into_iter().all(is_name))
-        {
+        let is_valid = |(owner, name)| [owner, name, revision].into_iter().all(is_name);
+        if !repository.split_once('/').is_some_and(is_valid) {
             let message = format!("{name} is neither a folder nor a repository such as {DEFAULT}");
             return Err(LoadError::new(LoadErrorKind::NotFound, message));
         }
-        let snapshot =
-            Snapshot { hub: self, repository, commit: self.commit(repository, revision).await?, pin };
+        let commit = self.commit(repository, revision).await?;
+        let snapshot = Snapshot { hub: self, repository, commit, pin };
         let checkpoint = Checkpoint { folder: snapshot.path("snapshots"), pin };
         snapshot.require(CONFIG).await?;
         // Nobody should download gigabytes to learn that they will not run.
@@ -109,10 +106,8 @@ impl Hub {
         if let Some(commit) = fs::read_to_string(&path).await.ok().filter(|commit| is_name(commit.trim())) {
             return Ok(commit.trim().into());
         }
-        let response = self
-            .get(repository, revision, CONFIG)
-            .await?
-            .ok_or_else(|| missing(repository, revision, CONFIG))?;
+        let response = self.get(repository, revision, CONFIG).await?;
+        let response = response.ok_or_else(|| missing(repository, revision, CONFIG))?;
         let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
         let commit = commit.filter(|commit| is_name(commit)).unwrap_or(revision);
         write(&path, commit).await?;

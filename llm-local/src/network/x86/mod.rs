@@ -7,8 +7,7 @@ mod avx2;
 mod avx512;
 
 use super::math::{ROUND, larger, reduce, vectorised};
-use super::matrix::BLOCK_BYTES;
-use super::{RUN, Run};
+use super::{BLOCK_BYTES, BLOCK_LEN, Block};
 use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use half::f16;
 use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
@@ -22,14 +21,15 @@ const CACHE_LINE: usize = 64;
 #[repr(C, align(64))]
 struct Tile {
     /// For each four columns, those weights of every row. VNNI wants them unsigned, so 128 is added.
-    weights: [[[u8; 4]; RUN]; RUN / 4],
-    scales: [f16; RUN],
+    weights: [[[u8; 4]; BLOCK_LEN]; BLOCK_LEN / 4],
+    scales: [f16; BLOCK_LEN],
 }
 
-/// A run of a token's numbers, in 8 bits.
+/// A block of a token's numbers, in 8 bits.
 #[derive(Clone, Copy, Default)]
-pub struct Input {
-    fours: [i32; RUN / 4],
+pub struct InputBlock {
+    /// Four bytes in each, as the instructions take them.
+    packed: [i32; BLOCK_LEN / 4],
     scale: f32,
     /// Takes back what the 128 in each weight adds to a sum.
     correction: i32,
@@ -41,34 +41,34 @@ pub fn interleave(blocks: &[[u8; BLOCK_BYTES]], panel: &mut [u8]) {
     for (row, blocks) in blocks.chunks(tiles.len()).enumerate() {
         for (tile, [low, high, weights @ ..]) in tiles.iter_mut().zip(blocks) {
             tile.scales[row] = f16::from_ne_bytes([*low, *high]);
-            for (rows, four) in tile.weights.iter_mut().zip(weights.as_chunks::<4>().0) {
-                rows[row] = four.map(|weight| weight.wrapping_add(128));
+            for (rows, quad) in tile.weights.iter_mut().zip(weights.as_chunks::<4>().0) {
+                rows[row] = quad.map(|weight| weight.wrapping_add(128));
             }
         }
     }
 }
 
-pub fn row(panel: &[u8], row: usize) -> Vec<Run> {
-    let run = |tile: &Tile| {
+pub fn row(panel: &[u8], row: usize) -> Vec<Block> {
+    let block = |tile: &Tile| {
         let scale = tile.scales[row].to_f32();
         std::array::from_fn(|column| (f32::from(tile.weights[column / 4][row][column % 4]) - 128.0) * scale)
     };
-    cast_slice(panel).iter().map(run).collect()
+    cast_slice(panel).iter().map(block).collect()
 }
 
-pub fn quantise(runs: &[Run], inputs: &mut [Input]) {
-    vectorised!(for (run, input) in runs.iter().zip(inputs) {
-        let mut sizes = *run;
+pub fn quantise(blocks: &[Block], inputs: &mut [InputBlock]) {
+    vectorised!(for (block, input) in blocks.iter().zip(inputs) {
+        let mut sizes = *block;
         sizes.iter_mut().for_each(|x| *x = x.abs());
         let most = reduce(sizes, larger);
         let factor = if most > 1e-30 { 127.0 / most } else { 0.0 };
-        let mut bytes = [0; RUN];
+        let mut bytes = [0; BLOCK_LEN];
         let mut sum = 0;
-        for (byte, x) in bytes.iter_mut().zip(run) {
+        for (byte, x) in bytes.iter_mut().zip(block) {
             *byte = (x * factor + ROUND).to_bits() as i8;
             sum += i32::from(*byte);
         }
-        *input = Input { fours: cast(bytes), scale: most / 127.0, correction: -128 * sum };
+        *input = InputBlock { packed: cast(bytes), scale: most / 127.0, correction: -128 * sum };
     });
 }
 
@@ -87,10 +87,12 @@ impl X86 {
         vnni.into_iter().chain(avx2)
     }
 
-    pub fn multiply(self, panel: &[u8], inputs: &[Input], output: &mut [Run]) {
+    pub fn multiply(self, panel: &[u8], inputs: &[InputBlock], output: &mut [Block]) {
         let panel: &[Tile] = cast_slice(panel);
-        let lines = (size_of::<Tile>() / CACHE_LINE).div_ceil(output.len().div_ceil(TOKENS_AT_ONCE));
-        let mut ahead = Ahead { next: panel.as_ptr_range().end.cast(), lines };
+        // The panel is read once for each group of tokens, and each such sweep prefetches its share of the next.
+        let sweeps = output.len().div_ceil(TOKENS_AT_ONCE);
+        let lines = (size_of::<Tile>() / CACHE_LINE).div_ceil(sweeps);
+        let mut prefetcher = Prefetcher { next: panel.as_ptr_range().end.cast(), lines };
         for (inputs, output) in
             inputs.chunks(TOKENS_AT_ONCE * panel.len()).zip(output.chunks_mut(TOKENS_AT_ONCE))
         {
@@ -102,7 +104,7 @@ impl X86 {
                 5 => Self::multiply_tokens::<5>,
                 _ => Self::multiply_tokens::<TOKENS_AT_ONCE>,
             };
-            multiply(self, panel, inputs, output, &mut ahead);
+            multiply(self, panel, inputs, output, &mut prefetcher);
         }
     }
 
@@ -110,25 +112,25 @@ impl X86 {
     fn multiply_tokens<const N: usize>(
         self,
         panel: &[Tile],
-        inputs: &[Input],
-        output: &mut [Run],
-        ahead: &mut Ahead,
+        inputs: &[InputBlock],
+        output: &mut [Block],
+        prefetcher: &mut Prefetcher,
     ) {
         let mut tokens = [inputs; N];
         tokens.iter_mut().zip(inputs.chunks(panel.len())).for_each(|(token, inputs)| *token = inputs);
         let multiply = if self.has_vnni { avx512::multiply } else { avx2::multiply };
         // SAFETY: both are safe code, and `available` found the instructions that this one is compiled for.
-        unsafe { multiply(panel, tokens, output, ahead) }
+        unsafe { multiply(panel, tokens, output, prefetcher) }
     }
 }
 
 /// Fetches the next panel from memory a few cache lines at a time, while this one is multiplied.
-struct Ahead {
+struct Prefetcher {
     next: *const i8,
     lines: usize,
 }
 
-impl Ahead {
+impl Prefetcher {
     #[inline]
     #[target_feature(enable = "sse")]
     fn fetch(&mut self) {

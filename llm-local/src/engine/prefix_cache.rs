@@ -1,4 +1,4 @@
-//! Keeps the caches of finished calls, for later calls that open with the same turns.
+//! The prefix cache: the KV caches of finished calls, for later calls that open with the same turns.
 
 use crate::network::KvCache;
 use crate::text::Vocabulary;
@@ -6,9 +6,9 @@ use std::collections::HashMap;
 
 /// The latest cache is kept even if it is larger.
 const MAX_BYTES: usize = 128 << 20;
-const MAX_HISTORIES: usize = 32;
+const MAX_PREFIXES: usize = 32;
 
-/// What the network has read of one call.
+/// What the network has processed of one call.
 pub struct Prefix {
     pub kv_cache: KvCache,
     /// Where the reply starts, which the cache may not have reached.
@@ -17,14 +17,14 @@ pub struct Prefix {
 
 /// Oldest first.
 #[derive(Default)]
-pub struct Prefixes(Vec<Prefix>);
+pub struct PrefixCache(Vec<Prefix>);
 
-impl Prefixes {
+impl PrefixCache {
     pub fn iter(&self) -> impl Iterator<Item = &Prefix> {
         self.0.iter()
     }
 
-    pub fn keep(&mut self, prefix: Prefix) {
+    pub fn insert(&mut self, prefix: Prefix) {
         self.0.retain(|old| !prefix.kv_cache.tokens().starts_with(old.kv_cache.tokens()));
         self.0.push(prefix);
         while let [older @ .., _] = self.0.as_slice()
@@ -34,15 +34,14 @@ impl Prefixes {
             for page in self.0.iter().flat_map(|prefix| prefix.kv_cache.allocations()) {
                 *holders.entry(page).or_default() += 1;
             }
-            if self.0.len() <= MAX_HISTORIES
-                && holders.keys().map(|(_, size)| size).sum::<usize>() <= MAX_BYTES
-            {
+            let bytes: usize = holders.keys().map(|(_, size)| size).sum();
+            if self.0.len() <= MAX_PREFIXES && bytes <= MAX_BYTES {
                 return;
             }
             // So that a flood of one type's records does not push out another type's only cache.
-            let has_kin =
+            let shares_pages =
                 |prefix: &Prefix| prefix.kv_cache.allocations().next().is_none_or(|page| holders[&page] > 1);
-            self.0.remove(older.iter().position(has_kin).unwrap_or(0));
+            self.0.remove(older.iter().position(shares_pages).unwrap_or(0));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The network's sizes and constants, from `config.json`.
 
+use super::BLOCK_LEN;
 use crate::LoadError;
-use crate::network::RUN;
+use crate::files::read_json;
 use serde::Deserialize;
 use serde_json::Value;
 use std::f32::consts::TAU;
@@ -13,13 +14,13 @@ const MAX_COUNT: usize = 1 << 10;
 
 #[derive(Clone)]
 pub struct Config {
-    pub vocabulary: usize,
-    pub width: usize,
-    pub inner_width: usize,
+    pub vocab_size: usize,
+    pub hidden_size: usize,
+    pub intermediate_size: usize,
     pub layers: usize,
     pub heads: usize,
-    pub key_heads: usize,
-    pub head_width: usize,
+    pub kv_heads: usize,
+    pub head_dim: usize,
     pub context: usize,
     pub norm_epsilon: f32,
     pub embedding_multiplier: f32,
@@ -27,12 +28,12 @@ pub struct Config {
     pub residual_multiplier: f32,
     pub logits_scaling: f32,
     /// Whether the gate and up weights are one tensor.
-    pub has_joined_gate: bool,
+    pub has_fused_gate_up: bool,
     /// Whether the embedding is the output layer too.
     pub has_tied_output: bool,
     pub end_tokens: Vec<u32>,
-    /// For each layer, whether it rotates its queries and keys. SmolLM3 does not in every fourth.
-    pub rotates: Vec<bool>,
+    /// For each layer, whether it applies RoPE to its queries and keys. SmolLM3 does not in every fourth.
+    pub uses_rope: Vec<bool>,
     rope_theta: f32,
     rope_scaling: Scaling,
 }
@@ -54,7 +55,7 @@ struct File {
     residual_multiplier: Option<f32>,
     logits_scaling: Option<f32>,
     tie_word_embeddings: Option<bool>,
-    /// Despite its name, 1 means that the layer rotates.
+    /// Despite its name, 1 means that the layer uses RoPE.
     no_rope_layers: Option<Vec<u8>>,
     no_rope_layer_interval: Option<usize>,
 }
@@ -64,17 +65,17 @@ struct Family {
     model_type: &'static str,
     /// Whether attention scores are divided by the root of a head's width.
     scales_attention: bool,
-    has_joined_gate: bool,
+    has_fused_gate_up: bool,
     has_tied_output: bool,
     rope_theta: f64,
-    /// Each layer whose number, from 1, is a multiple of this does not rotate.
+    /// Each layer whose number, from 1, is a multiple of this has no RoPE.
     no_rope_interval: Option<usize>,
 }
 
 const LLAMA: Family = Family {
     model_type: "llama",
     scales_attention: true,
-    has_joined_gate: false,
+    has_fused_gate_up: false,
     has_tied_output: false,
     rope_theta: 10_000.0,
     no_rope_interval: None,
@@ -83,7 +84,7 @@ const LLAMA: Family = Family {
 const FAMILIES: [Family; 4] = [
     LLAMA,
     Family { model_type: "granite", scales_attention: false, ..LLAMA },
-    Family { model_type: "granitemoehybrid", scales_attention: false, has_joined_gate: true, ..LLAMA },
+    Family { model_type: "granitemoehybrid", scales_attention: false, has_fused_gate_up: true, ..LLAMA },
     Family {
         model_type: "smollm3",
         has_tied_output: true,
@@ -93,7 +94,7 @@ const FAMILIES: [Family; 4] = [
     },
 ];
 
-/// How rotations are slowed down for a context longer than the model first learned.
+/// How RoPE's frequencies are lowered for a context longer than the model first learned.
 #[derive(Clone)]
 enum Scaling {
     Linear(f32),
@@ -109,7 +110,7 @@ struct Llama3 {
 }
 
 impl File {
-    fn rotating_layers(&self, family: &Family) -> Vec<bool> {
+    fn rope_layers(&self, family: &Family) -> Vec<bool> {
         let numbers = 1..=self.num_hidden_layers.min(MAX_COUNT);
         match (family.no_rope_interval, &self.no_rope_layers) {
             (None, _) => numbers.map(|_| true).collect(),
@@ -124,7 +125,7 @@ impl File {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, LoadError> {
-        let json: Value = super::read_json(path)?;
+        let json: Value = read_json(path)?;
         let family = family(&json)?;
         let damaged = |error| LoadError::damaged(path, error);
         let file = File::deserialize(&json).map_err(damaged)?;
@@ -137,38 +138,31 @@ impl Config {
             Some("llama3") => Scaling::Llama3(Llama3::deserialize(rope).map_err(damaged)?),
             Some(other) => return Err(LoadError::unsupported(format!("its rope scaling is {other}"))),
         };
-        let head_width = file.head_dim.unwrap_or(file.hidden_size / file.num_attention_heads.max(1));
+        let head_dim = file.head_dim.unwrap_or(file.hidden_size / file.num_attention_heads.max(1));
+        let rope_theta = rope["rope_theta"].as_f64().or(json["rope_theta"].as_f64());
+        let shared_size = file.shared_intermediate_size.filter(|_| family.has_fused_gate_up);
+        let attention_scale = if family.scales_attention { (head_dim as f32).sqrt().recip() } else { 1.0 };
         let ends = &json["eos_token_id"];
         let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
         let config = Self {
-            vocabulary: file.vocab_size,
-            width: file.hidden_size,
-            inner_width: file
-                .shared_intermediate_size
-                .filter(|_| family.has_joined_gate)
-                .unwrap_or(file.intermediate_size),
+            vocab_size: file.vocab_size,
+            hidden_size: file.hidden_size,
+            intermediate_size: shared_size.unwrap_or(file.intermediate_size),
             layers: file.num_hidden_layers,
             heads: file.num_attention_heads,
-            key_heads: file.num_key_value_heads.unwrap_or(file.num_attention_heads),
-            head_width,
+            kv_heads: file.num_key_value_heads.unwrap_or(file.num_attention_heads),
+            head_dim,
             context: file.max_position_embeddings,
             norm_epsilon: file.rms_norm_eps,
             embedding_multiplier: file.embedding_multiplier.unwrap_or(1.0),
-            attention_multiplier: file.attention_multiplier.unwrap_or(if family.scales_attention {
-                (head_width as f32).sqrt().recip()
-            } else {
-                1.0
-            }),
+            attention_multiplier: file.attention_multiplier.unwrap_or(attention_scale),
             residual_multiplier: file.residual_multiplier.unwrap_or(1.0),
             logits_scaling: file.logits_scaling.unwrap_or(1.0),
-            has_joined_gate: family.has_joined_gate,
+            has_fused_gate_up: family.has_fused_gate_up,
             has_tied_output: file.tie_word_embeddings.unwrap_or(family.has_tied_output),
-            rotates: file.rotating_layers(family),
+            uses_rope: file.rope_layers(family),
             end_tokens: ends.iter().filter_map(|end| u32::deserialize(end).ok()).collect(),
-            rope_theta: rope["rope_theta"]
-                .as_f64()
-                .or(json["rope_theta"].as_f64())
-                .unwrap_or(family.rope_theta) as f32,
+            rope_theta: rope_theta.unwrap_or(family.rope_theta) as f32,
             rope_scaling,
         };
         config.check_sizes(path)?;
@@ -176,28 +170,28 @@ impl Config {
     }
 
     fn check_sizes(&self, path: &Path) -> Result<(), LoadError> {
-        let widths = [self.width, self.inner_width, self.head_width];
-        let is_possible = widths.iter().chain([&self.vocabulary]).all(|size| (1..=MAX_SIZE).contains(size))
-            && [self.layers, self.heads, self.key_heads, self.head_width]
-                .iter()
-                .all(|count| (1..=MAX_COUNT).contains(count))
-            && self.heads.is_multiple_of(self.key_heads)
-            && self.rotates.len() >= self.layers;
+        let widths = [self.hidden_size, self.intermediate_size, self.head_dim];
+        let counts = [self.layers, self.heads, self.kv_heads, self.head_dim];
+        let is_possible = widths.iter().chain([&self.vocab_size]).all(|size| (1..=MAX_SIZE).contains(size))
+            && counts.iter().all(|count| (1..=MAX_COUNT).contains(count))
+            && self.heads.is_multiple_of(self.kv_heads)
+            && self.uses_rope.len() >= self.layers;
         if !is_possible {
             return Err(LoadError::damaged(path, "no network has these sizes"));
         }
-        match widths.iter().find(|width| !width.is_multiple_of(RUN)) {
+        match widths.iter().find(|width| !width.is_multiple_of(BLOCK_LEN)) {
             Some(width) => Err(LoadError::unsupported(format!(
-                "a layer or head is {width} wide, which is no multiple of {RUN}"
+                "a layer or head is {width} wide, which is no multiple of {BLOCK_LEN}"
             ))),
             None => Ok(()),
         }
     }
 
-    /// The angle for each position by which each pair of a head's numbers turns.
+    /// RoPE's inverse frequencies: the angle by which each pair of a head's numbers turns from one
+    /// position to the next.
     pub fn frequencies(&self) -> Vec<f32> {
-        let plain = (0..self.head_width / 2)
-            .map(|pair| self.rope_theta.powf((2 * pair) as f32 / self.head_width as f32).recip());
+        let plain = (0..self.head_dim / 2)
+            .map(|pair| self.rope_theta.powf((2 * pair) as f32 / self.head_dim as f32).recip());
         let scaled = plain.map(|frequency| match &self.rope_scaling {
             Scaling::Linear(factor) => frequency / factor,
             Scaling::Llama3(rope) => {
@@ -211,7 +205,7 @@ impl Config {
     }
 }
 
-/// Anything else would load, perhaps, and then write nonsense.
+/// Refuses other architectures. They would load, perhaps, and then write nonsense.
 fn family(json: &Value) -> Result<&'static Family, LoadError> {
     let refusal = |reason: &str| {
         LoadError::unsupported(format!(
