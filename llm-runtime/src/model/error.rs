@@ -1,9 +1,11 @@
+//! Why a request to a model failed.
+
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// Why a model gave no reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[error("{}{}: {message}{}", kind.as_str().replace('_', " "), status.map(|status| format!(" (HTTP {status})")).unwrap_or_default(), kind.advice())]
+#[error("{}: {message}{}", self.heading(), kind.advice())]
 #[non_exhaustive]
 pub struct ModelError {
     /// The kind of failure, which decides whether it is retried.
@@ -48,6 +50,12 @@ impl ModelError {
     /// An error with no status and no delay.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), status: None, retry_after: None, is_refusal: false }
+    }
+
+    /// Such as `rate limited (HTTP 429)`.
+    fn heading(&self) -> String {
+        let status = self.status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+        self.kind.as_str().replace('_', " ") + &status
     }
 
     pub(crate) fn config(message: impl Into<String>) -> Self {

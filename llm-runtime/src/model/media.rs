@@ -1,3 +1,5 @@
+//! Images and PDFs in a request.
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::sync::Arc;
 
@@ -19,7 +21,7 @@ impl Media {
         Self::image("application/pdf", bytes)
     }
 
-    /// The media type.
+    /// The media type, such as `image/png`.
     pub fn media_type(&self) -> &str {
         &self.media_type
     }

@@ -1,3 +1,5 @@
+//! A model that gives prepared replies.
+
 use super::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -55,7 +57,7 @@ impl Scripted {
         Self { delay, ..self }
     }
 
-    /// Passes for another model.
+    /// Reports another model's name and abilities, so that the client asks it in the same way.
     pub fn posing_as(self, info: Info) -> Self {
         Self { info, ..self }
     }

@@ -1,3 +1,5 @@
+//! A server's address, and the URL of each of its routes.
+
 use super::providers::Profile;
 use crate::model::{ModelError, Protocol};
 use reqwest::Url;

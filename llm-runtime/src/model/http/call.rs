@@ -3,7 +3,7 @@
 use super::route::Route;
 use super::transport::Transport;
 use super::{Provider, address};
-use crate::model::wire::{Call, Streamed};
+use crate::model::wire::{Call, StreamState};
 use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol};
 use crate::model::{Reasoning, Reply, Request, Sink, Stop};
 use llm_core::__private::{Json, Object};
@@ -44,15 +44,15 @@ impl Provider {
             self.check_input_fits(route, request).await?;
         }
         let mut ignore = |_: &str| {};
-        let mut response = self.ask(route, self.call(request, sink.is_some())).await?;
+        let mut response = self.send_with_fallbacks(route, self.call(request, sink.is_some())).await?;
         let body = if response.is_stream {
-            let mut streamed = Streamed::new(request, sink.unwrap_or(&mut ignore));
+            let mut streamed = StreamState::new(request, sink.unwrap_or(&mut ignore));
             response.stream(&mut streamed).await?;
             streamed.into_body()?
         } else {
             response.json().await?
         };
-        let is_ollama = body["system_fingerprint"] == "fp_ollama";
+        let replied_as_ollama = body["system_fingerprint"] == "fp_ollama";
         let mut reply = self.protocol.read(body)?;
         // Local servers report a cut-off on this route as `completed`.
         let is_at_limit = request.max_tokens.is_some_and(|max| reply.usage.output_tokens >= max.into());
@@ -60,7 +60,7 @@ impl Provider {
             reply.stop = Stop::Length;
         }
         // Under another provider's name, only the reply shows that the server is Ollama.
-        if is_ollama && !is_ollama {
+        if replied_as_ollama && !is_ollama {
             self.check_input_fits(route, request).await?;
         }
         Ok(reply)
@@ -117,11 +117,13 @@ impl Provider {
     }
 
     fn check_media(&self, request: &Request) -> Result<(), ModelError> {
-        let has_pdf = request.messages.iter().any(|message| matches!(message, Message::User { media, .. } if media.iter().any(|media| media.is_pdf())));
-        if has_pdf
-            && !self.profile.takes_pdf
-            && !(self.profile.hosted && self.protocol == Protocol::Responses)
-        {
+        let has_pdf = |message: &Message| match message {
+            Message::User { media, .. } => media.iter().any(|media| media.is_pdf()),
+            _ => false,
+        };
+        let takes_pdf =
+            self.profile.takes_pdf || (self.profile.hosted && self.protocol == Protocol::Responses);
+        if !takes_pdf && request.messages.iter().any(has_pdf) {
             let advice = format!("{} takes no PDF: send its text, or its pages as images", self.profile.name);
             return Err(ModelError::new(ModelErrorKind::Unsupported, advice));
         }
@@ -129,6 +131,7 @@ impl Provider {
     }
 }
 
+/// Adds the user's own fields to a body. Objects are merged, and anything else is replaced.
 fn merge(body: &mut Object, extra: &serde_json::Map<String, Value>) {
     for (key, value) in extra {
         match (body.get_mut(key), value) {

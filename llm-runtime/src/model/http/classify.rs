@@ -1,4 +1,4 @@
-//! Tells errors that pass from those that do not. The status alone cannot: some 429s and 500s are permanent.
+//! Tells transient errors from permanent ones. The status alone cannot: some 429s and 500s are permanent.
 //!
 //! An error can quote the user's input, so only its codes and the opening words of its message count.
 
@@ -16,7 +16,7 @@ use std::time::{Duration, SystemTime};
 pub const MAX_ERROR_BYTES: usize = 64 << 10;
 
 /// How codes begin, in lower case. The first row with a match decides.
-const CODES: &[(ModelErrorKind, &str)] = &[
+const CODE_PREFIXES: &[(ModelErrorKind, &str)] = &[
     (Quota, "insufficient_quota|credit_balance|billing_error|payment_required|arrearage"),
     (Quota, "organization_spend_limit|project_spend_limit|enforced_spend_limit"),
     (Quota, "organization_usage_limit|allocationquota.freetieronly"),
@@ -28,7 +28,7 @@ const CODES: &[(ModelErrorKind, &str)] = &[
 /// Codes for a prompt that a filter refused.
 const REFUSALS: &str = "content_filter|data_inspection_failed|bio_policy|misalignment_policy_violation";
 /// How messages begin, in lower case, where a server has no code for the cause.
-const OPENINGS: &[(ModelErrorKind, &str)] = &[
+const MESSAGE_PREFIXES: &[(ModelErrorKind, &str)] = &[
     (Quota, "your credit balance is too low|you have reached your specified"),
     (InputTooLong, "prompt is too long|input length and `max_tokens` exceed|the input token count"),
     (InputTooLong, "the input length exceeds|the prompt is longer than|the decoder prompt"),
@@ -45,7 +45,7 @@ const OPENINGS: &[(ModelErrorKind, &str)] = &[
 pub fn response(provider: &str, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> ModelError {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
     let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    let mut error = described(provider, Some(status.as_u16()), unwrapped(&json));
+    let mut error = classify(provider, Some(status.as_u16()), error_object(&json));
     if status.is_redirection() {
         error.message = "the server redirects, and a key never follows: use the final address".into();
     } else if error.message.is_empty() {
@@ -70,10 +70,10 @@ pub fn in_body(provider: &str, body: &Value) -> Option<ModelError> {
     let nested = places.into_iter().find(|error| !error.is_null());
     let error = nested.or((body["type"] == "error" || body["object"] == "error").then_some(body))?;
     let status = error["code"].as_u64().filter(|code| (400..600).contains(code));
-    Some(described(provider, status.map(|code| code as u16), error))
+    Some(classify(provider, status.map(|code| code as u16), error))
 }
 
-fn unwrapped(body: &Value) -> &Value {
+fn error_object(body: &Value) -> &Value {
     let body = body.get(0).unwrap_or(body);
     body.get("error").unwrap_or(body)
 }
@@ -88,24 +88,27 @@ fn codes(error: &Value) -> impl Iterator<Item = String> {
     own.into_iter().filter_map(|at| error.pointer(at)).chain(reasons).map(|code| text(code).to_lowercase())
 }
 
-fn begins(text: &str, beginnings: &str) -> bool {
-    beginnings.split('|').any(|beginning| text.starts_with(beginning))
+/// `prefixes` has `|` between its alternatives.
+fn has_prefix(text: &str, prefixes: &str) -> bool {
+    prefixes.split('|').any(|prefix| text.starts_with(prefix))
 }
 
-fn described(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
+/// Finds the kind of an error object, by its codes, the start of its message and last its status.
+fn classify(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
     // OpenRouter passes its upstream's error on as text, and so does Ollama its runner's.
     let raw = error["metadata"]["raw"].as_str();
     let cause = raw.unwrap_or(message(error));
     let parsed = serde_json::from_str(cause).unwrap_or_else(|_| Value::from(cause));
-    let inner = unwrapped(&parsed);
+    let inner = error_object(&parsed);
     // For Qwen this code is a limit on tokens a minute.
     let counts = |code: &String| provider != "qwen" || code != "insufficient_quota";
     let codes: Vec<String> = codes(error).chain(codes(inner)).filter(counts).collect();
-    let has = |beginnings| codes.iter().any(|code| begins(code, beginnings));
+    let has = |prefixes| codes.iter().any(|code| has_prefix(code, prefixes));
     let opening = message(inner).to_lowercase();
     // Ollama names the model before it says what that lacks.
-    let lack = opening.split_once(' ').map(|(_, rest)| rest).filter(|rest| begins(rest, "does not support"));
-    let opens = |words| begins(lack.unwrap_or(&opening), words);
+    let lack =
+        opening.split_once(' ').map(|(_, rest)| rest).filter(|rest| has_prefix(rest, "does not support"));
+    let opens = |words| has_prefix(lack.unwrap_or(&opening), words);
 
     let by_status = match status {
         Some(300..=399) => Config,
@@ -123,7 +126,10 @@ fn described(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
     let details = list(&error["details"]);
     let mut quotas = details.iter().flat_map(|detail| list(&detail["violations"]));
     let daily = quotas.any(|violation| text(&violation["quotaId"]).contains("PerDay")).then_some(Quota);
-    let named = CODES.iter().find(|row| has(row.1)).or_else(|| OPENINGS.iter().find(|row| opens(row.1)));
+    let named = CODE_PREFIXES
+        .iter()
+        .find(|row| has(row.1))
+        .or_else(|| MESSAGE_PREFIXES.iter().find(|row| opens(row.1)));
     let named = named.map(|row| row.0).filter(|kind| by_status != RateLimited || *kind == Quota);
     let raw = raw.map(|raw| format!(": {raw}")).unwrap_or_default();
     let code = error["code"].as_str().map(|code| format!(" [{code}]")).unwrap_or_default();

@@ -3,7 +3,7 @@
 mod address;
 mod call;
 mod classify;
-mod concessions;
+mod fallbacks;
 mod providers;
 mod route;
 mod transport;
@@ -33,7 +33,7 @@ pub struct Provider {
     info: Info,
     protocol: Protocol,
     base: Option<Url>,
-    /// With the name of its header.
+    /// The name of the header that carries the API key, and the key.
     key: Option<(&'static str, SecretString)>,
     headers: HeaderMap,
     body: Map<String, Value>,
@@ -108,7 +108,7 @@ impl Provider {
         self.with(|provider| edit(&mut provider.info))
     }
 
-    /// The key.
+    /// The API key, which is sent in the header that the provider expects.
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.with(|provider| provider.key = Some((provider.profile.api_key().1, key.as_ref().trim().into())))
     }
@@ -129,7 +129,9 @@ impl Provider {
             return Err(ModelError::config(format!("the header {name:?} has a character that HTTP forbids")));
         };
         value.set_sensitive(true);
-        Ok(self.with(|provider| drop(provider.headers.insert(name, value))))
+        Ok(self.with(|provider| {
+            provider.headers.insert(name, value);
+        }))
     }
 
     /// A field for every request's body. An object is merged into one of the same name.
@@ -158,12 +160,11 @@ impl Provider {
         Self { max_response_bytes, ..self }
     }
 
+    /// Applies a change, and forgets the route that was worked out from the old settings.
     fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
-        self.info.server = self
-            .base
-            .as_ref()
-            .and_then(|base| Some((base.host_str()?.into(), base.port_or_known_default()?)));
+        let host_and_port = |base: &Url| Some((base.host_str()?.into(), base.port_or_known_default()?));
+        self.info.server = self.base.as_ref().and_then(host_and_port);
         Self { route: OnceLock::new(), ..self }
     }
 }

@@ -15,7 +15,7 @@ pub struct Profile {
     pub openai_prefix: &'static str,
     /// Environment variables with a key, each with the header that it goes in. The first that is set is used.
     pub keys: &'static [(&'static str, &'static str)],
-    /// It is a service that needs a key, at its own address.
+    /// Whether the provider is a service that needs a key, at its own address.
     pub hosted: bool,
     pub mode: Mode,
     pub dialect: Dialect,
@@ -42,13 +42,13 @@ const PLAIN: Quirks = Quirks {
     reasoning: |reasoning| json!({"reasoning_effort": reasoning.effort()}),
     thinks_only_in_streams: false,
     needs_reasoning_content: false,
-    needs_cache_marks: false,
-    in_words: "",
+    needs_cache_control: false,
+    unsupported_keywords: "",
     strict_limits: (usize::MAX, usize::MAX),
 };
 
 /// llama.cpp and vLLM leave reasoning to the model's chat template.
-fn by_template(reasoning: Reasoning) -> Value {
+fn for_chat_template(reasoning: Reasoning) -> Value {
     json!({"chat_template_kwargs": match reasoning {
         Reasoning::Off => json!({"enable_thinking": false}),
         _ => json!({"enable_thinking": true, "reasoning_effort": reasoning.effort()}),
@@ -115,7 +115,7 @@ pub const PROFILES: &[Profile] = &[
         keys: &[("ANTHROPIC_API_KEY", "x-api-key"), ("ANTHROPIC_AUTH_TOKEN", BEARER)],
         dialect: Dialect::Anthropic,
         // It refuses some patterns with nested repeats, and its own SDK sends none.
-        quirks: Quirks { needs_cache_marks: true, in_words: "pattern", ..PLAIN },
+        quirks: Quirks { needs_cache_control: true, unsupported_keywords: "pattern", ..PLAIN },
         logprobs: false,
         ..OPENAI
     },
@@ -191,7 +191,7 @@ pub const PROFILES: &[Profile] = &[
         openai_prefix: "openai/v1",
         keys: &[("AZURE_OPENAI_AD_TOKEN", BEARER), ("AZURE_OPENAI_API_KEY", "api-key")],
         quirks: Quirks {
-            in_words: "pattern format minimum maximum exclusiveMinimum exclusiveMaximum minItems maxItems",
+            unsupported_keywords: "pattern format minimum maximum exclusiveMinimum exclusiveMaximum minItems maxItems",
             strict_limits: (100, 5),
             ..OPENAI.quirks
         },
@@ -205,7 +205,7 @@ pub const PROFILES: &[Profile] = &[
         url_variables: &["VLLM_BASE_URL"],
         openai_prefix: "v1",
         keys: &[("VLLM_API_KEY", BEARER)],
-        quirks: Quirks { reasoning: by_template, ..PLAIN },
+        quirks: Quirks { reasoning: for_chat_template, ..PLAIN },
         ..COMPATIBLE
     },
     Profile {
@@ -214,7 +214,7 @@ pub const PROFILES: &[Profile] = &[
         url_variables: &["LLAMACPP_BASE_URL"],
         openai_prefix: "v1",
         keys: &[("LLAMACPP_API_KEY", BEARER)],
-        quirks: Quirks { reasoning: by_template, ..PLAIN },
+        quirks: Quirks { reasoning: for_chat_template, ..PLAIN },
         ..COMPATIBLE
     },
     COMPATIBLE,

@@ -22,8 +22,8 @@ pub struct Route {
     /// For a plain request, and for a stream.
     pub urls: [Url; 2],
     pub headers: HeaderMap,
-    /// The concessions that this server has needed, one bit each.
-    pub conceded: Arc<AtomicU8>,
+    /// The fallbacks that this server has needed, one bit each.
+    pub fallbacks: Arc<AtomicU8>,
 }
 
 /// reqwest would carry every key header but `Authorization` across a redirect.
@@ -38,7 +38,8 @@ impl Provider {
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         if let Some((header, key)) = &self.key {
-            let value = format!("{}{}", if *header == BEARER { "Bearer " } else { "" }, key.expose_secret());
+            let scheme = if *header == BEARER { "Bearer " } else { "" };
+            let value = format!("{scheme}{}", key.expose_secret());
             let mut value = HeaderValue::try_from(value)
                 .map_err(|_| ModelError::config("the key has a character that HTTP does not allow"))?;
             value.set_sensitive(true);
@@ -58,18 +59,18 @@ impl Provider {
         headers.extend(bare.headers().clone());
         let base = bare.url().clone();
         let url = |stream| address::endpoint(&base, self.profile, self.protocol, &self.info.model, stream);
-        Ok(Route { client, urls: [false, true].map(url), base, headers, conceded: Arc::default() })
+        Ok(Route { client, urls: [false, true].map(url), base, headers, fallbacks: Arc::default() })
     }
 
     /// Servers quote the credentials that they refuse, as they were sent or as they read them.
     pub(super) fn redact(&self, mut error: ModelError) -> ModelError {
-        let spellings = |secret: String| {
+        let encodings = |secret: String| {
             let json = serde_json::Value::from(secret.as_str()).to_string()[1..].replace('/', "\\/");
             let json = json.strip_suffix('"').unwrap_or_default();
             let escaped = utf8_percent_encode(&secret, ESCAPED_IN_URLS).to_string();
             [json.replace("\\/", "/"), json.into(), escaped, secret]
         };
-        let mut secrets: Vec<String> = self.secrets().into_iter().flat_map(spellings).collect();
+        let mut secrets: Vec<String> = self.secrets().into_iter().flat_map(encodings).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
             let text = &error.message;
@@ -79,7 +80,8 @@ impl Provider {
             for (at, _) in text.match_indices(secret) {
                 let end = at + secret.len();
                 if secret.len() >= SHORT_SECRET || !(is_in_word(at.wrapping_sub(1)) || is_in_word(end)) {
-                    kept.extend([&text[std::mem::replace(&mut from, end)..at], "[redacted]"]);
+                    kept.extend([&text[from..at], "[redacted]"]);
+                    from = end;
                 }
             }
             error.message = kept + &text[from..];

@@ -3,7 +3,7 @@
 use super::Provider;
 use super::classify::{self, MAX_ERROR_BYTES};
 use crate::clock;
-use crate::model::wire::Streamed;
+use crate::model::wire::StreamState;
 use crate::model::{ModelError, ModelErrorKind, Protocol};
 use futures_util::{StreamExt, stream};
 use reqwest::{Response, header::CONTENT_TYPE};
@@ -17,7 +17,7 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(300);
 pub struct Transport<'a> {
     provider: &'a Provider,
     response: Response,
-    /// It was asked for, and came: some servers answer a request for a stream with a whole body.
+    /// Whether a stream was asked for, and came. Some servers answer a request for a stream with a whole body.
     pub is_stream: bool,
     received: usize,
 }
@@ -55,9 +55,9 @@ impl<'a> Transport<'a> {
         decode(self.provider, &body)
     }
 
-    pub async fn stream(mut self, streamed: &mut Streamed<'_>) -> Result<(), ModelError> {
+    pub async fn stream(mut self, streamed: &mut StreamState<'_>) -> Result<(), ModelError> {
         let provider = self.provider;
-        let merge = self.provider.protocol.wire().merge;
+        let merge = provider.protocol.wire().merge;
         if provider.protocol == Protocol::Ollama {
             return self.lines(|event| merge(streamed, event)).await;
         }
@@ -83,6 +83,7 @@ impl<'a> Transport<'a> {
         Ok(())
     }
 
+    /// Reads newline-delimited JSON, which Ollama sends in place of server-sent events.
     async fn lines(&mut self, mut each: impl FnMut(Value)) -> Result<(), ModelError> {
         let provider = self.provider;
         let mut line = Vec::new();

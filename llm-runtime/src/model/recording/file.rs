@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 const FORMAT: u64 = 1;
 
-type Fault = Box<dyn std::error::Error + Send + Sync>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -51,11 +51,11 @@ pub fn hash(request: &Request) -> Result<String, ModelError> {
 }
 
 impl Recording {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, BoxError> {
         Self::parse(path, File::open(path)?, whole_lines(&fs::read(path)?))
     }
 
-    pub fn resume(path: &Path, info: &Info) -> Result<Self, Fault> {
+    pub fn resume(path: &Path, info: &Info) -> Result<Self, BoxError> {
         // The same model may be at another address next time.
         let info = Info { server: None, ..info.clone() };
         let header = line(&Header { format: FORMAT, info: info.clone() })?;
@@ -78,7 +78,7 @@ impl Recording {
         Ok(recording)
     }
 
-    fn parse(path: &Path, file: File, bytes: &[u8]) -> Result<Self, Fault> {
+    fn parse(path: &Path, file: File, bytes: &[u8]) -> Result<Self, BoxError> {
         let mut lines = str::from_utf8(bytes)?.trim_start_matches('\u{FEFF}').lines();
         let header: serde_json::Value = lines.next().unwrap_or_default().parse().unwrap_or_default();
         match header["format"].as_u64().ok_or("it does not begin with a format number")? {
@@ -94,7 +94,7 @@ impl Recording {
         Ok(Self { info, path: path.into(), file: file.into(), unplayed: unplayed.into() })
     }
 
-    pub fn take(&self, hash: &str) -> Result<Outcome, Fault> {
+    pub fn take(&self, hash: &str) -> Result<Outcome, BoxError> {
         let mut unplayed = self.unplayed.lock().unwrap_or_else(PoisonError::into_inner);
         let unknown =
             "it has no reply to this request; record again if a type, an input or a setting changed";
@@ -103,7 +103,7 @@ impl Recording {
     }
 
     /// Gives the outcome back.
-    pub fn append(&self, request: String, outcome: Outcome) -> Result<Outcome, Fault> {
+    pub fn append(&self, request: String, outcome: Outcome) -> Result<Outcome, BoxError> {
         let new = Line { request, outcome };
         self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(&line(&new)?)?;
         Ok(new.outcome)
@@ -127,6 +127,6 @@ fn line(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
     Ok((serde_json::to_string(value)? + "\n").into())
 }
 
-pub fn blame(path: &Path) -> impl Fn(Fault) -> ModelError {
+pub fn recording_error(path: &Path) -> impl Fn(BoxError) -> ModelError {
     move |cause| ModelError::config(format!("the recording {}: {cause}", path.display()))
 }

@@ -3,7 +3,7 @@
 mod file;
 
 use super::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, ToolChoice};
-use file::{Outcome, Recording, blame};
+use file::{Outcome, Recording, recording_error};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,7 +39,8 @@ pub struct Replay {
 impl<M: Model> Recorder<M> {
     /// Creates the file, or adds to one that was recorded from the same model.
     pub fn new(model: M, path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        let recording = Recording::resume(path.as_ref(), model.info()).map_err(blame(path.as_ref()))?;
+        let recording =
+            Recording::resume(path.as_ref(), model.info()).map_err(recording_error(path.as_ref()))?;
         Ok(Self { recording: recording.into(), model })
     }
 }
@@ -47,7 +48,7 @@ impl<M: Model> Recorder<M> {
 impl Replay {
     /// Reads the whole file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        Ok(Self { recording: Recording::open(path.as_ref()).map_err(blame(path.as_ref()))?.into() })
+        Ok(Self { recording: Recording::open(path.as_ref()).map_err(recording_error(path.as_ref()))?.into() })
     }
 }
 
@@ -66,7 +67,11 @@ impl<M: Model> Model for Recorder<M> {
             Err(error) if error.kind == ModelErrorKind::InputTooLong => Outcome::Error(error),
             Err(error) => return Err(error),
         };
-        play(self.recording.append(hash, outcome).map_err(blame(&self.recording.path))?, request, None)
+        play(
+            self.recording.append(hash, outcome).map_err(recording_error(&self.recording.path))?,
+            request,
+            None,
+        )
     }
 
     fn identity(&self) -> String {
@@ -81,7 +86,7 @@ impl Model for Replay {
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
         let outcome = self.recording.take(&file::hash(request)?);
-        play(outcome.map_err(blame(&self.recording.path))?, request, sink)
+        play(outcome.map_err(recording_error(&self.recording.path))?, request, sink)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Anthropic's Messages.
 
-use super::{Call, Streamed, arguments, grow, into_map, list, take, text, tool_call, usage, written};
+use super::{
+    Call, StreamState, append_delta, arguments, into_map, list, raw_arguments, take, text, tool_call, usage,
+};
 use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall};
 use llm_core::__private::{Object, object};
 use serde_json::{Map, Value, json};
@@ -9,14 +11,14 @@ pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
     let mut messages: Vec<Value> = request.messages.iter().map(message).collect();
     let mut system = call.system().map(Value::from);
-    if call.quirks.needs_cache_marks {
+    if call.quirks.needs_cache_control {
         // Other calls share the system prompt and the examples, but not the input that follows them.
         let mark = json!({"type": "ephemeral"});
         system = system.map(|text| json!([{"type": "text", "text": text, "cache_control": mark}]));
         let is_call =
             |turn: &&Message| matches!(turn, Message::Assistant { tool_calls, .. } if !tool_calls.is_empty());
-        let opening = request.messages.iter().take_while(|turn| !is_call(turn)).count();
-        let example = messages[..opening].iter_mut().rfind(|turn| turn["role"] == "assistant");
+        let shared_turns = request.messages.iter().take_while(|turn| !is_call(turn)).count();
+        let example = messages[..shared_turns].iter_mut().rfind(|turn| turn["role"] == "assistant");
         if let Some(Value::Object(block)) = example.and_then(|turn| turn.pointer_mut("/content/0")) {
             block.insert("cache_control".into(), mark);
         }
@@ -34,7 +36,13 @@ pub fn body(call: &Call<'_>) -> Object {
     config.set_some("effort", effort);
     body.set_some("output_config", (!config.0.is_empty()).then_some(config));
     // Tools are not strict, since strict ones share the output schema's small allowance of optional fields.
-    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "input_schema": call.fitted(&tool.parameters, false).0});
+    let tools = call.tools(|tool| {
+        object! {
+            "name": tool.name.as_str(),
+            "description": tool.description.as_str(),
+            "input_schema": call.fitted(&tool.parameters, false).0,
+        }
+    });
     body.set_some("tools", tools);
     let named = |name: &str| json!({"type": "tool", "name": name});
     body.set_some("tool_choice", call.tool_choice(["none", "any"], |mode| json!({"type": mode}), named));
@@ -50,11 +58,25 @@ fn message(message: &Message) -> Value {
         Message::User { text, media } => ("user", media.iter().map(part).chain(text_block(text)).collect()),
         Message::Assistant { echo: Some(echo), .. } => ("assistant", echo.clone()),
         Message::Assistant { text, tool_calls, .. } => {
-            let call = |call: &ToolCall| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments(call)});
+            let call = |call: &ToolCall| {
+                json!({
+                    "type": "tool_use",
+                    "id": call.id,
+                    "name": call.name,
+                    "input": arguments(call),
+                })
+            };
             ("assistant", text_block(text).into_iter().chain(tool_calls.iter().map(call)).collect())
         }
         Message::ToolResults(results) => {
-            let results = results.iter().map(|result| json!({"type": "tool_result", "tool_use_id": result.id, "content": result.content, "is_error": result.is_error}));
+            let results = results.iter().map(|result| {
+                json!({
+                    "type": "tool_result",
+                    "tool_use_id": result.id,
+                    "content": result.content,
+                    "is_error": result.is_error,
+                })
+            });
             ("user", results.collect())
         }
     };
@@ -66,26 +88,26 @@ fn part(media: &Media) -> Value {
     json!({"type": if media.is_pdf() { "document" } else { "image" }, "source": source})
 }
 
-pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
+pub fn merge(streamed: &mut StreamState<'_>, mut event: Value) {
     let index = event["index"].as_u64().unwrap_or(0);
     match text(&event["type"]) {
         "message_start" => streamed.body = into_map(take(&mut event, "/message")),
         "content_block_start" => {
-            drop(streamed.parts.insert(index, into_map(take(&mut event, "/content_block"))))
+            streamed.parts.insert(index, into_map(take(&mut event, "/content_block")));
         }
         "content_block_delta" => {
             let block = streamed.parts.entry(index).or_default();
             let delta = &event["delta"];
             for key in ["text", "thinking", "signature", "partial_json"] {
-                grow(block, key, delta[key].clone());
+                append_delta(block, key, delta[key].clone());
             }
             let tool = block.get("name").map(|name| text(name).to_owned());
             streamed.show(tool.as_deref(), text(delta.get("partial_json").unwrap_or(&delta["text"])));
         }
         "message_delta" => {
             streamed.body.extend(into_map(take(&mut event, "/delta")));
-            // The counts are cumulative, and growing replaces a number.
-            grow(&mut streamed.body, "usage", take(&mut event, "/usage"));
+            // The counts are cumulative, and appending replaces a number.
+            append_delta(&mut streamed.body, "usage", take(&mut event, "/usage"));
         }
         "message_stop" => {
             let blocks = std::mem::take(&mut streamed.parts).into_values().map(finish_block);
@@ -100,7 +122,7 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
 fn finish_block(mut block: Map<String, Value>) -> Value {
     if let Some(Value::String(json)) = block.remove("partial_json").filter(|json| json != "") {
         block.insert("input".into(), serde_json::from_str::<Map<_, _>>(&json).unwrap_or_default().into());
-        block.insert(written::KEY.into(), json.into());
+        block.insert(raw_arguments::KEY.into(), json.into());
     }
     block.into()
 }

@@ -1,6 +1,6 @@
 //! OpenAI's Chat Completions.
 
-use super::{Call, Streamed, grow, into_map, list, name, take, text, tokens, tool_call, usage};
+use super::{Call, StreamState, append_delta, into_map, list, logprobs, name, take, text, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec};
 use llm_core::__private::{Json, Object, object};
 use serde_json::{Map, Value, json};
@@ -50,7 +50,11 @@ pub fn body(call: &Call<'_>) -> Object {
 
 pub fn tool(call: &Call<'_>, tool: &ToolSpec) -> Object {
     let (parameters, strict) = call.fitted(&tool.parameters, tool.strict);
-    let mut function = object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": parameters};
+    let mut function = object! {
+        "name": tool.name.as_str(),
+        "description": tool.description.as_str(),
+        "parameters": parameters,
+    };
     function.set_some("strict", strict.then_some(true));
     object! {"type": "function", "function": function}
 }
@@ -66,7 +70,13 @@ fn message(message: &Message) -> Vec<Json> {
         }
         Message::Assistant { echo: Some(echo), .. } => return vec![echo.clone().into()],
         Message::Assistant { text, tool_calls, .. } => {
-            let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}});
+            let call = |ToolCall { id, name, arguments }: &ToolCall| {
+                json!({
+                    "id": id,
+                    "type": "function",
+                    "function": {"name": name, "arguments": arguments},
+                })
+            };
             let mut message = json!({"role": "assistant", "content": text});
             if !tool_calls.is_empty() {
                 message["tool_calls"] = tool_calls.iter().map(call).collect();
@@ -90,9 +100,9 @@ fn part(media: &Media) -> Value {
     }
 }
 
-pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
-    streamed.keep(&mut event, ["usage", "system_fingerprint", "model", "id"]);
-    grow(&mut streamed.body, "logprobs", take(&mut event, "/choices/0/logprobs"));
+pub fn merge(streamed: &mut StreamState<'_>, mut event: Value) {
+    streamed.keep_latest(&mut event, ["usage", "system_fingerprint", "model", "id"]);
+    append_delta(&mut streamed.body, "logprobs", take(&mut event, "/choices/0/logprobs"));
     let mut delta = into_map(take(&mut event, "/choices/0/delta"));
     delta.remove("role");
     for (position, piece) in list(&delta.remove("tool_calls").unwrap_or_default()).iter().enumerate() {
@@ -111,12 +121,12 @@ pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
     }
     streamed.show(None, delta.get("content").map_or("", text));
     let finish_reason = take(&mut event, "/choices/0/finish_reason");
-    grow(&mut streamed.body, "message", delta.into());
+    append_delta(&mut streamed.body, "message", delta.into());
     if !text(&finish_reason).is_empty() {
         streamed.finished = true;
         streamed.body.insert("finish_reason".into(), finish_reason);
         let calls: Vec<Value> = std::mem::take(&mut streamed.parts).into_values().map(Value::from).collect();
-        grow(&mut streamed.body, "message", json!({"tool_calls": calls}));
+        append_delta(&mut streamed.body, "message", json!({"tool_calls": calls}));
     }
 }
 
@@ -126,17 +136,20 @@ fn merge_call(call: &mut Map<String, Value>, piece: &Value) {
         call.extend(into_map(piece.clone()).into_iter().filter(|(key, _)| key != "index"));
         call.insert("type".into(), "function".into());
     } else {
-        grow(call, "function", json!({"arguments": piece["function"]["arguments"]}));
+        append_delta(call, "function", json!({"arguments": piece["function"]["arguments"]}));
     }
 }
 
 /// OpenRouter streams a block of reasoning in pieces with one index, and wants it back whole.
 fn join_detail(piece: &mut Value, whole: &mut Value) -> bool {
     let is_same = piece["index"].is_u64() && ["index", "type"].iter().all(|key| piece[key] == whole[key]);
-    let (true, Value::Object(whole)) = (is_same && piece["data"].is_null(), whole) else { return false };
+    if !is_same || !piece["data"].is_null() {
+        return false;
+    }
+    let Value::Object(whole) = whole else { return false };
     for (key, value) in into_map(piece.take()) {
         if key == "text" || key == "summary" || whole.get(&key).is_none_or(|old| text(old).is_empty()) {
-            grow(whole, &key, value);
+            append_delta(whole, &key, value);
         }
     }
     true
@@ -171,6 +184,6 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let echoed = into_map(message).into_iter().filter(|(key, _)| ECHOED.split(' ').any(|known| known == key));
     let echo =
         (!tool_calls.is_empty()).then(|| echoed.chain([("role".into(), "assistant".into())]).collect());
-    let tokens = tokens::align(&text, list(&choice["logprobs"]["content"]));
+    let tokens = logprobs::align(&text, list(&choice["logprobs"]["content"]));
     Some(Reply { text, tool_calls, stop, usage, echo, tokens, ..Reply::default() })
 }

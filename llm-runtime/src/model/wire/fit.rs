@@ -8,16 +8,18 @@ type Member = (std::borrow::Cow<'static, str>, Json);
 
 /// Where a service takes less than its dialect has.
 pub struct Fit {
-    /// Keywords that it may refuse, with spaces between. They go into the description.
-    pub in_words: &'static str,
-    /// The most properties and levels of a schema that it enforces.
+    /// Keywords that the service may refuse, with spaces between. They go into the description.
+    pub unsupported_keywords: &'static str,
+    /// The most properties and levels of a schema that the service enforces.
     pub strict_limits: (usize, usize),
 }
 
 impl Fit {
     /// The schema to send, and whether the service is to enforce it.
     pub fn of(&self, schema: &Schema, strict: bool) -> (Json, bool) {
-        let (Json::Object(root), true) = (schema_json(schema), strict || !self.in_words.is_empty()) else {
+        let (Json::Object(root), true) =
+            (schema_json(schema), strict || !self.unsupported_keywords.is_empty())
+        else {
             return (Json::Schema(schema.clone()), strict);
         };
         let mut fitted = root.clone();
@@ -26,20 +28,19 @@ impl Fit {
         (fitted.into(), strict && properties <= most_properties && levels <= most_levels)
     }
 
-    /// Gives the number of properties, and of levels of objects.
+    /// Fits a schema and those within it. Gives the number of properties, and of levels of objects.
     fn fit(&self, schema: &mut Object, strict_root: Option<&Object>) -> (usize, usize) {
-        let in_words = |(key, _): &mut Member| self.in_words.split(' ').any(|word| word == key);
+        let is_unsupported =
+            |(key, _): &mut Member| self.unsupported_keywords.split(' ').any(|word| word == key);
         let worded = |(key, rule): Member| format!("{key}: {}", value(Some(&rule)));
-        let words: Vec<String> = schema.0.extract_if(.., in_words).map(worded).collect();
+        let words: Vec<String> = schema.0.extract_if(.., is_unsupported).map(worded).collect();
         if !words.is_empty() {
             let description = value(get(schema, "description"));
-            schema.set(
-                "description",
-                format!("{} ({})", description.as_str().unwrap_or_default(), words.join("; ")).trim_start(),
-            );
+            let description = format!("{} ({})", description.as_str().unwrap_or_default(), words.join("; "));
+            schema.set("description", description.trim_start());
         }
         if let (Some(Json::List(choices)), Some(root)) = (schema.get_mut("anyOf"), strict_root) {
-            tell_apart(choices, root);
+            reorder_any_of(choices, root);
         }
         let mut properties = members(schema, "properties").len();
         let mut levels = 0;
@@ -51,9 +52,9 @@ impl Fit {
             };
             for inner in inner {
                 let Json::Object(inner) = inner else { continue };
-                let size = self.fit(inner, strict_root);
-                properties = properties + size.0;
-                levels = levels.max(size.1);
+                let (inner_properties, inner_levels) = self.fit(inner, strict_root);
+                properties += inner_properties;
+                levels = levels.max(inner_levels);
             }
         }
         (properties, levels + usize::from(get(schema, "properties").is_some()))
@@ -61,7 +62,7 @@ impl Fit {
 }
 
 /// OpenAI refuses objects in `anyOf` that begin alike, so each gets its rarest property first.
-fn tell_apart(choices: &mut [Json], root: &Object) {
+fn reorder_any_of(choices: &mut [Json], root: &Object) {
     let objects: Vec<&Object> = choices.iter().map(|choice| resolved(choice, root)).collect();
     let mark = |(name, schema): &Member| match schema {
         Json::Object(schema) => (name.clone(), value(get(schema, "enum"))),
@@ -82,7 +83,9 @@ fn tell_apart(choices: &mut [Json], root: &Object) {
             reordered.push((index, object));
         }
     }
-    reordered.into_iter().for_each(|(index, object)| choices[index] = object.into());
+    for (index, object) in reordered {
+        choices[index] = object.into();
+    }
 }
 
 /// A definition that refers to others stays a reference, since copying it might never end.

@@ -1,6 +1,6 @@
 //! Gemini's `generateContent`.
 
-use super::{Call, Streamed, arguments, grow, list, take, text, tokens, tool_call, usage};
+use super::{Call, StreamState, append_delta, arguments, list, logprobs, take, text, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult};
 use llm_core::__private::{Json, Object, object};
 use serde_json::{Value, json};
@@ -24,7 +24,13 @@ pub fn body(call: &Call<'_>) -> Object {
     config.set_some("thinkingConfig", level.map(|level| json!({"thinkingLevel": level})));
     config.set_some("responseLogprobs", call.logprobs.then_some(true));
     body.set("generationConfig", config);
-    let tools = call.tools(|tool| object! {"name": tool.name.as_str(), "description": tool.description.as_str(), "parametersJsonSchema": call.fitted(&tool.parameters, false).0});
+    let tools = call.tools(|tool| {
+        object! {
+            "name": tool.name.as_str(),
+            "description": tool.description.as_str(),
+            "parametersJsonSchema": call.fitted(&tool.parameters, false).0,
+        }
+    });
     body.set_some("tools", tools.map(|tools| Json::from_iter([object! {"functionDeclarations": tools}])));
     let choice = call.tool_choice(["NONE", "ANY"], |mode| mode.into(), |_| "ANY".into());
     body.set_some("toolConfig", choice.map(|mode| json!({"functionCallingConfig": {"mode": mode}})));
@@ -35,12 +41,21 @@ fn content(message: &Message) -> Value {
     let text_part = |text: &str| (!text.is_empty()).then(|| json!({"text": text}));
     let (role, parts) = match message {
         Message::User { text, media } => {
-            let part = |media: &Media| json!({"inlineData": {"mimeType": media.media_type(), "data": media.base64()}});
+            let part = |media: &Media| {
+                json!({
+                    "inlineData": {"mimeType": media.media_type(), "data": media.base64()},
+                })
+            };
             ("user", media.iter().map(part).chain(text_part(text)).collect())
         }
         Message::Assistant { echo: Some(echo), .. } => ("model", echo.clone()),
         Message::Assistant { text, tool_calls, .. } => {
-            let call = |call: &ToolCall| json!({"functionCall": with_id(&call.id, json!({"name": call.name, "args": arguments(call)})), "thoughtSignature": FOREIGN_SIGNATURE});
+            let call = |call: &ToolCall| {
+                json!({
+                    "functionCall": with_id(&call.id, json!({"name": call.name, "args": arguments(call)})),
+                    "thoughtSignature": FOREIGN_SIGNATURE,
+                })
+            };
             ("model", text_part(text).into_iter().chain(tool_calls.iter().map(call)).collect())
         }
         Message::ToolResults(results) => ("user", results.iter().map(result).collect()),
@@ -60,21 +75,21 @@ fn with_id(id: &str, mut object: Value) -> Value {
     object
 }
 
-pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
+pub fn merge(streamed: &mut StreamState<'_>, mut event: Value) {
     let mut candidate = take(&mut event, "/candidates/0");
     for part in list(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true) {
         let call = part.get("functionCall").map(|call| tool_call(&call["id"], call, "args"));
         call.iter().for_each(|call| streamed.show(Some(&call.name), &call.arguments));
         streamed.show(None, text(&part["text"]));
     }
-    streamed.keep(&mut event, ["modelVersion", "responseId"]);
-    grow(&mut streamed.body, "logprobsResult", take(&mut candidate, "/logprobsResult"));
+    streamed.keep_latest(&mut event, ["modelVersion", "responseId"]);
+    append_delta(&mut streamed.body, "logprobsResult", take(&mut candidate, "/logprobsResult"));
     let finish_reason = take(&mut candidate, "/finishReason");
     streamed.finished |= !finish_reason.is_null() || !event["promptFeedback"]["blockReason"].is_null();
-    grow(&mut streamed.body, "content", json!({"parts": take(&mut candidate, "/content/parts")}));
+    append_delta(&mut streamed.body, "content", json!({"parts": take(&mut candidate, "/content/parts")}));
     streamed.body.extend((!finish_reason.is_null()).then(|| ("finishReason".into(), finish_reason)));
     for key in ["usageMetadata", "promptFeedback"] {
-        grow(&mut streamed.body, key, event.get_mut(key).map(Value::take).unwrap_or_default());
+        append_delta(&mut streamed.body, key, event.get_mut(key).map(Value::take).unwrap_or_default());
     }
 }
 
@@ -94,7 +109,7 @@ pub fn read(body: Value) -> Option<Reply> {
     let tool_calls = calls.map(|call| tool_call(&call["id"], call, "args")).collect();
     let answers = list(parts).iter().filter(|part| part["thought"] != true);
     let text: String = answers.map(|part| text(&part["text"])).collect();
-    let tokens = tokens::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"]));
+    let tokens = logprobs::align(&text, list(&candidate["logprobsResult"]["chosenCandidates"]));
     let input = "promptTokenCount+toolUsePromptTokenCount";
     let cached = "cachedContentTokenCount";
     let output = "candidatesTokenCount+thoughtsTokenCount";

@@ -7,10 +7,10 @@ mod anthropic;
 mod chat;
 mod fit;
 mod gemini;
+mod logprobs;
 mod ollama;
+mod raw_arguments;
 mod responses;
-mod tokens;
-mod written;
 
 use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
 pub use fit::Fit;
@@ -33,9 +33,10 @@ pub enum Protocol {
     Ollama,
 }
 
+/// The three things that a format does: write a request, merge an event of a stream, and read a reply.
 pub(super) struct Wire {
     pub body: fn(&Call<'_>) -> Object,
-    pub merge: fn(&mut Streamed<'_>, Value),
+    pub merge: fn(&mut StreamState<'_>, Value),
     /// `None` if the body is not a reply in this format.
     pub read: fn(Value) -> Option<Reply>,
 }
@@ -58,20 +59,20 @@ pub(super) struct Quirks {
     pub max_tokens_key: &'static str,
     /// The fields of Chat Completions for a reasoning effort.
     pub reasoning: fn(Reasoning) -> Value,
-    /// It is told not to think unless the caller asks, and then it is asked for a stream.
+    /// The model thinks only in a stream. So it is told not to think unless the caller asks, and then streams.
     pub thinks_only_in_streams: bool,
     /// With tools, each assistant turn must have `reasoning_content`.
     pub needs_reasoning_content: bool,
-    /// It caches a prompt only as far as it is marked.
-    pub needs_cache_marks: bool,
-    /// Schema keywords that it may refuse, and that go into the description.
-    pub in_words: &'static str,
-    /// The most properties and levels of a schema that it enforces.
+    /// The service caches a prompt only up to a `cache_control` mark.
+    pub needs_cache_control: bool,
+    /// Schema keywords that the service may refuse, and that go into the description.
+    pub unsupported_keywords: &'static str,
+    /// The most properties and levels of a schema that the service enforces.
     pub strict_limits: (usize, usize),
 }
 
 /// A streamed reply so far.
-pub(super) struct Streamed<'a> {
+pub(super) struct StreamState<'a> {
     pub body: Map<String, Value>,
     /// Parts of the reply, by the index that the stream gives them.
     pub parts: BTreeMap<u64, Map<String, Value>>,
@@ -101,7 +102,7 @@ impl Protocol {
         let [model, id] = keys.map(|key| name(&body[key]));
         let reply = (self.wire().read)(body);
         let reply = reply.ok_or_else(|| ModelError::unavailable("the response holds no reply"))?;
-        let echo = reply.echo.filter(|_| !reply.tool_calls.is_empty()).map(written::echo);
+        let echo = reply.echo.filter(|_| !reply.tool_calls.is_empty()).map(raw_arguments::echo);
         Ok(Reply { model, id, echo, ..reply })
     }
 
@@ -109,24 +110,31 @@ impl Protocol {
     pub(super) fn parse(self, bytes: &[u8]) -> Option<Value> {
         let json = str::from_utf8(bytes).ok()?;
         let mut value = serde_json::from_str(json).ok()?;
-        let (sign, path): (_, &[_]) = match self {
+        let (marker, path): (_, &[_]) = match self {
             Self::Chat => ("\"tool_calls\"", &["choices", "message", "tool_calls", "function", "arguments"]),
             Self::Responses => ("\"function_call\"", &["output", "arguments"]),
             Self::Messages => ("\"tool_use\"", &["content", "input"]),
             Self::Gemini => ("\"functionCall\"", &["candidates", "content", "parts", "functionCall", "args"]),
             Self::Ollama => ("\"tool_calls\"", &["message", "tool_calls", "function", "arguments"]),
         };
-        if json.contains(sign) {
-            written::keep(&mut value, json, path);
+        if json.contains(marker) {
+            raw_arguments::keep(&mut value, json, path);
         }
         Some(value)
     }
 }
 
-impl<'a> Streamed<'a> {
+impl<'a> StreamState<'a> {
     pub fn new(request: &'a Request, sink: &'a mut (dyn FnMut(&str) + Send)) -> Self {
-        let (body, parts, slots) = Default::default();
-        Self { body, parts, slots, finished: false, closed: false, choice: &request.tool_choice, sink }
+        Self {
+            body: Map::new(),
+            parts: BTreeMap::new(),
+            slots: BTreeMap::new(),
+            finished: false,
+            closed: false,
+            choice: &request.tool_choice,
+            sink,
+        }
     }
 
     /// Passes on a piece of text, or of the arguments of a call to `tool`, if it is part of the answer.
@@ -138,7 +146,7 @@ impl<'a> Streamed<'a> {
     }
 
     /// Keeps the latest value of each of these fields of an event.
-    fn keep<const N: usize>(&mut self, event: &mut Value, keys: [&str; N]) {
+    fn keep_latest<const N: usize>(&mut self, event: &mut Value, keys: [&str; N]) {
         for key in keys {
             let value = event.get_mut(key).filter(|value| !value.is_null() && *value != "");
             self.body.extend(value.map(|value| (key.into(), value.take())));
@@ -154,7 +162,11 @@ impl<'a> Streamed<'a> {
 impl Call<'_> {
     /// The schema to send, and whether the service is to enforce it.
     fn fitted(&self, schema: &crate::schema::Schema, strict: bool) -> (Json, bool) {
-        Fit { in_words: self.quirks.in_words, strict_limits: self.quirks.strict_limits }.of(schema, strict)
+        Fit {
+            unsupported_keywords: self.quirks.unsupported_keywords,
+            strict_limits: self.quirks.strict_limits,
+        }
+        .of(schema, strict)
     }
 
     fn sampling(&self, body: &mut Object, [max_tokens, top_p]: [&'static str; 2]) {
@@ -202,9 +214,11 @@ pub(super) fn list(value: &Value) -> &[Value] {
 /// Reads input, output, cached and reasoning tokens. Each is the sum at some paths, such as `a.b+c`.
 fn usage(counts: &Value, paths: [&str; 4]) -> Usage {
     let count = |path: &str| path.split('.').fold(counts, |value, key| &value[key]).as_u64();
-    let mut usage = Usage::default();
-    [usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.reasoning_tokens] =
-        paths.map(|paths| paths.split('+').filter_map(count).fold(0, u64::saturating_add));
+    let sum = |paths: &str| paths.split('+').filter_map(count).fold(0, u64::saturating_add);
+    let [input, output, cached, reasoning] = paths.map(sum);
+    let mut usage = Usage::new(input, output);
+    usage.cached_tokens = cached;
+    usage.reasoning_tokens = reasoning;
     usage
 }
 
@@ -218,21 +232,23 @@ fn into_map(value: Value) -> Map<String, Value> {
 }
 
 /// Adds a streamed piece to what there is: text and lists grow, objects merge, and the rest is replaced.
-fn grow(whole: &mut Map<String, Value>, key: &str, piece: Value) {
+fn append_delta(whole: &mut Map<String, Value>, key: &str, piece: Value) {
     match (whole.get_mut(key), piece) {
         (_, Value::Null) => {}
         (Some(Value::String(text)), Value::String(piece)) => text.push_str(&piece),
         (Some(Value::Array(items)), Value::Array(piece)) => items.extend(piece),
         (Some(Value::Object(object)), Value::Object(piece)) => {
-            piece.into_iter().for_each(|(key, piece)| grow(object, &key, piece))
+            piece.into_iter().for_each(|(key, piece)| append_delta(object, &key, piece))
         }
-        (_, piece) => drop(whole.insert(key.into(), piece)),
+        (_, piece) => {
+            whole.insert(key.into(), piece);
+        }
     }
 }
 
 /// The arguments, under `key`, are a string of JSON in some formats and an object in others.
 fn tool_call(id: &Value, call: &Value, key: &str) -> ToolCall {
-    let arguments = match call.get(written::KEY).unwrap_or(&call[key]) {
+    let arguments = match call.get(raw_arguments::KEY).unwrap_or(&call[key]) {
         Value::Null => "{}".into(),
         Value::String(json) if json.is_empty() => "{}".into(),
         Value::String(json) => json.clone(),

@@ -1,6 +1,8 @@
 //! Ollama's own `/api/chat`.
 
-use super::{Call, Streamed, arguments, chat, grow, into_map, list, text, tokens, tool_call, usage};
+use super::{
+    Call, StreamState, append_delta, arguments, chat, into_map, list, logprobs, text, tool_call, usage,
+};
 use crate::model::{Media, Message, Output, Reasoning, Reply, Stop, ToolCall, ToolChoice, ToolResult};
 use llm_core::__private::{Object, object};
 use serde_json::{Value, json};
@@ -10,7 +12,13 @@ pub fn body(call: &Call<'_>) -> Object {
     let system = call.system().map(|system| json!({"role": "system", "content": system}));
     let messages = Value::from_iter(system.into_iter().chain(request.messages.iter().flat_map(message)));
     // By default Ollama drops input that does not fit, both before it answers and while it does.
-    let mut body = object! {"model": call.model, "messages": messages, "stream": call.stream, "truncate": false, "shift": false};
+    let mut body = object! {
+        "model": call.model,
+        "messages": messages,
+        "stream": call.stream,
+        "truncate": false,
+        "shift": false,
+    };
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("format", "json"),
@@ -32,22 +40,36 @@ fn message(message: &Message) -> Vec<Value> {
     vec![match message {
         Message::User { text, media } if media.is_empty() => json!({"role": "user", "content": text}),
         Message::User { text, media } => {
-            json!({"role": "user", "content": text, "images": Value::from_iter(media.iter().map(Media::base64))})
+            json!({
+                "role": "user",
+                "content": text,
+                "images": Value::from_iter(media.iter().map(Media::base64)),
+            })
         }
         Message::Assistant { echo: Some(echo), .. } => echo.clone(),
         Message::Assistant { text, tool_calls, .. } => {
             let call =
                 |call: &ToolCall| json!({"function": {"name": call.name, "arguments": arguments(call)}});
-            json!({"role": "assistant", "content": text, "tool_calls": Value::from_iter(tool_calls.iter().map(call))})
+            json!({
+                "role": "assistant",
+                "content": text,
+                "tool_calls": Value::from_iter(tool_calls.iter().map(call)),
+            })
         }
         Message::ToolResults(results) => {
-            let result = |result: &ToolResult| json!({"role": "tool", "tool_name": result.name, "content": result.content});
+            let result = |result: &ToolResult| {
+                json!({
+                    "role": "tool",
+                    "tool_name": result.name,
+                    "content": result.content,
+                })
+            };
             return results.iter().map(result).collect();
         }
     }]
 }
 
-pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
+pub fn merge(streamed: &mut StreamState<'_>, event: Value) {
     let mut event = into_map(event);
     let mut piece = event.remove("message").unwrap_or_default();
     streamed.show(None, text(&piece["content"]));
@@ -58,8 +80,8 @@ pub fn merge(streamed: &mut Streamed<'_>, event: Value) {
     if let Some(piece) = piece.as_object_mut().filter(|_| streamed.body.contains_key("message")) {
         piece.remove("role");
     }
-    grow(&mut streamed.body, "message", piece);
-    grow(&mut streamed.body, "logprobs", event.remove("logprobs").unwrap_or_default());
+    append_delta(&mut streamed.body, "message", piece);
+    append_delta(&mut streamed.body, "logprobs", event.remove("logprobs").unwrap_or_default());
     if event.get("done").is_some_and(|done| done == true) {
         streamed.body.extend(event);
         streamed.finished = true;
@@ -77,7 +99,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
         _ => Stop::End,
     };
     let text = text(&message["content"]).to_owned();
-    let tokens = tokens::align(&text, list(&body["logprobs"]));
+    let tokens = logprobs::align(&text, list(&body["logprobs"]));
     let usage = usage(&body, ["prompt_eval_count", "eval_count", "", ""]);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(message), tokens, ..Reply::default() })
 }

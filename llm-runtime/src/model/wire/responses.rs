@@ -1,7 +1,7 @@
 //! OpenAI's Responses.
 
-use super::{Call, Streamed, into_map, list, take, text, tokens, tool_call, usage};
-use crate::model::{Media, Message, Output, Reply, Stop, ToolCall};
+use super::{Call, StreamState, into_map, list, logprobs, take, text, tool_call, usage};
+use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult};
 use llm_core::__private::{Object, object};
 use serde_json::{Value, json};
 
@@ -26,7 +26,13 @@ pub fn body(call: &Call<'_>) -> Object {
     }
     let tools = call.tools(|tool| {
         let (parameters, strict) = call.fitted(&tool.parameters, tool.strict);
-        object! {"type": "function", "name": tool.name.as_str(), "description": tool.description.as_str(), "parameters": parameters, "strict": strict}
+        object! {
+            "type": "function",
+            "name": tool.name.as_str(),
+            "description": tool.description.as_str(),
+            "parameters": parameters,
+            "strict": strict,
+        }
     });
     body.set_some("tools", tools);
     let named = |name: &str| json!({"type": "function", "name": name});
@@ -47,13 +53,22 @@ fn items(message: &Message) -> Vec<Value> {
         }
         Message::Assistant { echo: Some(echo), .. } => list(echo).to_vec(),
         Message::Assistant { text, tool_calls, .. } => {
-            let call = |ToolCall { id, name, arguments }: &ToolCall| json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments});
+            let call = |ToolCall { id, name, arguments }: &ToolCall| {
+                json!({
+                    "type": "function_call",
+                    "call_id": id,
+                    "name": name,
+                    "arguments": arguments,
+                })
+            };
             // llama.cpp needs the type here.
-            let text = (!text.is_empty()).then(|| json!({"type": "message", "role": "assistant", "content": text}));
+            let turn = || json!({"type": "message", "role": "assistant", "content": text});
+            let text = (!text.is_empty()).then(turn);
             text.into_iter().chain(tool_calls.iter().map(call)).collect()
         }
         Message::ToolResults(results) => {
-            results.iter().map(|result| json!({"type": "function_call_output", "call_id": result.id, "output": result.content})).collect()
+            let output = |ToolResult { id, content, .. }: &ToolResult| json!({"type": "function_call_output", "call_id": id, "output": content});
+            results.iter().map(output).collect()
         }
     }
 }
@@ -65,12 +80,12 @@ fn part(media: &Media) -> Value {
     }
 }
 
-pub fn merge(streamed: &mut Streamed<'_>, mut event: Value) {
+pub fn merge(streamed: &mut StreamState<'_>, mut event: Value) {
     let index = event["output_index"].as_u64().unwrap_or(0);
     let of_item = |key| streamed.parts.get(&index).and_then(|item| item.get(key)).map_or("", text).to_owned();
     match text(&event["type"]) {
         "response.output_item.added" | "response.output_item.done" => {
-            drop(streamed.parts.insert(index, into_map(take(&mut event, "/item"))))
+            streamed.parts.insert(index, into_map(take(&mut event, "/item")));
         }
         "response.output_text.delta" if of_item("phase") != "commentary" => {
             streamed.show(None, text(&event["delta"]))
@@ -109,7 +124,7 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let tool_calls = calls.map(|call| tool_call(&call["call_id"], call, "arguments")).collect();
     let parts = parts.filter(|part| part["type"] == "output_text");
     let text: String = parts.clone().map(|part| text(&part["text"])).collect();
-    let tokens = tokens::align(&text, parts.flat_map(|part| list(&part["logprobs"])));
+    let tokens = logprobs::align(&text, parts.flat_map(|part| list(&part["logprobs"])));
     let cached = "input_tokens_details.cached_tokens";
     let reasoning = "output_tokens_details.reasoning_tokens";
     let usage = usage(&body["usage"], ["input_tokens", "output_tokens", cached, reasoning]);

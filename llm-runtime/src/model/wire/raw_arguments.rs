@@ -13,12 +13,12 @@ pub const KEY: &str = "\0written";
 pub fn keep(value: &mut Value, json: &str, path: &[&str]) {
     match (value, path) {
         (Value::Array(items), _) => {
-            let written: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
-            items.iter_mut().zip(written).for_each(|(item, json)| keep(item, json.get(), path));
+            let raw: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+            items.iter_mut().zip(raw).for_each(|(item, json)| keep(item, json.get(), path));
         }
         (Value::Object(object), [key, rest @ ..]) => {
-            let written: HashMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-            let (Some(inner), Some(json)) = (object.get_mut(*key), written.get(*key)) else { return };
+            let raw: HashMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+            let (Some(inner), Some(json)) = (object.get_mut(*key), raw.get(*key)) else { return };
             if !rest.is_empty() {
                 keep(inner, json.get(), rest);
             } else if inner.is_object() {
@@ -32,7 +32,10 @@ pub fn keep(value: &mut Value, json: &str, path: &[&str]) {
 /// A turn as it goes back to the server, without our key.
 pub fn echo(turn: Value) -> Value {
     match turn {
-        Value::Object(all) => all.into_iter().filter(|one| one.0 != KEY).map(|(k, v)| (k, echo(v))).collect(),
+        Value::Object(members) => {
+            let own = members.into_iter().filter(|(key, _)| key != KEY);
+            own.map(|(key, value)| (key, echo(value))).collect()
+        }
         Value::Array(items) => items.into_iter().map(echo).collect(),
         other => other,
     }

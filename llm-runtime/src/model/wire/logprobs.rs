@@ -15,7 +15,7 @@ const MAX_TRAILING: usize = 3;
 const UNKNOWN: f32 = -9999.0;
 
 /// A token's bytes. `None` is a byte of a split character, which the server could not spell.
-type Spelling = Vec<Option<u8>>;
+type TokenBytes = Vec<Option<u8>>;
 
 /// Gives nothing if the entries are junk, or do not fit the text.
 pub fn align<'a>(text: &str, entries: impl IntoIterator<Item = &'a Value>) -> Vec<Token> {
@@ -26,18 +26,17 @@ pub fn align<'a>(text: &str, entries: impl IntoIterator<Item = &'a Value>) -> Ve
     }
     let mut best = Vec::new();
     let mut most_covered = text.len() * 3 / 4;
-    for spell in [by_bytes, by_text] {
-        let spelled: Vec<_> =
-            entries.iter().map(|entry| spell(entry)).zip(logprobs.iter().copied()).collect();
-        for end in (0..=spelled.len()).rev().take(MAX_TRAILING + 1) {
-            let tokens = place(text.as_bytes(), &spelled[..end]);
+    for bytes_of in [by_bytes, by_text] {
+        let listed: Vec<_> =
+            entries.iter().map(|entry| bytes_of(entry)).zip(logprobs.iter().copied()).collect();
+        for end in (0..=listed.len()).rev().take(MAX_TRAILING + 1) {
+            let tokens = place(text.as_bytes(), &listed[..end]);
             let covered: usize = tokens.iter().map(|token| token.bytes.len()).sum();
             if covered == text.len() {
                 return tokens;
             }
             // Tokens that are left over while text is too did not follow the text, but differ from it.
-            let differs =
-                end < spelled.len() && tokens.last().is_some_and(|last| last.bytes.end < text.len());
+            let differs = end < listed.len() && tokens.last().is_some_and(|last| last.bytes.end < text.len());
             if covered > most_covered && !differs {
                 best = tokens;
                 most_covered = covered;
@@ -53,41 +52,41 @@ fn logprob(entry: &Value) -> Option<f32> {
     (logprob < 0.001).then_some((logprob as f32).clamp(UNKNOWN, 0.0))
 }
 
-fn by_bytes(entry: &Value) -> Spelling {
+fn by_bytes(entry: &Value) -> TokenBytes {
     let bytes = entry["bytes"].as_array().and_then(|bytes| {
         bytes.iter().map(|byte| u8::try_from(byte.as_u64()?).ok()).collect::<Option<Vec<u8>>>()
     });
-    bytes.map_or_else(|| by_text(entry), |bytes| spelling(&bytes))
+    bytes.map_or_else(|| by_text(entry), |bytes| token_bytes(&bytes))
 }
 
-fn by_text(entry: &Value) -> Spelling {
-    spelling(super::text(&entry["token"]).as_bytes())
+fn by_text(entry: &Value) -> TokenBytes {
+    token_bytes(super::text(&entry["token"]).as_bytes())
 }
 
-fn spelling(mut bytes: &[u8]) -> Spelling {
-    let mut spelling = Vec::new();
+fn token_bytes(mut bytes: &[u8]) -> TokenBytes {
+    let mut token_bytes = Vec::new();
     while let Some((&first, rest)) = bytes.split_first() {
         let after_mark = bytes.strip_prefix("\u{FFFD}".as_bytes());
-        spelling.push(after_mark.is_none().then_some(first));
+        token_bytes.push(after_mark.is_none().then_some(first));
         bytes = after_mark.unwrap_or(rest);
     }
-    spelling
+    token_bytes
 }
 
 /// Gives nothing if a token in the middle is not in the text.
-fn place(text: &[u8], spelled: &[(Spelling, f32)]) -> Vec<Token> {
+fn place(text: &[u8], listed: &[(TokenBytes, f32)]) -> Vec<Token> {
     let mut tokens = Vec::<Token>::new();
     let mut unplaced = text.len();
-    for (spelling, logprob) in spelled.iter().rev() {
-        let mut spelling = spelling.as_slice();
+    for (token_bytes, logprob) in listed.iter().rev() {
+        let mut token_bytes = token_bytes.as_slice();
         // Servers trim white space off the text, but not off its last token.
         while tokens.is_empty()
-            && let [rest @ .., Some(b' ' | b'\n' | b'\r' | b'\t')] = spelling
-            && !ends_with(text, spelling)
+            && let [rest @ .., Some(b' ' | b'\n' | b'\r' | b'\t')] = token_bytes
+            && !ends_with(text, token_bytes)
         {
-            spelling = rest;
+            token_bytes = rest;
         }
-        if spelling.is_empty() {
+        if token_bytes.is_empty() {
             // It began the character that the next token spells in full.
             if let Some(next) = tokens.last_mut().filter(|next| !text[next.bytes.start].is_ascii()) {
                 next.logprob += logprob;
@@ -95,15 +94,15 @@ fn place(text: &[u8], spelled: &[(Spelling, f32)]) -> Vec<Token> {
             continue;
         }
         let mut ends = (1..=unplaced).rev().take(MAX_GAP + 1);
-        let Some(mut end) = ends.find(|&end| ends_with(&text[..end], spelling)) else {
+        let Some(mut end) = ends.find(|&end| ends_with(&text[..end], token_bytes)) else {
             if text[..unplaced].trim_ascii().is_empty() {
                 break;
             }
             return Vec::new();
         };
-        let start = end.saturating_sub(spelling.len());
+        let start = end.saturating_sub(token_bytes.len());
         // One U+FFFD can stand for several bytes.
-        if spelling.last() == Some(&None) && text[end..unplaced].iter().all(|byte| !byte.is_ascii()) {
+        if token_bytes.last() == Some(&None) && text[end..unplaced].iter().all(|byte| !byte.is_ascii()) {
             end = unplaced;
         }
         tokens.push(Token { bytes: start..end, logprob: *logprob });
@@ -114,9 +113,9 @@ fn place(text: &[u8], spelled: &[(Spelling, f32)]) -> Vec<Token> {
 }
 
 /// The first token may begin before the text does, with white space that was trimmed.
-fn ends_with(text: &[u8], spelling: &[Option<u8>]) -> bool {
-    let (before, within) = spelling.split_at(spelling.len().saturating_sub(text.len()));
+fn ends_with(text: &[u8], token_bytes: &[Option<u8>]) -> bool {
+    let (before, within) = token_bytes.split_at(token_bytes.len().saturating_sub(text.len()));
     let mut pairs = within.iter().rev().zip(text.iter().rev());
-    pairs.all(|(spelled, byte)| spelled.map_or(!byte.is_ascii(), |spelled| spelled == *byte))
+    pairs.all(|(listed, byte)| listed.map_or(!byte.is_ascii(), |listed| listed == *byte))
         && before.iter().all(|byte| byte.is_some_and(|byte| byte.is_ascii_whitespace()))
 }

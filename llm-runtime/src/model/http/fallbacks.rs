@@ -11,44 +11,54 @@ use crate::model::wire::Call;
 use crate::model::{ModelError, Protocol, Reasoning, ToolChoice};
 use std::sync::atomic::Ordering::Relaxed;
 
+/// A setting to give up. Each is one bit of a set.
 #[derive(Clone, Copy)]
-enum Concession {
+enum Fallback {
     /// The model takes no temperature, and ours is only the default.
     Temperature = 1,
+    /// The model gives no log-probabilities.
     Logprobs = 2,
     /// The model cannot stop thinking, so it is to think little.
     SomeReasoning = 4,
     /// The model knows no such setting.
     AnyReasoning = 8,
 }
-use Concession::{AnyReasoning, Logprobs, SomeReasoning, Temperature};
+use Fallback::{AnyReasoning, Logprobs, SomeReasoning, Temperature};
 
 impl Provider {
-    pub(super) async fn ask(&self, route: &Route, wanted: Call<'_>) -> Result<Transport<'_>, ModelError> {
-        let mut conceded = route.conceded.load(Relaxed);
+    pub(super) async fn send_with_fallbacks(
+        &self,
+        route: &Route,
+        wanted: Call<'_>,
+    ) -> Result<Transport<'_>, ModelError> {
+        let mut fallbacks = route.fallbacks.load(Relaxed);
         loop {
-            let call = self.conceding(wanted, conceded);
+            let call = self.with_fallbacks(wanted, fallbacks);
             let error = match self.send(route, self.protocol, call).await {
                 Err(error) if !error.is_refusal => error,
-                result => return result.inspect(|_| _ = route.conceded.fetch_or(conceded, Relaxed)),
+                Err(refusal) => return Err(refusal),
+                Ok(response) => {
+                    route.fallbacks.fetch_or(fallbacks, Relaxed);
+                    return Ok(response);
+                }
             };
             // Servers have no code for these. OpenAI refuses log-probabilities with 403 on some models.
             let names = |setting| error.message.to_lowercase().contains(setting);
             let is_refused = matches!((error.kind, error.status), (BadRequest | Unsupported, Some(..500)));
-            let may_help = |concession: &Concession| match concession {
+            let may_help = |fallback: &Fallback| match fallback {
                 Temperature => is_refused && names("temperature"),
                 Logprobs => is_refused || (error.status == Some(403) && names("logprobs")),
                 SomeReasoning | AnyReasoning => is_refused,
             };
             let settings = |call: Call<'_>| (call.temperature, call.logprobs, call.reasoning);
             let helpful = [Temperature, Logprobs, SomeReasoning, AnyReasoning].into_iter().filter(may_help);
-            let changes = |&more: &u8| settings(self.conceding(wanted, more)) != settings(call);
-            conceded = helpful.map(|concession| conceded | concession as u8).find(changes).ok_or(error)?;
+            let changes = |&more: &u8| settings(self.with_fallbacks(wanted, more)) != settings(call);
+            fallbacks = helpful.map(|fallback| fallbacks | fallback as u8).find(changes).ok_or(error)?;
         }
     }
 
-    fn conceding<'a>(&self, mut call: Call<'a>, conceded: u8) -> Call<'a> {
-        let has = |concession: Concession| conceded & concession as u8 != 0;
+    fn with_fallbacks<'a>(&self, mut call: Call<'a>, fallbacks: u8) -> Call<'a> {
+        let has = |fallback: Fallback| fallbacks & fallback as u8 != 0;
         call.temperature.take_if(|&mut wanted| has(Temperature) && self.info.temperature == Some(wanted));
         call.reasoning = match call.reasoning {
             Some(Reasoning::Off) if has(AnyReasoning) => None,
