@@ -1,7 +1,10 @@
 //! Characters that are written in more than one way.
 
 pub fn is_invisible(char: char) -> bool {
-    matches!(char, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    let is_joiner_or_direction_mark =
+        matches!(char, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
+    // A soft hyphen, and a byte order mark.
+    is_joiner_or_direction_mark || matches!(char, '\u{ad}' | '\u{feff}')
 }
 
 pub fn is_blank(char: char) -> bool {

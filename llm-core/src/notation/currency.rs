@@ -9,9 +9,9 @@ pub const POINT_SIGNS: &str = "£¥￥₹₩";
 /// The characters that end the name of a currency in Chinese, Japanese and Korean.
 const YUAN: [char; 8] = ['元', '块', '塊', '圆', '圓', '円', '币', '원'];
 
-/// The ISO codes of much-used currencies, and local abbreviations.
+/// Whether a word is one of the ISO codes of much-used currencies, or a local abbreviation.
 #[rustfmt::skip]
-pub fn is_code(word: &str) -> bool {
+pub fn is_currency_code(word: &str) -> bool {
     matches!(
         word,
         "USD" | "EUR" | "GBP" | "JPY" | "CNY" | "RMB" | "CHF" | "CAD" | "AUD" | "NZD" | "HKD" | "SGD"
@@ -39,7 +39,7 @@ fn is_sign(char: char) -> bool {
 /// Where the currency starts that stands just before a number: `$`, `US$`, `Rs.`, `USD $` or `人民币`.
 pub fn before(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let last = start.back().filter(|_| !start.starts_line())?;
-    let code = |word: &Cursor<'_>| word.meaning().is_some() && is_code(word.text());
+    let code = |word: &Cursor<'_>| word.meaning().is_some() && is_currency_code(word.text());
     match last.char() {
         None => Some(last).filter(code),
         Some('.') => last.joined_back().filter(code),
@@ -62,7 +62,7 @@ pub fn after(end: Cursor<'_>) -> Option<Cursor<'_>> {
     let last = end.skip_mark("美欧日港韩");
     let is_currency = match last.char() {
         Some(mark) => is_sign(mark) || YUAN.contains(&mark),
-        None => last.meaning().is_some() && (is_code(last.text()) || is_name(last.text())),
+        None => last.meaning().is_some() && (is_currency_code(last.text()) || is_name(last.text())),
     };
     let next = last.next();
     (is_currency && !end.starts_line() && (!next.is_figures() || next.starts_line())).then_some(next)
@@ -93,13 +93,13 @@ pub fn has_currency(text: &str, span: Range<usize>) -> bool {
     let word_before = &before[before.trim_end_matches(is_letter).len()..];
     let word_after = &after[..after.len() - after.trim_start_matches(is_letter).len()];
     number.contains(is_sign)
-        || number.split(|char| !is_letter(char)).any(is_code)
+        || number.split(|char| !is_letter(char)).any(is_currency_code)
         || before.ends_with(is_sign)
         || before.ends_with("人民币")
-        || is_code(word_before)
+        || is_currency_code(word_before)
         || after.starts_with(is_sign)
         || after.trim_start_matches(['美', '欧', '日', '港', '韩']).starts_with(YUAN)
         || after.starts_with("英镑")
-        || is_code(word_after)
+        || is_currency_code(word_after)
         || is_name(word_after)
 }

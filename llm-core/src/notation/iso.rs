@@ -10,7 +10,10 @@ const MAX_BYTES: usize = 128;
 
 /// Nothing is made up or dropped: not a century, a time of day or a zone.
 pub fn to_iso(text: &str, wanted: Temporal) -> Result<String, Unreadable> {
-    let tokens = token::split(Some(text).filter(|text| text.len() <= MAX_BYTES).ok_or(Unreadable::Other)?);
+    if text.len() > MAX_BYTES {
+        return Err(Unreadable::Other);
+    }
+    let tokens = token::split(text);
     let mut place = Cursor::new(text, &tokens, 0);
     let mut iso = String::new();
     if wanted != Temporal::Time {

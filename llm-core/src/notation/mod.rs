@@ -16,7 +16,7 @@ mod token;
 mod vocabulary;
 
 pub use chars::{is_blank, is_invisible, plain};
-pub use currency::{has_currency, is_code as is_currency_code};
+pub use currency::{has_currency, is_currency_code};
 pub use date::Date;
 pub use digits::{Digits, Wanted};
 pub use iso::to_iso;

@@ -15,7 +15,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub struct Lexeme {
+pub struct Token {
     pub kind: Kind,
     /// How many digits it has, up to 255.
     width: u8,
@@ -25,7 +25,7 @@ pub struct Lexeme {
     pub end: usize,
 }
 
-impl Lexeme {
+impl Token {
     #[inline]
     pub fn may_start_mention(&self) -> bool {
         match self.kind {
@@ -69,7 +69,7 @@ fn word_length(text: &str) -> usize {
     text[ascii..].find(|char| !is_letter(char)).map_or(text.len(), |more| ascii + more)
 }
 
-pub fn split(text: &str) -> Vec<Lexeme> {
+pub fn split(text: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 3);
     let mut start = 0;
     let mut starts_line = false;
@@ -92,7 +92,7 @@ pub fn split(text: &str) -> Vec<Lexeme> {
             (Kind::Mark(plain(char)), char.len_utf8())
         };
         let width = if kind == Kind::Figures { rest[..length].chars().take(255).count() as u8 } else { 0 };
-        tokens.push(Lexeme { kind, width, starts_line, start, end: start + length });
+        tokens.push(Token { kind, width, starts_line, start, end: start + length });
         start += length;
         starts_line = false;
     }
@@ -103,12 +103,12 @@ pub fn split(text: &str) -> Vec<Lexeme> {
 #[derive(Clone, Copy)]
 pub struct Cursor<'t> {
     source: &'t str,
-    tokens: &'t [Lexeme],
+    tokens: &'t [Token],
     pub at: usize,
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(source: &'t str, tokens: &'t [Lexeme], at: usize) -> Self {
+    pub fn new(source: &'t str, tokens: &'t [Token], at: usize) -> Self {
         Self { source, tokens, at }
     }
 

@@ -25,6 +25,7 @@ struct Ratio<'t> {
 pub fn read(start: Cursor<'_>) -> Option<Fraction<'_>> {
     let mut first = start;
     let (whole, ratio) = match start.meaning() {
+        // `a` is too common to be tried, so `a quarter` is found from its second word.
         Some(Meaning::Opener) => {
             first = start.back()?;
             (0, in_english(first).filter(|ratio| ratio.denominator == 4)?)
@@ -86,8 +87,9 @@ fn mixed(start: Cursor<'_>) -> Option<(u32, Ratio<'_>)> {
 fn with_slash(start: Cursor<'_>) -> Option<Ratio<'_>> {
     #[rustfmt::skip]
     const MEASURES: &[&str] = &[
-        "cup", "cups", "tsp", "tbsp", "teaspoon", "teaspoons", "tablespoon", "tablespoons", "lb", "lbs", "pound",
-        "pounds", "oz", "ounce", "inch", "inches", "mile", "miles", "hour", "hours", "kg", "liter", "litre", "tl",
+        "cup", "cups", "tsp", "tbsp", "tl", "teaspoon", "teaspoons", "tablespoon", "tablespoons",
+        "lb", "lbs", "pound", "pounds", "oz", "ounce", "kg", "liter", "litre",
+        "inch", "inches", "mile", "miles", "hour", "hours",
     ];
     let below = start.next().linked("/⁄")?;
     let (numerator, _) = start.figures(1, 2)?;

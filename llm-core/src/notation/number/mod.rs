@@ -1,4 +1,6 @@
-//! Numbers within a text. Each is first read by itself, then in the light of the others, and last given its sign.
+//! Numbers within a text.
+//!
+//! Each is first read by itself, then in the light of the others, and last given its sign.
 
 mod amount;
 mod figures;

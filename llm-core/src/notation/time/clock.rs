@@ -26,7 +26,7 @@ pub struct Times<'t> {
 
 /// What a clock shows.
 #[derive(Clone, Copy)]
-struct Face {
+struct Clock {
     hour: u32,
     /// Negative in `ten to five`.
     minutes: i32,
@@ -47,7 +47,7 @@ enum Half {
     Neither,
 }
 
-impl Face {
+impl Clock {
     fn new(hour: u32, minutes: i32) -> Self {
         Self { hour, minutes, second: 0, half: Half::Either }
     }
@@ -86,19 +86,19 @@ pub fn read(start: Cursor<'_>) -> Option<Times<'_>> {
         return in_chinese(start);
     }
     let is_in_word = start.joined_back().is_some_and(|word| word.meaning().is_some() && word.text() != "T");
-    if start.next().is_figures() && start.is_figures() || is_in_word || start.is_linked_back(":.") {
+    if (start.is_figures() && start.next().is_figures()) || is_in_word || start.is_linked_back(":.") {
         return None;
     }
-    let Some((mut face, end)) = in_digits(start).or_else(|| in_english(start)) else {
+    let Some((mut clock, end)) = in_digits(start).or_else(|| in_english(start)) else {
         return in_chinese(start);
     };
-    let (half, end) = half_after(end).unwrap_or((face.half, end));
-    face.half = half;
+    let (half, end) = half_after(end).unwrap_or((clock.half, end));
+    clock.half = half;
     // In `10:00-12:00` the dash makes a range.
     let is_stamp = start.joined_back().is_some_and(|mark| mark.text() == "T")
         || start.next().linked(":").is_some_and(|minutes| minutes.next().linked(":").is_some());
     let (offset, end) = zone(end, is_stamp).map_or((None, end), |(offset, end)| (Some(offset), end));
-    face.times(offset, start, end)
+    clock.times(offset, start, end)
 }
 
 /// `2`, `9.30` or `下午2`, which is a time only where it starts a range.
@@ -109,7 +109,7 @@ pub fn bare_hour(start: Cursor<'_>) -> Option<Times<'_>> {
     let is_attached = start
         .joined_back()
         .is_some_and(|before| before.is_alphanumeric() || before.mark("$€£¥#-/").is_some());
-    Face { half, ..Face::new(hour, minutes as i32) }.times(None, start, end).filter(|_| !is_attached)
+    Clock { half, ..Clock::new(hour, minutes as i32) }.times(None, start, end).filter(|_| !is_attached)
 }
 
 /// A number below a hundred, in digits or in English.
@@ -118,44 +118,44 @@ fn count(start: Cursor<'_>) -> Option<(u32, Cursor<'_>)> {
     start.figures(1, 2).or_else(|| in_words().map(|(count, end, _)| (count, end)))
 }
 
-fn in_digits(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
+fn in_digits(start: Cursor<'_>) -> Option<(Clock, Cursor<'_>)> {
     let (hour, after) = start.figures(1, 2)?;
-    let mut face = Face::new(hour, 0);
+    let mut clock = Clock::new(hour, 0);
     let minutes = |marks| after.linked(marks)?.figures(2, 2);
     let in_french = || after.word(&["h"])?.figures(2, 2);
     let (minute, mut end) = if let Some(read) = minutes(":") {
         read
     } else if let Some(read) = in_french() {
-        face.half = Half::Neither;
+        clock.half = Half::Neither;
         read
     } else {
         // `3.30` and `3` are times only if a word says so.
         let (minute, end) = minutes(".").unwrap_or((0, after));
-        half_after(end)
-            .map(|(_, end)| end)
-            .or(end.word(&["uhr"]))
-            .or(end.joined().and_then(|end| end.word(&["h"])))?;
-        face.half = Half::Neither;
+        let has_hour_word = end.word(&["uhr"]).or(end.joined().and_then(|end| end.word(&["h"]))).is_some();
+        if !has_hour_word && half_after(end).is_none() {
+            return None;
+        }
+        clock.half = Half::Neither;
         (minute, end.skip_word(&["h"]))
     };
-    face.minutes = minute as i32;
+    clock.minutes = minute as i32;
     if let Some((second, after)) = end.linked(":").and_then(|second| second.figures(2, 2)) {
-        face.second = second;
-        face.half = Half::Neither;
+        clock.second = second;
+        clock.half = Half::Neither;
         end = after.linked(".").map_or(after, Cursor::next);
     }
     let follows_date = start.joined_back().is_some_and(|mark| mark.text() == "T")
         || start.back().is_some_and(|day| day.is_linked_back("-"));
     if start.has_leading_zero() || follows_date || end.word(&["uhr"]).is_some() {
-        face.half = Half::Neither;
+        clock.half = Half::Neither;
     }
-    end.linked(":").is_none().then_some((face, end.skip_word(&["uhr"])))
+    end.linked(":").is_none().then_some((clock, end.skip_word(&["uhr"])))
 }
 
-fn in_english(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
-    fn named(start: Cursor<'_>, minutes: i32) -> Option<(Face, Cursor<'_>)> {
+fn in_english(start: Cursor<'_>) -> Option<(Clock, Cursor<'_>)> {
+    fn named(start: Cursor<'_>, minutes: i32) -> Option<(Clock, Cursor<'_>)> {
         let hour = start.word(&["noon", "midday"]).map(|_| 12).or(start.word(&["midnight"]).map(|_| 0))?;
-        Some((Face { half: Half::Neither, ..Face::new(hour, minutes) }, start.next()))
+        Some((Clock { half: Half::Neither, ..Clock::new(hour, minutes) }, start.next()))
     }
     let part = start.word(&["half"]).map(|end| (30, end)).or(start.word(&["quarter"]).map(|end| (15, end)));
     let Some((first, after)) = part.or_else(|| count(start)) else { return named(start, 0) };
@@ -165,14 +165,14 @@ fn in_english(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
     let to = || link.word(&["to", "before"]).filter(|_| says_minutes).map(|hour| (-(first as i32), hour));
     if let Some((minutes, hour)) = link.word(&["past"]).map(|hour| (first as i32, hour)).or_else(to) {
         return named(hour, minutes)
-            .or_else(|| count(hour).map(|(hour, end)| (Face::new(hour, minutes), end)));
+            .or_else(|| count(hour).map(|(hour, end)| (Clock::new(hour, minutes), end)));
     }
     if part.is_some() {
         return None;
     }
     let oclock = after.word(&["oclock"]).or_else(|| after.word(&["o"])?.skip_mark("'").word(&["clock"]));
     if let Some(end) = oclock {
-        return Some((Face::new(first, 0), end));
+        return Some((Clock::new(first, 0), end));
     }
     let (minute, end) = count(after.skip_word(&["oh"]).skip_mark("-"))
         .filter(|(minute, _)| *minute >= 10 || after.word(&["oh"]).is_some())
@@ -181,7 +181,7 @@ fn in_english(start: Cursor<'_>) -> Option<(Face, Cursor<'_>)> {
     let follows_at =
         start.back().is_some_and(|at| at.word(&["at"]).is_some()) && end.linked(".,:/").is_none();
     (half_after(end).is_some() || (follows_at && first <= 12) || (minute > 0 && first <= 12))
-        .then_some((Face::new(first, minute as i32), end))
+        .then_some((Clock::new(first, minute as i32), end))
 }
 
 /// `pm`, `p.m.` or `in the evening`.
@@ -253,21 +253,21 @@ fn half_before(start: Cursor<'_>) -> (Half, Cursor<'_>) {
 /// `下午三点半`, `15时30分` or `晚上8:30`.
 fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
     let (half, from) = half_before(start);
-    if let Some((face, end)) = in_digits(from).filter(|_| half != Half::Either) {
-        return Face { half, ..face }.times(None, start, end);
+    if let Some((clock, end)) = in_digits(from).filter(|_| half != Half::Either) {
+        return Clock { half, ..clock }.times(None, start, end);
     }
     let (hour, unit) = chinese::small(from)?;
     let after = unit.mark("点點时時")?;
-    let mut face = Face { half, ..Face::new(hour, 0) };
+    let mut clock = Clock { half, ..Clock::new(hour, 0) };
     if half == Half::Either && unit.mark("时時").is_some() {
-        face.half = Half::Neither;
+        clock.half = Half::Neither;
     }
     let mut end = after.skip_mark("钟鐘整");
     if let Some(after) = after.mark("半") {
-        face.minutes = 30;
+        clock.minutes = 30;
         end = after;
     } else if let Some((count, unit)) = chinese::small(after).filter(|_| after.joined().is_some()) {
-        (face.minutes, end) = match unit.mark("刻") {
+        (clock.minutes, end) = match unit.mark("刻") {
             Some(end) => (count.min(4) as i32 * 15, end),
             // `三点五` is a number.
             None if unit.at == after.at + 1
@@ -282,9 +282,9 @@ fn in_chinese(start: Cursor<'_>) -> Option<Times<'_>> {
         if let Some((second, after)) =
             chinese::small(end).and_then(|(second, unit)| Some((second, unit.mark("秒")?)))
         {
-            face.second = second;
+            clock.second = second;
             end = after;
         }
     }
-    face.times(None, start, end)
+    clock.times(None, start, end)
 }
