@@ -24,6 +24,7 @@
 
 mod candidate;
 mod decide;
+mod document;
 pub mod equality;
 mod input;
 mod key;
@@ -39,6 +40,7 @@ mod trace;
 
 pub use candidate::{Proposal, Token};
 pub use decide::{Candidates, Decision, Failure, Pieces, Read, Reading, decide};
+pub use document::{Document, Heading, Table};
 pub use input::Input;
 pub use policy::{Job, Policy};
 pub use read::{EvidenceError, Supported, read, read_as};

@@ -66,7 +66,7 @@ pub use llm_core::{
 };
 pub use llm_derive::LlmOutput;
 #[cfg(feature = "evidence")]
-pub use llm_evidence::Rest;
+pub use llm_evidence::{Document, Heading, Rest, Table};
 #[cfg(feature = "client")]
 pub use {
     call::Extract,
