@@ -38,7 +38,7 @@ pub struct Table {
 impl Document {
     /// The page that a byte of the text is on, counted from 1. It is `None` if the format has no pages.
     pub fn page_of(&self, byte: usize) -> Option<usize> {
-        Some(self.page_starts.partition_point(|start| *start <= byte)).filter(|page| *page > 0)
+        page_of(&self.page_starts, byte)
     }
 
     /// The text of each cell of one of this document's tables, row by row.
@@ -48,21 +48,20 @@ impl Document {
     }
 }
 
-impl From<String> for Document {
-    fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
+pub(crate) fn page_of(page_starts: &[usize], byte: usize) -> Option<usize> {
+    Some(page_starts.partition_point(|start| *start <= byte)).filter(|page| *page > 0)
+}
+
+/// Whatever gives a text gives a document with no pages. That is why a document does not convert to a `String`.
+impl<Text: Into<String>> From<Text> for Document {
+    fn from(text: Text) -> Self {
+        Self { text: text.into(), ..Self::default() }
     }
 }
 
-impl From<&str> for Document {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
-    }
-}
-
-impl From<Document> for String {
-    fn from(document: Document) -> Self {
-        document.text
+impl From<&Document> for Document {
+    fn from(document: &Document) -> Self {
+        document.clone()
     }
 }
 

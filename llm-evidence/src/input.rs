@@ -1,5 +1,6 @@
 //! The texts that values must come from.
 
+use crate::document::page_of;
 use crate::report::{Source, Span};
 use llm_core::__private::{Haystack, mentions};
 use std::ops::Range;
@@ -10,12 +11,19 @@ pub struct Input {
     starts: Vec<(usize, Source)>,
     /// An image or a PDF may hold what the text does not.
     pub has_media: bool,
+    /// Where each page of the call's own text starts.
+    pub page_starts: Vec<usize>,
 }
 
 impl Input {
     /// One text.
     pub fn new(text: &str) -> Self {
-        Self { haystack: Haystack::new(text), starts: vec![(0, Source::Text)], has_media: false }
+        Self {
+            haystack: Haystack::new(text),
+            starts: vec![(0, Source::Text)],
+            has_media: false,
+            page_starts: Vec::new(),
+        }
     }
 
     /// Adds another source.
@@ -40,7 +48,8 @@ impl Input {
     pub(crate) fn span(&self, place: &Range<usize>) -> Option<Span> {
         let earlier = &self.starts[..self.starts.partition_point(|(start, _)| *start <= place.start)];
         let (start, source) = *earlier.last()?;
-        Some(Span { source, bytes: place.start - start..place.end - start })
+        let page = page_of(&self.page_starts, place.start).filter(|_| source == Source::Text);
+        Some(Span { source, bytes: place.start - start..place.end - start, page })
     }
 }
 

@@ -49,6 +49,9 @@ pub struct Span {
     pub source: Source,
     /// Its bytes in that text as it was given, on character boundaries.
     pub bytes: Range<usize>,
+    /// The page that it starts on, counted from 1, if the text is a [`Document`](crate::Document) with pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
 }
 
 /// One of the texts that a model reads.

@@ -2,7 +2,7 @@ use crate::conversation::{Task, Tool, View};
 use crate::layers::{self, Decided, Job, PieceSize, Tier};
 use crate::lesson::Lesson;
 use crate::model::{Media, Message, ModelError};
-use crate::{DynamicType, Error, Extraction, LlmOutput};
+use crate::{Document, DynamicType, Error, Extraction, LlmOutput};
 use futures_util::future::BoxFuture;
 use llm_core::__private::refusal;
 use llm_evidence::{Decision, Failure};
@@ -19,9 +19,14 @@ pub struct Extract<T> {
 type Validator<T> = Box<dyn Fn(&T) -> Result<(), String> + Send + Sync>;
 
 impl<T: LlmOutput + Send> Extract<T> {
-    pub(crate) fn new(tiers: Arc<Vec<Tier>>, ty: DynamicType, type_name: &'static str, text: String) -> Self {
-        let job =
-            Job { task: Task::new(ty, type_name, text), mistake: None, piece_size: None, cache_scope: None };
+    pub(crate) fn new(
+        tiers: Arc<Vec<Tier>>,
+        ty: DynamicType,
+        type_name: &'static str,
+        document: Document,
+    ) -> Self {
+        let task = Task { page_starts: document.page_starts, ..Task::new(ty, type_name, document.text) };
+        let job = Job { task, mistake: None, piece_size: None, cache_scope: None };
         Self { tiers, job, validators: Vec::new() }
     }
 

@@ -2,7 +2,7 @@ use crate::conversation::{Pace, Settings};
 use crate::layers::Tier;
 use crate::lesson::Sample;
 use crate::model::{Mode, Model, Provider, Reasoning};
-use crate::{DynamicType, Error, Extract, Learn, LlmOutput, RepairLevel};
+use crate::{Document, DynamicType, Error, Extract, Learn, LlmOutput, RepairLevel};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,10 +30,10 @@ impl Client {
         Ok(Self::new(Provider::from_env(name)?))
     }
 
-    /// Asks for a `T` from some text, and returns what the text supports, with the evidence.
+    /// Asks for a `T` from some text or a [`Document`], and returns what the text supports, with the evidence.
     ///
     /// Nothing happens until the call is awaited, and dropping it cancels it.
-    pub fn extract<T: LlmOutput + Send>(&self, text: impl Into<String>) -> Extract<T> {
+    pub fn extract<T: LlmOutput + Send>(&self, text: impl Into<Document>) -> Extract<T> {
         Extract::new(
             self.tiers.clone(),
             DynamicType::of::<T>().clone(),
@@ -43,7 +43,7 @@ impl Client {
     }
 
     /// [`extract`](Self::extract) for a type that is known only at run time.
-    pub fn extract_as(&self, ty: &DynamicType, text: impl Into<String>) -> Extract<serde_json::Value> {
+    pub fn extract_as(&self, ty: &DynamicType, text: impl Into<Document>) -> Extract<serde_json::Value> {
         // A schema's own name could be users' text, of which metrics take none.
         Extract::new(self.tiers.clone(), ty.clone(), "dynamic", text.into())
     }

@@ -12,6 +12,8 @@ pub struct Task {
     /// Names the type in spans and metrics.
     pub type_name: &'static str,
     pub text: String,
+    /// Where each page of the text starts.
+    pub page_starts: Vec<usize>,
     pub media: Vec<Media>,
     /// Replaces the job of extracting.
     pub instructions: String,
@@ -35,6 +37,7 @@ impl Task {
             ty,
             type_name,
             text,
+            page_starts: Vec::new(),
             media: Vec::new(),
             instructions: String::new(),
             hint: String::new(),
@@ -66,6 +69,7 @@ impl Task {
     pub fn input(&self) -> Input {
         let mut input = Input::new(&self.text);
         input.has_media = !self.media.is_empty();
+        input.page_starts.clone_from(&self.page_starts);
         input.hint(&self.hint);
         for (turn, message) in self.history.iter().enumerate() {
             if let Message::User { text, media } = message {

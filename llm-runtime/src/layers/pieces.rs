@@ -121,7 +121,7 @@ async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Outcome)> 
     for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_tentative) {
         settings.max_tokens_cap = settings.first_max_tokens();
     }
-    let mut each = Task { text: String::new(), is_piece: true, ..job.task.clone() };
+    let mut each = Task { text: String::new(), page_starts: Vec::new(), is_piece: true, ..job.task.clone() };
     if !round.is_of_pieces() {
         each.examples.clear();
         each.lesson = None;

@@ -1,6 +1,7 @@
 mod cache;
 mod client;
 mod contract;
+mod documents;
 mod errors;
 mod escalation;
 mod evidence;
