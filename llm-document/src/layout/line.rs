@@ -1,7 +1,7 @@
 //! Runs that stand level with each other.
 
 use super::rules::Rules;
-use super::run::{Run, WORD_GAP};
+use super::run::{Run, SEAM_GAP, WORD_GAP};
 
 /// A wider gap between runs parts two cells.
 const CELL_GAP: f64 = 0.7;
@@ -19,6 +19,22 @@ impl Line {
     /// The distance between two baselines, in ems.
     pub fn gap_to(&self, other: &Self) -> f64 {
         (self.baseline - other.baseline).abs() / self.size.max(other.size)
+    }
+
+    /// Whether some of it was drawn before some of another line. Programs draw a table cell by cell, so a line that is
+    /// drawn before a higher one is in that one's row.
+    pub fn is_drawn_before(&self, other: &Self) -> bool {
+        self.cells.iter().map(|cell| cell.order).min() < other.cells.iter().map(|cell| cell.order).max()
+    }
+
+    pub fn has_number(&self) -> bool {
+        self.cells.iter().any(Run::is_number)
+    }
+
+    /// Whether it may be a line of a header: it has no number, and no label with its value.
+    pub fn is_labels(&self) -> bool {
+        let is_pair = |[label, value]: &[Run; 2]| label.text.ends_with(':') != value.text.ends_with(':');
+        !self.has_number() && !self.cells.array_windows().any(is_pair)
     }
 
     pub fn text(&self) -> String {
@@ -57,11 +73,12 @@ fn line(mut runs: Vec<Run>, rules: &Rules) -> Line {
         let is_first = cells.len() == 1;
         let joins = |cell: &&mut Run| {
             let gap = cell.gap_to(&run);
+            let widest = if run.starts_cell { SEAM_GAP } else { CELL_GAP };
             let is_marker =
                 is_bullet(&cell.text) || (is_first && count == 2 && is_number_of_item(&cell.text));
             let is_sign =
                 is_currency_sign(&cell.text) && run.text.starts_with(|first: char| !first.is_alphabetic());
-            (gap < CELL_GAP || (is_marker && gap < MARKER_GAP) || is_sign) && !rules.stand_between(cell, &run)
+            (gap < widest || (is_marker && gap < MARKER_GAP) || is_sign) && !rules.stand_between(cell, &run)
         };
         match cells.last_mut().filter(joins) {
             Some(cell) => cell.append(separator(cell, &run), &run),

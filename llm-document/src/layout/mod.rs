@@ -12,13 +12,14 @@ mod run;
 mod table;
 
 pub use rules::{Rule, Rules};
-pub use run::{Run, WORD_GAP};
+pub use run::{Run, SEAM_GAP, WORD_GAP};
 
 use crate::block::Block;
 use crate::error::Result;
 use crate::limits::{Limit, Quota};
 use columns::Columns;
 use line::Line;
+use table::{Table, WRAP_GAP};
 
 /// Lines that are further apart are in different paragraphs.
 const PARAGRAPH_GAP: f64 = 2.0;
@@ -32,13 +33,13 @@ const RUNS: Limit = Limit::new(50_000, "pieces of text on one page");
 /// Lays out the pages of one document, in order.
 pub struct Layout<'q> {
     cells: &'q Quota,
-    /// Those of the last wide table. A table that goes on over a page keeps them, even if it leaves one empty there.
-    carried: Option<Columns>,
+    /// The columns of each table on the last page. One that goes on keeps them, even if it then leaves one empty.
+    carried: Vec<Columns>,
 }
 
 impl<'q> Layout<'q> {
     pub fn new(cells: &'q Quota) -> Self {
-        Self { cells, carried: None }
+        Self { cells, carried: Vec::new() }
     }
 
     /// Text that runs in another direction than most, such as a watermark, comes last.
@@ -50,13 +51,13 @@ impl<'q> Layout<'q> {
             runs.chunk_by(|one, next| one.direction == next.direction).collect();
         directions
             .sort_by_key(|runs| std::cmp::Reverse(runs.iter().map(|run| run.text.len()).sum::<usize>()));
-        let carried = self.carried.take();
+        let carried = std::mem::take(&mut self.carried);
         let no_rules = Rules::default();
         let mut blocks = Vec::new();
         for runs in directions {
             let rules = if runs[0].direction == 0 { rules } else { &no_rules };
             for lines in prose::in_reading_order(line::lines(runs.to_vec(), rules), rules) {
-                self.region(&lines, rules, carried.as_ref(), body_size, &mut blocks)?;
+                self.region(&lines, rules, &carried, body_size, &mut blocks)?;
             }
         }
         Ok(blocks)
@@ -66,36 +67,39 @@ impl<'q> Layout<'q> {
         &mut self,
         lines: &[Line],
         rules: &Rules,
-        carried: Option<&Columns>,
+        carried: &[Columns],
         body_size: f64,
         blocks: &mut Vec<Block>,
     ) -> Result<()> {
-        let mut at = 0;
-        while let Some(line) = lines.get(at) {
-            if let Some(table) = table::at_start(&lines[at..], carried) {
-                self.cells.spend(table.lines.len() * table.columns.len())?;
-                blocks.push(Block::Table(rows::of(table.lines, &table.columns, rules)));
-                at += table.lines.len();
-                if table.columns.len() > 2 {
-                    self.carried = Some(table.columns);
-                }
-                continue;
-            }
-            let text = line.text();
-            let is_near = at > 0 && line.gap_to(&lines[at - 1]) <= PARAGRAPH_GAP;
-            let scale = line.size / body_size;
-            let is_heading =
-                scale >= HEADING_SCALE && line.cells.len() == 1 && text.chars().count() <= MAX_HEADING_CHARS;
-            match blocks.last_mut() {
-                _ if is_heading => {
-                    blocks.push(Block::Heading(if scale >= TITLE_SCALE { 1 } else { 2 }, text))
-                }
-                Some(Block::Paragraph(above)) if is_near => above.extend(["\n", &text]),
-                _ => blocks.push(Block::Paragraph(text)),
-            }
-            at += 1;
+        let mut done = 0;
+        for Table { lines: range, header_lines, columns } in table::find(lines, carried) {
+            paragraphs(&lines[done..range.start], body_size, blocks);
+            done = range.end;
+            self.cells.spend(range.len() * columns.len())?;
+            let (header, body) = lines[range].split_at(header_lines);
+            blocks.push(Block::Table(rows::of(header, body, &columns, rules)));
+            self.carried.push(columns);
         }
+        paragraphs(&lines[done..], body_size, blocks);
         Ok(())
+    }
+}
+
+fn paragraphs(lines: &[Line], body_size: f64, blocks: &mut Vec<Block>) {
+    for (at, line) in lines.iter().enumerate() {
+        let text = line.text();
+        let scale = line.size / body_size;
+        let is_heading =
+            scale >= HEADING_SCALE && line.cells.len() == 1 && text.chars().count() <= MAX_HEADING_CHARS;
+        let level = if scale >= TITLE_SCALE { 1 } else { 2 };
+        let above = lines[..at].last().filter(|above| line.gap_to(above) <= PARAGRAPH_GAP);
+        let wraps = above.is_some_and(|above| above.size == line.size && line.gap_to(above) <= WRAP_GAP);
+        match blocks.last_mut() {
+            Some(Block::Heading(_, words)) if is_heading && wraps => words.extend([" ", &text]),
+            _ if is_heading => blocks.push(Block::Heading(level, text)),
+            Some(Block::Paragraph(words)) if above.is_some() => words.extend(["\n", &text]),
+            _ => blocks.push(Block::Paragraph(text)),
+        }
     }
 }
 

@@ -89,6 +89,7 @@ impl Words {
                     end,
                     baseline,
                     size,
+                    ..Run::default()
                 };
                 // The next word is on the left in a script that is written from the right.
                 let is_near =

@@ -30,7 +30,7 @@ impl Glyph {
         let baseline = along.cross(origin.to_vec2());
         let direction = ((along.atan2() / std::f64::consts::FRAC_PI_4).round() as i8).rem_euclid(8);
         Self {
-            run: Run { text, direction, start, end: start + width, baseline, size },
+            run: Run { text, direction, start, end: start + width, baseline, size, ..Run::default() },
             center: origin + along * width / 2.0 - along.turn_90() * size / 3.0,
             ink: Ink::Other,
             layer: 0,

@@ -41,14 +41,7 @@ pub fn recognised<'p>(
             }
         }
     }
-    let in_points = |run: Run| Run {
-        start: run.start / scale,
-        end: run.end / scale,
-        baseline: run.baseline / scale,
-        size: run.size / scale,
-        ..run
-    };
-    Ok(recognise(&picture)?.into_iter().map(in_points).collect())
+    Ok(recognise(&picture)?.into_iter().map(|run| run.scaled(1.0 / scale)).collect())
 }
 
 fn scale(page: &Page, max_side: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! Joins glyphs into runs of words. A PDF has no words, only positions.
 
 use super::glyph::Glyph;
-use crate::layout::{Rules, Run, WORD_GAP};
+use crate::layout::{Rules, Run, SEAM_GAP, WORD_GAP};
 use crate::script::{Script, Scripts};
 use std::collections::HashMap;
 
@@ -18,6 +18,7 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
     let mut runs = Vec::<Run>::new();
     let mut scripts = Scripts::default();
     let mut has_space = false;
+    let draws_spaces = draws_spaces(&glyphs);
     for Glyph { run: mut glyph, .. } in glyphs {
         glyph.text.retain(|char| !char.is_control());
         if glyph.text.trim().is_empty() {
@@ -26,11 +27,14 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
         }
         let has_space = std::mem::take(&mut has_space);
         let widest = if has_space { CELL_GAP_WITH_SPACE } else { CELL_GAP };
+        let is_set_apart = |run: &Run| run.is_level_with(&glyph) && run.gap_to(&glyph) > SEAM_GAP;
+        glyph.starts_cell = draws_spaces && !has_space && runs.last().is_some_and(is_set_apart);
         let goes_on = |run: &&mut Run| {
             let gap = run.gap_to(&glyph);
             let is_raised =
                 (0.0..run.size * 0.7).contains(&(run.baseline - glyph.baseline)) && gap < WORD_GAP;
             (run.is_level_with(&glyph) || (is_raised && run.direction == glyph.direction))
+                && !glyph.starts_cell
                 && (-MAX_OVERLAP..widest).contains(&gap)
                 && !(gap > WORD_GAP && rules.stand_between(run, &glyph))
         };
@@ -46,11 +50,23 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
             None => {
                 scripts = Scripts::default();
                 scripts.separator(&glyph.text, Script::Normal);
+                // Programs draw cell by cell, so text that is drawn after a jump to another line starts one.
+                glyph.starts_cell |= runs.last().is_some_and(|run| !run.is_level_with(&glyph));
+                glyph.order = runs.len();
                 runs.push(glyph);
             }
         }
     }
     runs
+}
+
+/// Whether nearly all words are parted by a drawn space. Some programs only leave a gap.
+fn draws_spaces(glyphs: &[Glyph]) -> bool {
+    let is_bare_gap = |[one, next]: &&[Glyph; 2]| {
+        one.run.is_level_with(&next.run) && (WORD_GAP..CELL_GAP).contains(&one.run.gap_to(&next.run))
+    };
+    let bare_gaps = glyphs.array_windows().filter(is_bare_gap).count();
+    glyphs.iter().filter(|glyph| glyph.is_blank()).count() > bare_gaps * 3
 }
 
 fn script(run: &Run, glyph: &Run) -> Script {
