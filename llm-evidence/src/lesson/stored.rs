@@ -11,6 +11,8 @@ use llm_core::__private::have_one_schema;
 use llm_core::DynamicType;
 use llm_core::schema::Schema;
 use serde::{Deserialize, Serialize, Serializer};
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -62,15 +64,15 @@ impl Lesson {
     /// Reads a file that [`save`](Self::save) or `llm-extract learn` wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LessonError> {
         let failed = |reason: String| LessonError::File { path: path.as_ref().into(), reason };
-        let text = std::fs::read_to_string(&path).map_err(|error| failed(error.to_string()))?;
+        let text = fs::read_to_string(&path).map_err(|error| failed(error.to_string()))?;
         text.parse().map_err(|error: LessonError| failed(error.to_string()))
     }
 
-    /// Writes it as indented JSON.
+    /// Writes it as indented JSON. An earlier file stays as it is until the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), LessonError> {
         let failed = |reason: String| LessonError::File { path: path.as_ref().into(), reason };
         let text = serde_json::to_string_pretty(self).map_err(|error| failed(error.to_string()))?;
-        std::fs::write(&path, text + "\n").map_err(|error| failed(error.to_string()))
+        replace(path.as_ref(), &(text + "\n")).map_err(|error| failed(error.to_string()))
     }
 
     /// The model that it was learned on, as `provider:model`.
@@ -256,4 +258,23 @@ impl std::fmt::Debug for Lesson {
             .field("calibration", &self.calibration())
             .finish_non_exhaustive()
     }
+}
+
+/// Writes a file beside the one at `path`, and then puts it in its place.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let old = path.metadata().ok();
+    // A pipe or a device cannot be replaced.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, text);
+    }
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let draft = path.with_added_extension(format!("{}.part", std::process::id()));
+    let mut file = File::create_new(&draft)?;
+    let write = || {
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        fs::rename(&draft, &path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&draft)))
 }
