@@ -1,5 +1,6 @@
 //! `learn`: labelled samples to a lesson.
 
+use crate::destination::{Destination, Kind, Overwrite};
 use crate::{Exit, extractor, samples, task};
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -17,6 +18,8 @@ pub struct Arguments {
     /// The lesson to write.
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// The share of returned values that must be right, such as 0.95.
     #[arg(long, value_name = "NUMBER")]
     precision: Option<f64>,
@@ -30,7 +33,7 @@ pub struct Arguments {
 }
 
 pub async fn run(
-    Arguments { samples, out, precision, example_tokens, task, model }: Arguments,
+    Arguments { samples, out, overwrite, precision, example_tokens, task, model }: Arguments,
 ) -> Result<Exit> {
     let task = task.read()?;
     ensure!(
@@ -38,13 +41,8 @@ pub async fn run(
         "`learn` takes neither --lesson nor --min-confidence: ask for a --precision"
     );
     // Learning takes minutes, so a place that cannot take the lesson is refused first.
-    let is_other_file = out.metadata().is_ok_and(|file| file.len() > 0) && task::read_lesson(&out).is_err();
-    ensure!(!is_other_file, "{} is not a lesson: name a new file", out.display());
-    ensure!(
-        std::path::absolute(&out)?.parent().is_some_and(Path::is_dir),
-        "{} is in no folder",
-        out.display()
-    );
+    let out = Destination::new(&out, Kind::Lesson, overwrite, &[&samples])?;
+    out.check()?;
     let (lines, all) = read(&samples)?;
 
     let extractor = model.load().await?;
@@ -79,7 +77,7 @@ pub async fn run(
         }
         Err(cause) => return Err(cause.into()),
     };
-    lesson.save(&out)?;
+    out.write(|file| Ok(writeln!(file, "{}", serde_json::to_string_pretty(&lesson)?)?))?;
     eprintln!("{lesson}");
     let outlook = lesson.calibration().map(|calibration| calibration.outlook);
     Ok(if matches!(outlook, Some(Outlook::Promised | Outlook::NotAsked)) {

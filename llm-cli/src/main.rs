@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod destination;
 mod diff;
 mod documents;
 mod export;
@@ -45,7 +46,7 @@ enum Exit {
     Done = 0,
     /// It was called wrongly, or something that it needs cannot be used.
     Error = 1,
-    /// It went through, but some inputs failed, or a lesson promises nothing.
+    /// It went through, but some inputs failed, a correction found no result, or a lesson promises nothing.
     SomeFailed = 2,
     /// The model does not answer, and the rest of the work is left for later.
     Stopped = 3,
@@ -67,10 +68,10 @@ impl Command {
         match self {
             Self::Run(arguments) => return run::run(arguments).await,
             Self::Learn(arguments) => return learn::run(arguments).await,
+            Self::Export(arguments) => return export::run(arguments),
             Self::Diff(arguments) => return diff::run(arguments),
             Self::Submit(arguments) => return queue::submit::run(arguments).await,
             Self::Work(arguments) => return queue::work::run(arguments).await,
-            Self::Export(arguments) => export::run(arguments)?,
             Self::Review(arguments) => review::run(arguments)?,
             Self::Score(arguments) => score::run(arguments)?,
             Self::Status(address) => queue::status(address).await?,

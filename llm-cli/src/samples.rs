@@ -3,6 +3,7 @@
 use crate::lines;
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::fs::File;
@@ -12,7 +13,7 @@ use std::path::Path;
 const MAX_LINE_BYTES: usize = 256 << 20;
 
 #[derive(Deserialize)]
-pub struct Sample {
+pub struct Sample<V = Value> {
     /// Its line in the file.
     #[serde(skip)]
     pub line: u64,
@@ -20,11 +21,11 @@ pub struct Sample {
     /// Scoring can do without it.
     pub text: Option<String>,
     /// The right value.
-    pub value: Value,
+    pub value: V,
 }
 
 /// An error names the file and the line.
-pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Sample>> + use<>> {
+pub fn read<V: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<Sample<V>>> + use<V>> {
     let name = path.display().to_string();
     let lines = lines::read(File::open(path).context(name.clone())?, MAX_LINE_BYTES);
     Ok(lines.map(move |line| {

@@ -135,7 +135,7 @@ fn a_page_is_written_whole_or_not_at_all() {
     for (results, out, why) in [
         ("", "review.html", "no results"),
         ("{}\n", "review.html", "line 1"),
-        ("", "./results.jsonl", "themselves"),
+        ("", "./results.jsonl", "both input and output"),
     ] {
         let refused = review(folder.path(), results, out);
         assert!(
@@ -143,5 +143,8 @@ fn a_page_is_written_whole_or_not_at_all() {
             "{refused:?}"
         );
     }
-    assert!(page() == first && folder.path().read_dir().unwrap().count() == 2);
+    assert!(
+        page() == first && folder.path().read_dir().unwrap().count() == 3,
+        "the results, the page and its stamp"
+    );
 }

@@ -1,9 +1,12 @@
 //! Files of results: one [`Record`] a line.
 
+mod doubt;
 mod fill;
 mod record;
+mod types;
 
 pub use record::*;
+pub use types::Types;
 
 use crate::lines;
 use anyhow::{Context, Result, bail};

@@ -1,9 +1,11 @@
 //! The outcome of one document or row, as it is stored.
 
+use regex::{Captures, Regex};
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// It has either `value` or `error`. Each record stands alone, so a file may be filtered or joined with another.
 ///
@@ -13,6 +15,9 @@ pub struct Record {
     pub format: u32,
     /// A row's id exactly as it was written, or else the input's place, such as `scans/a.pdf` or `rows.csv:7`.
     pub id: Option<Box<RawValue>>,
+    /// Other cells of its row, which every export shows.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub columns: Map<String, Value>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -124,6 +129,17 @@ impl Record {
 impl Failure {
     pub fn new(kind: &str, message: impl ToString) -> Self {
         Self { kind: kind.into(), message: message.to_string(), ..Self::default() }
+    }
+
+    /// The message for a person, who counts rows from 1: `rows[0].qty` becomes `rows, row 1, qty`.
+    pub fn counted_from_one(&self) -> String {
+        static POSITION: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b\[([0-9]{1,9})\](\.\b)?").expect("the pattern is valid"));
+        let counted = |found: &Captures<'_>| {
+            let row = found[1].parse::<u64>().unwrap_or_default() + 1;
+            format!(", row {row}{}", if found.get(2).is_some() { ", " } else { "" })
+        };
+        POSITION.replace_all(&self.message, counted).into()
     }
 }
 

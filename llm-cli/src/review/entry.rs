@@ -8,11 +8,6 @@ use serde::Serialize;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 
-/// A value with less trust than this is marked as doubtful.
-const DOUBTFUL: f32 = 0.8;
-/// The most trust for what a person should check, however sure the model was.
-const WORTH_A_LOOK: f32 = 0.75;
-
 #[derive(Serialize)]
 pub struct Summary {
     position: usize,
@@ -67,24 +62,17 @@ struct LeftOut<'r> {
     found: Found<'r>,
 }
 
-fn trust(evidence: &Evidence) -> f32 {
-    let is_reworded =
-        evidence.trace.span.is_some() && !matches!(&evidence.support[..], "quoted" | "converted");
-    evidence.trace.confidence.unwrap_or(1.0).min(if is_reworded { WORTH_A_LOOK } else { 1.0 })
-}
-
 fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 impl Summary {
     pub fn of(record: &Record, position: usize) -> Self {
-        let may_lack = record.evidence.is_empty() || record.withheld.iter().any(|one| one.reason != "blank");
-        let trust =
-            record.evidence.iter().map(trust).fold(if may_lack { WORTH_A_LOOK } else { 1.0 }, f32::min);
-        let (state, trust) = match record.error {
-            Some(_) => ("failed", -1.0),
-            None => (if trust < DOUBTFUL { "doubtful" } else { "supported" }, trust),
+        let trust = record.trust();
+        let state = match record.error {
+            Some(_) => "failed",
+            None if record.is_doubtful() => "doubtful",
+            None => "supported",
         };
         let id = record
             .id
@@ -167,7 +155,7 @@ impl<'r> Places<'r> {
             Value::String(_) => "string",
         };
         let evidence = self.evidence.get(&Path::from_iter(path.clone()).to_string()[..]);
-        let found = evidence.map(|one| self.found(&one.support, &one.trace, trust(one) < DOUBTFUL));
+        let found = evidence.map(|one| self.found(&one.support, &one.trace, one.is_doubtful()));
         Some(Node::Leaf { kind, text: plain(value), found })
     }
 }

@@ -2,6 +2,7 @@
 
 mod entry;
 
+use crate::destination::{Destination, Kind, Overwrite};
 use crate::results;
 use anyhow::{Context, Result, ensure};
 use entry::{Entry, Summary};
@@ -10,8 +11,7 @@ use llm_runtime::schema::Schema;
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const STYLE: &str = include_str!("page/page.css");
@@ -36,6 +36,8 @@ pub struct Arguments {
     /// The HTML file to write.
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 /// All that the page reads when it opens. It reads a record only to show it or to save it.
@@ -50,14 +52,9 @@ struct Index {
     records: Vec<Summary>,
 }
 
-pub fn run(Arguments { results, out }: Arguments) -> Result<()> {
-    ensure!(!crate::input::is_same_file(&out, &results), "--out names the results themselves");
-    // An earlier page stays whole until the new one is.
-    let part = out.with_added_extension("part");
-    let page = File::create(&part).with_context(|| format!("cannot write {}", out.display()))?;
-    let written =
-        write(&results, BufWriter::new(page)).and_then(|count| Ok(fs::rename(&part, &out).map(|()| count)?));
-    let count = written.inspect_err(|_| drop(fs::remove_file(&part)))?;
+pub fn run(Arguments { results, out, overwrite }: Arguments) -> Result<()> {
+    let page = Destination::new(&out, Kind::Page, overwrite, &[&results])?;
+    let count = page.write(|page| write(&results, page))?;
     eprintln!("Open {} in a browser, to review {count} records.", out.display());
     Ok(())
 }

@@ -4,6 +4,7 @@ mod done;
 mod output;
 mod tally;
 
+use crate::destination::Overwrite;
 use crate::extractor::{self, Extractor};
 use crate::input::{self, Spool};
 use crate::task::{self, Task};
@@ -23,9 +24,11 @@ use tally::Tally;
 /// It exits with 1 for a mistake, with 2 if any input failed, and with 3 if it stopped early.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The JSON Lines file to write [default: standard output]. A name that ends in .csv gives a table too.
+    /// The JSON Lines file to write [default: standard output]. A name that ends in .csv or .xlsx gives a table too.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Resumes a file whose values came from another model.
     #[arg(long, requires = "out")]
     mix_models: bool,
@@ -37,10 +40,11 @@ pub struct Arguments {
     model: extractor::Arguments,
 }
 
-pub async fn run(Arguments { out, mix_models, task, input, model }: Arguments) -> Result<Exit> {
+pub async fn run(Arguments { out, overwrite, mix_models, task, input, model }: Arguments) -> Result<Exit> {
     let task = task.read()?;
-    let (path, table) = out.map(files).transpose()?.unzip();
-    let table = table.flatten();
+    // A table cannot be resumed, so its results go beside it.
+    let table = out.as_deref().map(|out| export::Companion::at(out, overwrite)).transpose()?.flatten();
+    let path = table.as_ref().map(|table| table.results.clone()).or(out.clone());
     let mut done = Done::default();
     let mut output = Output::open(path.as_deref())?;
     output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&model.model)))?;
@@ -48,7 +52,7 @@ pub async fn run(Arguments { out, mix_models, task, input, model }: Arguments) -
 
     let mut spool = Spool::new()?;
     let mut tally = Tally::new()?;
-    let outputs: Vec<&Path> = path.iter().chain(&table).map(PathBuf::as_path).collect();
+    let outputs: Vec<&Path> = path.iter().chain(&out).map(PathBuf::as_path).collect();
     input.each(&outputs, &mut |input| {
         let is_done = done.claim(&input);
         tally.found(&input, is_done);
@@ -66,23 +70,8 @@ pub async fn run(Arguments { out, mix_models, task, input, model }: Arguments) -
     let halt = extract_all(spool, &extractor, &task, model.concurrency.get().into(), &mut output, &mut tally)
         .await?;
     output.sync()?;
-    if let (Some(path), Some(table)) = (&path, &table) {
-        export::write(path, Some(table))?;
-    }
+    table.iter().try_for_each(export::Companion::write)?;
     Ok(tally.finish(halt, path.is_some()))
-}
-
-/// The results file and the table, if `--out` names one. A table cannot be resumed, so the results go beside it.
-fn files(out: PathBuf) -> Result<(PathBuf, Option<PathBuf>)> {
-    let extension = out.extension().unwrap_or_default().to_ascii_lowercase();
-    ensure!(extension != "xlsx", "--out writes JSON Lines, or CSV if the name ends in .csv");
-    if extension != "csv" {
-        return Ok((out, None));
-    }
-    let results = out.with_added_extension("jsonl");
-    let is_ours = results.metadata().is_ok_and(|results| results.len() > 0);
-    ensure!(is_ours || !out.exists(), "{} is not a table that `run` wrote: name a new file", out.display());
-    Ok((results, Some(out)))
 }
 
 /// Gives the reason if it stopped early. Calls that are under way then still end, since they are paid for.

@@ -1,8 +1,9 @@
 //! Where records go. A file of them is also the only account of what is done.
 
+use crate::destination::Draft;
 use crate::results::{self, Record};
 use anyhow::{Context, Result, ensure};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -45,19 +46,16 @@ impl Output {
         if old.metadata()?.len() == 0 {
             return Ok(());
         }
-        let real = path.canonicalize()?;
-        let temporary = real.with_added_extension("tidy");
-        let file = File::options().read(true).write(true).create(true).truncate(true).open(&temporary);
-        let file = file.with_context(|| temporary.display().to_string())?;
-        file.try_lock()?;
-        file.set_permissions(old.metadata()?.permissions())?;
-        let mut writer = BufWriter::new(&file);
+        let unwritable = || format!("cannot write {}", path.display());
+        let draft = Draft::of(&path.canonicalize()?).with_context(unwritable)?;
+        draft.file().try_lock()?;
+        let mut writer = BufWriter::new(draft.file());
         self.each_value(|mut record| {
             update(&mut record);
             write(&mut writer, &record)
         })?;
-        writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-        fs::rename(temporary, real)?;
+        writer.into_inner().map_err(|error| error.into_error()).with_context(unwritable)?;
+        let file = draft.finish().with_context(unwritable)?;
         *self = Self::File(path.clone(), file);
         Ok(())
     }

@@ -48,7 +48,7 @@ fn bad_samples_are_named_by_their_lines_and_nothing_is_overwritten() {
     desk.write("samples.jsonl", samples(1) + r#"{"value": {}}"#);
     desk.call(&learn).says(1, "line 3: it has no `text`");
     desk.write("samples.jsonl", samples(2));
-    desk.call(&[LEARN, &["--out", "samples.jsonl"]]).says(1, "is not a lesson");
+    desk.call(&[LEARN, &["--out", "samples.jsonl"]]).says(1, "both input and output");
     desk.call(&[LEARN, &["--out", "no/lesson.json"]]).says(1, "is in no folder");
     assert_eq!((desk.model.requests(), desk.read("samples.jsonl")), (0, samples(2)));
     desk.model.status.store(401, SeqCst);

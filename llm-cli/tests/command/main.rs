@@ -1,8 +1,10 @@
 //! The command as a user runs it, against a mock model on loopback.
 
 mod desk;
+mod export;
 mod inputs;
 mod learn;
+mod outputs;
 mod queue;
 mod reports;
 mod resume;

@@ -1,62 +1,14 @@
-//! `export`, `score` and `diff`.
+//! `score` and `diff`.
 
-use crate::desk::{Desk, RUN};
+use crate::desk::Desk;
 use serde_json::{Value, json};
 
-fn lines(values: impl IntoIterator<Item = Value>) -> String {
+pub fn lines(values: impl IntoIterator<Item = Value>) -> String {
     values.into_iter().map(|value| value.to_string() + "\n").collect()
 }
 
-fn result(id: Value, value: Value) -> Value {
+pub fn result(id: Value, value: Value) -> Value {
     json!({"format": 2, "id": id, "input": "", "value": value})
-}
-
-#[test]
-fn an_export_has_a_column_for_each_field_and_no_formula() {
-    let desk = Desk::new();
-    let values = [
-        (json!("=1+1"), json!({"id": -5, "who": {"name": " @SUM(A1)"}, "tags": ["-a", "b"], "=x": "a;=1"})),
-        (json!(-2), json!({"who": {"name": "李雷, \"Lei\""}, "tags": [{"qty": 2}], "=x": "+1"})),
-    ];
-    desk.write("out.jsonl", lines(values.map(|(id, value)| result(id, value))));
-    assert_eq!(
-        desk.call(&[&["export", "out.jsonl"]]).says(0, "").out,
-        "\u{feff}id,value.id,who.name,tags,'=x,error\n\
-         '=1+1,-5,' @SUM(A1),'-a; b,a;'=1,\n\
-         -2,,\"李雷, \"\"Lei\"\"\",\"[{\"\"qty\"\":2}]\",'+1,\n"
-    );
-    desk.call(&[&["export", "out.jsonl", "--out", "./out.jsonl"]]).says(1, "would overwrite the results");
-}
-
-#[test]
-fn columns_follow_the_schema_through_references() {
-    let desk = Desk::new();
-    let mut record = result(json!(1), json!({"prices": {"tea": 2}, "boss": {"boss": {"name": "Li"}}}));
-    let person = json!({"anyOf": [{"$ref": "#/$defs/Person"}, {"type": "null"}]});
-    record["schema"] = json!({
-        "properties": {"boss": person, "prices": {"additionalProperties": {"type": "number"}}},
-        "$defs": {"Person": {"properties": {"name": {"type": "string"}, "boss": person}}},
-    });
-    desk.write("out.jsonl", lines([record]));
-    assert_eq!(
-        desk.call(&[&["export", "out.jsonl"]]).out,
-        "\u{feff}id,boss.name,boss.boss,prices,error\n1,,\"{\"\"name\"\":\"\"Li\"\"}\",\"{\"\"tea\"\":2}\",\n"
-    );
-}
-
-#[test]
-fn a_run_into_a_table_keeps_the_order_of_the_input_and_resumes() {
-    let desk = Desk::new();
-    let arguments = [RUN, &["in.csv", "--out", "out.csv"]];
-    desk.write("in.csv", "id,text\na,\nb,two\n");
-    desk.call(&arguments).says(2, "1 failed");
-    assert!(desk.read("out.csv").contains("\na,,,,malformed_row: `text` is empty\nb,"));
-    desk.write("in.csv", "id,text\na,one\nb,two\n");
-    desk.call(&arguments).says(0, "1 done before");
-    assert_eq!(
-        desk.read("out.csv"),
-        "\u{feff}id,summary,topic,urgent,error\na,one,other,false,\nb,two,other,false,\n"
-    );
 }
 
 #[test]
