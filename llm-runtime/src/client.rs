@@ -111,12 +111,12 @@ impl Client {
     }
 
     /// The token limit of the first request, and the most that it may be raised to after a cut-off
-    /// reply. By default they are 4,096 (16,384 for Anthropic) and 16,384.
+    /// reply. By default they are 25,000 and 64,000 for a hosted model, since reasoning counts, and else 4,096 and 16,384.
     pub fn max_tokens(self, first: u32, cap: u32) -> Self {
         self.with(|settings| (settings.max_tokens, settings.max_tokens_cap) = (Some(first), cap))
     }
 
-    /// The sampling temperature. Unless it is set, local servers get 0 and hosted ones none.
+    /// The sampling temperature. Unless it is set, local servers get 0 while reasoning is off, and hosted ones none.
     pub fn temperature(self, temperature: f64) -> Self {
         self.with(|settings| settings.temperature = Some(temperature))
     }
@@ -126,7 +126,7 @@ impl Client {
         self.with(|settings| settings.top_p = Some(top_p))
     }
 
-    /// How hard a model that can reason should think. Unless it is set, the provider decides.
+    /// How hard a model that can reason should think. Unless it is set, local servers get `Off`, and a hosted model decides.
     pub fn reasoning(self, effort: Reasoning) -> Self {
         self.with(|settings| settings.reasoning = Some(effort))
     }

@@ -28,6 +28,7 @@ pub fn request_span(info: &Info, request: &Request) -> Span {
         gen_ai.response.model = Empty,
         gen_ai.response.id = Empty,
         gen_ai.usage.cache_read.input_tokens = Empty,
+        gen_ai.usage.cache_creation.input_tokens = Empty,
         gen_ai.usage.reasoning.output_tokens = Empty,
         gen_ai.usage.input_tokens = Empty,
         gen_ai.usage.output_tokens = Empty,
@@ -69,6 +70,7 @@ pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError
             span.record("gen_ai.usage.input_tokens", usage.input_tokens)
                 .record("gen_ai.usage.output_tokens", usage.output_tokens)
                 .record("gen_ai.usage.cache_read.input_tokens", usage.cached_tokens)
+                .record("gen_ai.usage.cache_creation.input_tokens", usage.cache_write_tokens)
                 .record("gen_ai.usage.reasoning.output_tokens", usage.reasoning_tokens)
                 .record("gen_ai.response.model", model)
                 .record("gen_ai.response.id", id);
@@ -87,6 +89,7 @@ pub fn request_ended(span: &Span, info: &Info, result: &Result<Reply, ModelError
         // These are parts of the above, so a sum over `direction` must not have them.
         for (name, tokens) in [
             ("llm_cached_tokens_total", usage.cached_tokens),
+            ("llm_cache_write_tokens_total", usage.cache_write_tokens),
             ("llm_reasoning_tokens_total", usage.reasoning_tokens),
         ]
         .into_iter()

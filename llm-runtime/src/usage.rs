@@ -11,6 +11,8 @@ pub struct Usage {
     pub output_tokens: u64,
     /// The part of the input that came from the provider's prompt cache.
     pub cached_tokens: u64,
+    /// The part of the input that was written to that cache, where that costs more than to read it plainly.
+    pub cache_write_tokens: u64,
     /// The part of the output that was reasoning, if the provider counts it.
     pub reasoning_tokens: u64,
 }
@@ -28,6 +30,7 @@ impl std::iter::Sum for Usage {
             input_tokens: sum.input_tokens.saturating_add(usage.input_tokens),
             output_tokens: sum.output_tokens.saturating_add(usage.output_tokens),
             cached_tokens: sum.cached_tokens.saturating_add(usage.cached_tokens),
+            cache_write_tokens: sum.cache_write_tokens.saturating_add(usage.cache_write_tokens),
             reasoning_tokens: sum.reasoning_tokens.saturating_add(usage.reasoning_tokens),
         })
     }

@@ -1,5 +1,6 @@
 //! Workers on many machines, with apalis and Redis.
 
+mod health;
 mod job;
 mod session;
 mod store;

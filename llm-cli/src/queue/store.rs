@@ -15,7 +15,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Clone)]
 pub struct Store {
-    redis: ConnectionManager,
+    pub redis: ConnectionManager,
     queue: String,
     /// It names apalis's keys.
     config: Config,

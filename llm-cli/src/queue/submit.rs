@@ -1,8 +1,8 @@
 //! `submit`: inputs to jobs.
 
-use super::Address;
 use super::job::Job;
 use super::store::{Store, Submitted};
+use super::{Address, health};
 use crate::input::{self, Spool};
 use crate::{Exit, task};
 use anyhow::{Result, ensure};
@@ -24,6 +24,7 @@ pub async fn run(Arguments { task, input, address }: Arguments) -> Result<Exit> 
     let task = task.read()?;
     let mut spool = Spool::new()?;
     let mut store = Store::connect(address).await?;
+    health::check_server(&mut store.redis).await;
     let mut count = 0;
     input.each(&[], &mut |input| {
         spool.push(&input);

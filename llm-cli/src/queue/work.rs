@@ -1,8 +1,8 @@
 //! `work`: a worker, which outlasts outages of Redis and of its model.
 
-use super::Address;
 use super::session::{Halt, Session};
 use super::store::Store;
+use super::{Address, health};
 use crate::Exit;
 use crate::extractor::{self, Extractor};
 use crate::task::{self, Task};
@@ -33,12 +33,13 @@ pub struct Arguments {
 pub async fn run(Arguments { heartbeat, model, address, task }: Arguments) -> Result<Exit> {
     let task = task.is_given().then(|| task.read()).transpose()?;
     let mut store = Store::connect(address).await?;
+    let heartbeat = Duration::from_secs(heartbeat.get().into());
+    health::check_clock(&mut store.redis, heartbeat).await;
     let extractor = Arc::new(model.load().await?);
     if let Some(task) = &task {
         task.check_model(&extractor.client)?;
         store.set_task(task).await?;
     }
-    let heartbeat = Duration::from_secs(heartbeat.get().into());
     let signals = count_signals()?;
     let after = |count| {
         let mut signals = signals.clone();

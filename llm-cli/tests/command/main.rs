@@ -6,6 +6,7 @@ mod inputs;
 mod learn;
 mod outputs;
 mod queue;
+mod queue_health;
 mod reports;
 mod resume;
 mod run;

@@ -12,6 +12,6 @@ mod trial;
 pub use calibration::{Calibration, Estimate, Outlook};
 pub use error::{LessonError, Misfit};
 pub use sample::Sample;
-pub use stored::{Lesson, example_tokens, examples_for, policy, tagger};
+pub use stored::{Lesson, example_tokens, examples_for, policy, shared_examples, tagger};
 pub use trainer::Trainer;
 pub use trial::Answered;

@@ -167,6 +167,12 @@ pub fn examples_for<'l>(lesson: &'l Lesson, text: &str) -> impl Iterator<Item = 
     fixed.chain(nearest.into_iter().rev()).filter_map(|at| lesson.examples().get(at))
 }
 
+/// How many of the first [examples](examples_for) are the same for every text.
+pub fn shared_examples(lesson: &Lesson) -> usize {
+    let left_out = lesson.trial.clone().map_or(0..0, |(_, left_out)| left_out);
+    (0..lesson.fixed_examples()).filter(|at| !left_out.contains(at)).count()
+}
+
 /// The most tokens that a lesson's examples take.
 pub fn example_tokens(lesson: &Lesson) -> usize {
     let fixed: usize = lesson.prepared.tokens.iter().take(lesson.fixed_examples()).sum();

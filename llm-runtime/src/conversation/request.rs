@@ -8,7 +8,7 @@ use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, T
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
 use llm_core::__private::{Asking, asking};
-use llm_evidence::lesson::examples_for;
+use llm_evidence::lesson::{examples_for, shared_examples};
 use llm_evidence::readers::SecondLook;
 use std::borrow::Cow;
 
@@ -65,14 +65,17 @@ impl Frame {
         let is_bare =
             messages.len() == 1 && tools.is_empty() && task.instructions.is_empty() && !task.is_piece;
         let standalone_fields = if is_bare { asking.standalone_fields.clone() } else { Default::default() };
+        let shared_examples = task.examples.len() + task.lesson.as_ref().map_or(0, shared_examples);
         let opening = Request {
             system: prompt::system(task, told),
             messages,
+            shared_messages: 2 * shared_examples,
             output: if is_enforced { output.clone() } else { Output::Text },
             tools,
             tool_choice,
             max_tokens: Some(settings.first_max_tokens()),
-            temperature: settings.temperature,
+            max_tokens_is_guess: settings.max_tokens.is_none(),
+            temperature: settings.temperature(),
             top_p: settings.top_p,
             reasoning: settings.reasoning,
             logprobs: info.logprobs,

@@ -19,9 +19,10 @@ pub struct Settings {
     pub retries: usize,
     pub tool_rounds: usize,
     pub timeout: Duration,
-    /// `None` if neither the user nor the model has chosen one.
+    /// The user's own.
     pub max_tokens: Option<u32>,
     pub max_tokens_cap: u32,
+    /// The user's own.
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub reasoning: Option<Reasoning>,
@@ -31,7 +32,15 @@ pub struct Settings {
 impl Settings {
     /// Without a limit, a model that loops writes until its context is full.
     pub fn first_max_tokens(&self) -> u32 {
-        self.max_tokens.unwrap_or(4096)
+        let info = self.model.info();
+        let with_reasoning = info.reasoning_max_tokens.filter(|_| self.reasoning != Some(Reasoning::Off));
+        self.max_tokens.or(with_reasoning).or(info.max_tokens).unwrap_or(4096)
+    }
+
+    /// A model that thinks at temperature 0 repeats itself, so then the server's own is better than the default.
+    pub fn temperature(&self) -> Option<f64> {
+        let reasons = self.reasoning.is_some_and(|reasoning| reasoning != Reasoning::Off);
+        self.temperature.or(self.model.info().temperature.filter(|_| !reasons))
     }
 
     pub fn new(model: impl Model) -> Self {
@@ -46,9 +55,9 @@ impl Settings {
             retries: 3,
             tool_rounds: 5,
             timeout: Duration::from_secs(600),
-            max_tokens: info.max_tokens,
-            max_tokens_cap: 16_384,
-            temperature: info.temperature,
+            max_tokens: None,
+            max_tokens_cap: if info.reasoning_max_tokens.is_some() { 64_000 } else { 16_384 },
+            temperature: None,
             top_p: None,
             reasoning: None,
             pace: Arc::new(Pace::new(Duration::ZERO)),

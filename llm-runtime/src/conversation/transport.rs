@@ -93,9 +93,12 @@ pub async fn send(
         };
         log.record(settings.model.info(), reply.text, reply.usage, Some(error.clone().into()));
         // The limit was only our guess, and the server has a lower one of its own.
-        if settings.max_tokens.is_none()
-            && request.to_mut().max_tokens.take_if(|limit| is_about(&error, *limit)).is_some()
+        let least = settings.model.info().max_tokens;
+        if request.max_tokens_is_guess
+            && request.max_tokens > least
+            && request.max_tokens.is_some_and(|limit| is_about(&error, limit))
         {
+            request.to_mut().max_tokens = least;
             continue;
         }
         let is_refusal = error.kind == ModelErrorKind::RateLimited;
@@ -123,13 +126,16 @@ pub async fn send(
     }
 }
 
-/// Servers have no code for a token limit that is too high, but they name it or quote it.
+/// Whether an error names the token limit, or counts it in the length of the prompt.
 fn is_about(error: &ModelError, limit: u32) -> bool {
-    let message = error.message.to_lowercase().replace('_', "");
-    let signs =
-        ["maxtokens", "maxcompletiontokens", "maxoutputtokens", &format!("{limit} in the completion")];
-    matches!(error.kind, ModelErrorKind::BadRequest | ModelErrorKind::InputTooLong)
-        && signs.iter().any(|sign| message.contains(sign))
+    let mut numbers = error.message.split(|char: char| !char.is_ascii_digit());
+    match error.kind {
+        ModelErrorKind::BadRequest => error.mentions_token_limit(),
+        ModelErrorKind::InputTooLong => {
+            error.mentions_token_limit() || numbers.any(|number| number.parse() == Ok(limit))
+        }
+        _ => false,
+    }
 }
 
 async fn send_once(

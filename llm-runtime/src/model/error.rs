@@ -58,6 +58,17 @@ impl ModelError {
         self.kind.as_str().replace('_', " ") + &status
     }
 
+    /// Whether the message has one of these words, in any case and whatever stands between their parts.
+    pub(super) fn mentions(&self, words: &[&str]) -> bool {
+        let message = self.message.to_lowercase().replace(['_', '-', ' '], "");
+        words.iter().any(|word| message.contains(word))
+    }
+
+    /// Servers have no code for a token limit that is too high, but they name it.
+    pub(crate) fn mentions_token_limit(&self) -> bool {
+        self.mentions(&["maxtokens", "maxcompletiontokens", "maxoutputtokens"])
+    }
+
     pub(crate) fn config(message: impl Into<String>) -> Self {
         Self::new(ModelErrorKind::Config, message)
     }

@@ -14,6 +14,9 @@ pub struct Request {
     pub system: String,
     /// The conversation so far.
     pub messages: Vec<Message>,
+    /// How many of the first messages other calls have too, as they have the system prompt. A provider caches up to there.
+    #[serde(skip)]
+    pub shared_messages: usize,
     /// What the server is to enforce on the answer's text.
     pub output: Output,
     /// What the model may call.
@@ -22,6 +25,9 @@ pub struct Request {
     pub tool_choice: ToolChoice,
     /// The most tokens to write.
     pub max_tokens: Option<u32>,
+    /// Nobody chose that limit, so a server that has a lower one may use its own.
+    #[serde(skip)]
+    pub max_tokens_is_guess: bool,
     /// Sent only when set.
     pub temperature: Option<f64>,
     /// Sent only when set.

@@ -65,7 +65,10 @@ pub struct Info {
     pub tools_with_schema: bool,
     /// The token limit to start from, where the server needs one.
     pub max_tokens: Option<u32>,
-    /// The temperature to send unless the client has one. Local servers sample at 0.8 without it.
+    /// The token limit to start from unless reasoning is off, if the model may reason unasked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_max_tokens: Option<u32>,
+    /// The temperature to send unless the client has one, or asks for reasoning. Local servers sample at 0.8 without it.
     pub temperature: Option<f64>,
     /// Whether it is worth asking for log-probabilities.
     pub logprobs: bool,
@@ -86,6 +89,7 @@ impl Info {
             shows_schema: false,
             tools_with_schema: false,
             max_tokens: None,
+            reasoning_max_tokens: None,
             temperature: Some(0.0),
             logprobs: true,
             context_tokens: None,

@@ -1,7 +1,9 @@
 //! A loopback server for each protocol, which rejects what the real one rejects.
 
+pub mod hosted;
 pub mod ledger;
 mod limit;
+mod models;
 mod replies;
 mod rules;
 mod services;
@@ -110,7 +112,12 @@ impl Mock {
     }
 
     pub fn provider(&self) -> Provider {
-        Provider::new(&format!("{}:some-model", self.name)).unwrap().base_url(&self.url).unwrap().api_key(KEY)
+        self.provider_of("some-model")
+    }
+
+    /// Some names stand for a real model, and what it refuses is refused.
+    pub fn provider_of(&self, model: &str) -> Provider {
+        Provider::new(&format!("{}:{model}", self.name)).unwrap().base_url(&self.url).unwrap().api_key(KEY)
     }
 
     pub fn client(&self) -> Client {

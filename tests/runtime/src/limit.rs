@@ -25,8 +25,8 @@ impl Limit {
         }
         let is_admitted = *left >= 1.0;
         *last = now;
-        *left = *left - f64::from(is_admitted);
-        *requests = *requests + 1;
+        *left -= f64::from(is_admitted);
+        *requests += 1;
         is_admitted
     }
 

@@ -1,6 +1,6 @@
 //! What each provider's documentation says that it refuses.
 
-use crate::{KEY, Received, SIGNATURE, services};
+use crate::{KEY, Received, SIGNATURE, models, services};
 use axum::http::StatusCode;
 use llm_runtime::model::Protocol;
 use serde_json::Value;
@@ -53,7 +53,7 @@ pub fn check(
     require(request.headers.get(header).is_some_and(|value| value == key), "bad key")
         .map_err(|rule| (StatusCode::UNAUTHORIZED, rule))?;
     let verdict = match protocol {
-        Protocol::Chat => chat(&request.body, services::chat_fields(service)),
+        Protocol::Chat => chat(&request.body, service),
         Protocol::Responses => responses(&request.body),
         Protocol::Messages => messages(request),
         Protocol::Gemini => gemini(&request.body),
@@ -71,6 +71,7 @@ pub fn check(
             "a choice of tools needs tools",
         ))
         .and(services::check(service, &request.body))
+        .and(models::check(&request.body))
         .and(require(
             !has_results || is_foreign || request.raw.contains(SIGNATURE),
             "the reasoning was not echoed",
@@ -143,6 +144,18 @@ fn openai(holder: &Value, key: &str) -> Verdict {
     )
 }
 
+fn anthropic_schema(root: &Value) -> Verdict {
+    let unions = std::cell::Cell::new(0);
+    schema(root, "format minItems", &|schema| {
+        unions.set(unions.get() + usize::from(schema["type"].is_array() || schema["anyOf"].is_array()));
+        closed(schema).and(require(unions.get() <= 16, "the schema has too many unions"))
+    })
+}
+
+fn gemini_schema(root: &Value) -> Verdict {
+    schema(root, "$ref $defs minimum maximum format minItems maxItems", &|_| Ok(()))
+}
+
 pub fn forbids_tools(protocol: Protocol, body: &Value) -> bool {
     match protocol {
         Protocol::Chat | Protocol::Responses => body["tool_choice"] == "none",
@@ -152,14 +165,21 @@ pub fn forbids_tools(protocol: Protocol, body: &Value) -> bool {
     }
 }
 
-fn chat(body: &Value, own_fields: &str) -> Verdict {
+fn chat(body: &Value, service: &str) -> Verdict {
+    let own_fields = services::chat_fields(service);
     only(
         body,
         &format!(
             "model messages response_format tools tool_choice temperature top_p stream stream_options seed logprobs top_logprobs {own_fields}"
         ),
     )?;
-    openai(&body["response_format"]["json_schema"], "schema")?;
+    // OpenRouter passes a schema on as it is.
+    let format = &body["response_format"]["json_schema"];
+    match body["model"].as_str().and_then(|model| model.split_once('/')).filter(|_| service == "openrouter") {
+        Some(("anthropic", _)) => anthropic_schema(&format["schema"])?,
+        Some(("google", _)) => gemini_schema(&format["schema"])?,
+        _ => openai(format, "schema")?,
+    }
     list(&body["tools"]).iter().try_for_each(|tool| openai(&tool["function"], "parameters"))?;
     require(
         body["response_format"]["type"] != "json_object" || body["messages"].to_string().contains("JSON"),
@@ -186,7 +206,7 @@ fn chat(body: &Value, own_fields: &str) -> Verdict {
 fn responses(body: &Value) -> Verdict {
     only(
         body,
-        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed include reasoning",
+        "model input instructions store text tools tool_choice max_output_tokens temperature top_p stream seed include reasoning prompt_cache_options",
     )?;
     openai(&body["text"]["format"], "schema")?;
     list(&body["tools"]).iter().try_for_each(|tool| {
@@ -195,6 +215,12 @@ fn responses(body: &Value) -> Verdict {
     require(
         body["text"]["format"]["type"] != "json_object" || body["input"].to_string().contains("JSON"),
         "JSON mode needs the word",
+    )?;
+    let is_marked = |item: &Value| item["content"][0].get("prompt_cache_breakpoint").is_some();
+    let mut marked = list(&body["input"]).iter().filter(|item| is_marked(item));
+    require(
+        marked.all(|item| item["role"] != "assistant" && item["content"][0]["type"] == "input_text"),
+        "only input takes a mark",
     )?;
     let ids = |kind| {
         list(&body["input"]).iter().filter(move |item| item["type"] == kind).map(|item| &item["call_id"])
@@ -213,7 +239,7 @@ fn messages(Received { headers, body, .. }: &Received) -> Verdict {
         "this version takes no sampling",
     )?;
     require(body["max_tokens"].is_u64(), "max_tokens is required")?;
-    schema(&body["output_config"]["format"]["schema"], "format minItems", &closed)?;
+    anthropic_schema(&body["output_config"]["format"]["schema"])?;
     let turns = list(&body["messages"]);
     require(
         turns.iter().all(|turn| turn["role"] != "system" && !list(&turn["content"]).is_empty())
@@ -251,11 +277,7 @@ fn gemini(body: &Value) -> Verdict {
         config.get("responseMimeType").is_none() || body.get("tools").is_none(),
         "function calling with a response MIME type is unsupported",
     )?;
-    schema(
-        &config["responseJsonSchema"],
-        "$ref $defs minimum maximum format minItems maxItems",
-        &|_| Ok(()),
-    )?;
+    gemini_schema(&config["responseJsonSchema"])?;
     list(&body["contents"]).iter().try_for_each(|turn| {
         let first_call = list(&turn["parts"]).iter().find(|part| part.get("functionCall").is_some());
         require(

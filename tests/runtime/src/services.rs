@@ -17,8 +17,9 @@ pub fn prefix(service: &str, protocol: Protocol) -> &'static str {
 /// Its fields for the token limit and for reasoning.
 pub fn chat_fields(service: &str) -> &'static str {
     match service {
-        "openai-chat" | "azure" => "max_completion_tokens reasoning_effort",
-        "openrouter" => "max_tokens reasoning provider",
+        "openai-chat" | "azure" => "max_completion_tokens reasoning_effort prompt_cache_options",
+        "openrouter" => "max_tokens reasoning provider prompt_cache_options",
+        "ollama" => "max_tokens reasoning_effort presence_penalty",
         "deepseek" => "max_tokens reasoning_effort thinking",
         "qwen" => "max_tokens enable_thinking thinking_budget",
         "llamacpp" | "vllm" => "max_tokens chat_template_kwargs",

@@ -34,6 +34,7 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
     let mut usage = Usage::new(10, 5);
     let mut info = Info::new("scripted", "scripted");
     usage.cached_tokens = 4;
+    usage.cache_write_tokens = 2;
     usage.reasoning_tokens = 3;
     info.server = Some(("models.test".into(), 443));
     let reply = |text: &str| Reply {
@@ -56,7 +57,7 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
         Client::new(Scripted::new(["7", "8"])).cache(Cache::memory(1 << 20, std::time::Duration::MAX));
     client.extract::<u8>("7 or 8").await.unwrap();
     log.0.lock().unwrap().clear();
-    let is_even = |number: &u8| if number % 2 == 0 { Ok(()) } else { Err("it is odd") };
+    let is_even = |number: &u8| if number.is_multiple_of(2) { Ok(()) } else { Err("it is odd") };
     assert_eq!(client.extract::<u8>("7 or 8").validate(is_even).await.unwrap().value, 8);
     assert_eq!(String::from_utf8_lossy(&log.0.lock().unwrap()).matches("conversation opened").count(), 1);
 
@@ -67,7 +68,9 @@ async fn spans_and_metrics_tell_what_happened_and_hold_no_users_text() {
         r#"server.address="models.test" server.port=443"#,
         r#"gen_ai.response.model="scripted-1" gen_ai.response.id="reply-1""#,
         r#"gen_ai.response.finish_reasons=["stop"]"#,
-        "gen_ai.usage.cache_read.input_tokens=4 gen_ai.usage.reasoning.output_tokens=3",
+        "gen_ai.usage.cache_read.input_tokens=4 gen_ai.usage.cache_creation.input_tokens=2",
+        "gen_ai.usage.reasoning.output_tokens=3",
+        r#"llm_cache_write_tokens_total{provider="scripted",model="scripted"} 4"#,
         r#"llm_cached_tokens_total{provider="scripted",model="scripted"} 8"#,
         r#"llm_reasoning_tokens_total{provider="scripted",model="scripted"} 6"#,
         r#"llm_cache_total{outcome="failed"} 1"#,

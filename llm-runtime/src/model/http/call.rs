@@ -5,7 +5,7 @@ use super::transport::Transport;
 use super::{Provider, address};
 use crate::model::wire::{Call, StreamState};
 use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol};
-use crate::model::{Reasoning, Reply, Request, Sink, Stop};
+use crate::model::{Reply, Request, Sink, Stop};
 use llm_core::__private::{Json, Object};
 use reqwest::Url;
 use reqwest::header::HeaderValue;
@@ -44,7 +44,7 @@ impl Provider {
             self.check_input_fits(route, request).await?;
         }
         let mut ignore = |_: &str| {};
-        let mut response = self.send_with_fallbacks(route, self.call(request, sink.is_some())).await?;
+        let mut response = self.negotiate(route, request, sink.is_some()).await?;
         let body = if response.is_stream {
             let mut streamed = StreamState::new(request, sink.unwrap_or(&mut ignore));
             response.stream(&mut streamed).await?;
@@ -66,14 +66,6 @@ impl Provider {
         Ok(reply)
     }
 
-    fn call<'a>(&'a self, request: &'a Request, stream: bool) -> Call<'a> {
-        let logprobs = request.logprobs;
-        let temperature = request.temperature;
-        let quirks = &self.profile.quirks;
-        let reasoning = request.reasoning.or(quirks.thinks_only_in_streams.then_some(Reasoning::Off));
-        Call { request, model: &self.info.model, quirks, stream, logprobs, temperature, reasoning }
-    }
-
     /// Ollama's other routes cut input that is too long and say nothing, so its own route is asked.
     /// Its cache has the prompt for whichever request comes second.
     async fn check_input_fits(&self, route: &Route, request: &Request) -> Result<(), ModelError> {
@@ -81,9 +73,9 @@ impl Provider {
         if prompt.is_ok_and(|prompt| prompt.len() <= ALWAYS_FITS_OLLAMA) {
             return Ok(());
         }
-        let mut probe = Request { output: Default::default(), max_tokens: Some(1), ..request.clone() };
+        let mut probe = Request { output: Default::default(), ..request.clone() };
         probe.messages.iter_mut().for_each(Message::forget_echo);
-        let call = Call { logprobs: false, reasoning: None, ..self.call(&probe, false) };
+        let call = Call { logprobs: false, reasoning: None, max_tokens: Some(1), ..self.call(&probe, false) };
         self.send(route, Protocol::Ollama, call).await.map(drop)
     }
 

@@ -26,15 +26,18 @@ const CODE_PREFIXES: &[(ModelErrorKind, &str)] = &[
     (BadRequest, "unsupported_image|empty_image|failed_to_download_image"),
 ];
 /// Codes for a prompt that a filter refused.
-const REFUSALS: &str = "content_filter|data_inspection_failed|bio_policy|misalignment_policy_violation";
-/// How messages begin, in lower case, where a server has no code for the cause.
+const REFUSALS: &str = "content_filter|content_policy_violation|refusal|data_inspection_failed|\
+    bio_policy|cyber_policy|misalignment_policy_violation";
+/// How messages begin, in lower case and with `#` for a number, where a server has no code for the cause.
 const MESSAGE_PREFIXES: &[(ModelErrorKind, &str)] = &[
     (Quota, "your credit balance is too low|you have reached your specified"),
     (InputTooLong, "prompt is too long|input length and `max_tokens` exceed|the input token count"),
     (InputTooLong, "the input length exceeds|the prompt is longer than|the decoder prompt"),
     (InputTooLong, "this model's maximum context length|this endpoint's maximum context length"),
     (InputTooLong, "your input exceeds the context window|range of input length"),
-    (InputTooLong, "<400> internalerror.algo.invalidparameter: range of input length"),
+    (InputTooLong, "<#> internalerror.algo.invalidparameter: range of input length"),
+    (InputTooLong, "input length (# tokens) exceeds|the input (# tokens) is longer than"),
+    (InputTooLong, "requested token count exceeds|input tokens exceed the configured limit"),
     (Unsupported, "does not support|tools param requires|\"auto\" tool choice requires"),
     (Unsupported, "no endpoints found that|image input is not supported"),
     (Auth, "api key not valid"),
@@ -93,6 +96,14 @@ fn has_prefix(text: &str, prefixes: &str) -> bool {
     prefixes.split('|').any(|prefix| text.starts_with(prefix))
 }
 
+/// Puts `#` in the place of each number.
+fn without_numbers(text: &str) -> String {
+    let mut chars: Vec<char> =
+        text.chars().map(|char| if char.is_ascii_digit() { '#' } else { char }).collect();
+    chars.dedup_by(|next, last| *next == '#' && *last == '#');
+    chars.into_iter().collect()
+}
+
 /// Finds the kind of an error object, by its codes, the start of its message and last its status.
 fn classify(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
     // OpenRouter passes its upstream's error on as text, and so does Ollama its runner's.
@@ -104,7 +115,7 @@ fn classify(provider: &str, status: Option<u16>, error: &Value) -> ModelError {
     let counts = |code: &String| provider != "qwen" || code != "insufficient_quota";
     let codes: Vec<String> = codes(error).chain(codes(inner)).filter(counts).collect();
     let has = |prefixes| codes.iter().any(|code| has_prefix(code, prefixes));
-    let opening = message(inner).to_lowercase();
+    let opening = without_numbers(&message(inner).to_lowercase());
     // Ollama names the model before it says what that lacks.
     let lack =
         opening.split_once(' ').map(|(_, rest)| rest).filter(|rest| has_prefix(rest, "does not support"));

@@ -3,7 +3,7 @@
 mod address;
 mod call;
 mod classify;
-mod fallbacks;
+mod negotiation;
 mod providers;
 mod route;
 mod transport;
@@ -14,8 +14,11 @@ use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use secrecy::SecretString;
 use serde_json::{Map, Value};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+
+/// The room that OpenAI advises for a model that reasons, as hosted ones do by default.
+const REASONING_MAX_TOKENS: u32 = 25_000;
 
 /// A model on a server. [`Client::from_env`](crate::Client::from_env) makes one; build it yourself
 /// to change its settings.
@@ -27,6 +30,11 @@ use std::time::Duration;
 /// let client = Client::new(provider);
 /// # Ok::<(), llm_runtime::model::ModelError>(())
 /// ```
+///
+/// # Settings that give way
+///
+/// If a model refuses log-probabilities, marks for the prompt cache, [`Reasoning::Off`](super::Reasoning::Off), or
+/// the default temperature or token limit, the request is sent again without that setting.
 #[derive(Clone)]
 pub struct Provider {
     profile: &'static Profile,
@@ -42,6 +50,7 @@ pub struct Provider {
     max_response_bytes: usize,
     /// Worked out from the rest at the first request.
     route: OnceLock<Result<route::Route, ModelError>>,
+    negotiated: Arc<negotiation::Negotiated>,
 }
 
 impl Provider {
@@ -55,10 +64,12 @@ impl Provider {
             let usage = format!("name a model as \"provider:model\", where the provider is one of {names}");
             return Err(ModelError::config(usage));
         };
+        let profile = profile.for_model(model);
         let Profile { mode, dialect, shows_schema, tools_with_schema, logprobs, .. } = *profile;
         // Hosted reasoning models refuse a temperature.
         let temperature = (!profile.hosted).then_some(0.0);
-        let plain = Info { temperature, logprobs, ..Info::new(profile.name, model) };
+        let reasoning_max_tokens = profile.hosted.then_some(REASONING_MAX_TOKENS);
+        let plain = Info { temperature, logprobs, reasoning_max_tokens, ..Info::new(profile.name, model) };
         let provider = Self {
             profile,
             info: Info { mode, dialect, shows_schema, tools_with_schema, ..plain },
@@ -71,6 +82,7 @@ impl Provider {
             stall_timeout: None,
             max_response_bytes: 32 << 20,
             route: OnceLock::new(),
+            negotiated: Arc::default(),
         };
         Ok(provider.protocol(profile.protocol))
     }
@@ -105,7 +117,16 @@ impl Provider {
     /// States what the model can do, where it differs from the provider's usual models:
     /// `provider.abilities(|info| info.tools_with_schema = true)`.
     pub fn abilities(self, edit: impl FnOnce(&mut Info)) -> Self {
-        self.with(|provider| edit(&mut provider.info))
+        self.with(|Self { info, .. }| {
+            let before = info.clone();
+            edit(info);
+            // A limit that the user states holds for a model that reasons too.
+            if info.max_tokens != before.max_tokens
+                && info.reasoning_max_tokens == before.reasoning_max_tokens
+            {
+                info.reasoning_max_tokens = None;
+            }
+        })
     }
 
     /// The API key, which is sent in the header that the provider expects.
@@ -160,12 +181,12 @@ impl Provider {
         Self { max_response_bytes, ..self }
     }
 
-    /// Applies a change, and forgets the route that was worked out from the old settings.
+    /// Applies a change, and forgets what was worked out from the old settings.
     fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         let host_and_port = |base: &Url| Some((base.host_str()?.into(), base.port_or_known_default()?));
         self.info.server = self.base.as_ref().and_then(host_and_port);
-        Self { route: OnceLock::new(), ..self }
+        Self { route: OnceLock::new(), negotiated: Arc::default(), ..self }
     }
 }
 

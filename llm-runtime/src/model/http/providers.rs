@@ -1,7 +1,7 @@
 //! The providers, as data.
 
 use crate::Dialect;
-use crate::model::wire::Quirks;
+use crate::model::wire::{Caching, Quirks};
 use crate::model::{Mode, Protocol, Reasoning};
 use serde_json::{Value, json};
 
@@ -29,6 +29,16 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// OpenRouter passes a schema and cache marks on as they are, so they must suit the model's maker.
+    pub fn for_model(&'static self, model: &str) -> &'static Self {
+        match (self.name, model.trim_start_matches('~').split('/').next()) {
+            ("openrouter", Some("anthropic")) => &OPENROUTER_ANTHROPIC,
+            ("openrouter", Some("google")) => &OPENROUTER_GOOGLE,
+            ("openrouter", Some("openai")) => &OPENROUTER_OPENAI,
+            _ => self,
+        }
+    }
+
     /// The usual variable and header for a key.
     pub fn api_key(&self) -> (&'static str, &'static str) {
         *self.keys.iter().find(|(variable, _)| variable.ends_with("_API_KEY")).unwrap_or(&self.keys[0])
@@ -42,7 +52,10 @@ const PLAIN: Quirks = Quirks {
     reasoning: |reasoning| json!({"reasoning_effort": reasoning.effort()}),
     thinks_only_in_streams: false,
     needs_reasoning_content: false,
-    needs_cache_control: false,
+    caching: Caching::Automatic,
+    needs_developer_message: false,
+    penalises_repeats: false,
+    always_strict: false,
     unsupported_keywords: "",
     strict_limits: (usize::MAX, usize::MAX),
 };
@@ -98,10 +111,52 @@ const OPENAI: Profile = Profile {
     dialect: Dialect::OpenAi,
     shows_schema: true,
     tools_with_schema: true,
-    quirks: Quirks { max_tokens_key: "max_completion_tokens", ..PLAIN },
+    quirks: Quirks {
+        max_tokens_key: "max_completion_tokens",
+        caching: Caching::Breakpoints,
+        needs_developer_message: true,
+        ..PLAIN
+    },
     takes_pdf: true,
     ..COMPATIBLE
 };
+
+const OPENROUTER: Profile = Profile {
+    name: "openrouter",
+    url: "https://openrouter.ai/api/v1",
+    url_variables: &["OPENROUTER_BASE_URL"],
+    keys: &[("OPENROUTER_API_KEY", BEARER)],
+    protocol: Protocol::Chat,
+    quirks: Quirks { reasoning: |reasoning| json!({"reasoning": {"effort": reasoning.effort()}}), ..PLAIN },
+    // That depends on the upstream.
+    shows_schema: false,
+    tools_with_schema: false,
+    // Asking would rule out the upstreams that have none.
+    logprobs: false,
+    // Otherwise it drops a schema that an upstream lacks, without a word.
+    body: r#"{"provider": {"require_parameters": true}}"#,
+    ..OPENAI
+};
+
+const OPENROUTER_ANTHROPIC: Profile = Profile {
+    dialect: Dialect::Anthropic,
+    quirks: Quirks {
+        caching: Caching::Control,
+        unsupported_keywords: "pattern",
+        always_strict: true,
+        ..OPENROUTER.quirks
+    },
+    ..OPENROUTER
+};
+
+const OPENROUTER_GOOGLE: Profile = Profile {
+    dialect: Dialect::Gemini,
+    quirks: Quirks { always_strict: true, ..OPENROUTER.quirks },
+    ..OPENROUTER
+};
+
+const OPENROUTER_OPENAI: Profile =
+    Profile { quirks: Quirks { caching: Caching::Breakpoints, ..OPENROUTER.quirks }, ..OPENROUTER };
 
 pub const PROFILES: &[Profile] = &[
     OPENAI,
@@ -115,7 +170,7 @@ pub const PROFILES: &[Profile] = &[
         keys: &[("ANTHROPIC_API_KEY", "x-api-key"), ("ANTHROPIC_AUTH_TOKEN", BEARER)],
         dialect: Dialect::Anthropic,
         // It refuses some patterns with nested repeats, and its own SDK sends none.
-        quirks: Quirks { needs_cache_control: true, unsupported_keywords: "pattern", ..PLAIN },
+        quirks: Quirks { caching: Caching::Control, unsupported_keywords: "pattern", ..PLAIN },
         logprobs: false,
         ..OPENAI
     },
@@ -126,6 +181,7 @@ pub const PROFILES: &[Profile] = &[
         url_variables: &["GOOGLE_GEMINI_BASE_URL"],
         keys: &[("GOOGLE_API_KEY", "x-goog-api-key"), ("GEMINI_API_KEY", "x-goog-api-key")],
         dialect: Dialect::Gemini,
+        quirks: PLAIN,
         // Gemini 2.5 Flash and later refuse to give them.
         logprobs: false,
         // Only Gemini 3 and later take both.
@@ -139,6 +195,7 @@ pub const PROFILES: &[Profile] = &[
         url_variables: &["OLLAMA_HOST"],
         openai_prefix: "v1",
         keys: &[("OLLAMA_API_KEY", BEARER)],
+        quirks: Quirks { penalises_repeats: true, ..PLAIN },
         ..COMPATIBLE
     },
     Profile {
@@ -165,25 +222,7 @@ pub const PROFILES: &[Profile] = &[
         mode: Mode::Json,
         ..COMPATIBLE
     },
-    Profile {
-        name: "openrouter",
-        url: "https://openrouter.ai/api/v1",
-        url_variables: &["OPENROUTER_BASE_URL"],
-        keys: &[("OPENROUTER_API_KEY", BEARER)],
-        protocol: Protocol::Chat,
-        quirks: Quirks {
-            reasoning: |reasoning| json!({"reasoning": {"effort": reasoning.effort()}}),
-            ..PLAIN
-        },
-        // That depends on the upstream.
-        shows_schema: false,
-        tools_with_schema: false,
-        // Asking would rule out the upstreams that have none.
-        logprobs: false,
-        // Otherwise it drops a schema that an upstream lacks, without a word.
-        body: r#"{"provider": {"require_parameters": true}}"#,
-        ..OPENAI
-    },
+    OPENROUTER,
     Profile {
         name: "azure",
         url: "",

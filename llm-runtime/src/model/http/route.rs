@@ -8,7 +8,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, ClientBuilder, Url};
 use secrecy::ExposeSecret;
-use std::sync::{Arc, atomic::AtomicU8};
 use std::time::Duration;
 
 const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -22,8 +21,6 @@ pub struct Route {
     /// For a plain request, and for a stream.
     pub urls: [Url; 2],
     pub headers: HeaderMap,
-    /// The fallbacks that this server has needed, one bit each.
-    pub fallbacks: Arc<AtomicU8>,
 }
 
 /// reqwest would carry every key header but `Authorization` across a redirect.
@@ -59,7 +56,7 @@ impl Provider {
         headers.extend(bare.headers().clone());
         let base = bare.url().clone();
         let url = |stream| address::endpoint(&base, self.profile, self.protocol, &self.info.model, stream);
-        Ok(Route { client, urls: [false, true].map(url), base, headers, fallbacks: Arc::default() })
+        Ok(Route { client, urls: [false, true].map(url), base, headers })
     }
 
     /// Servers quote the credentials that they refuse, as they were sent or as they read them.

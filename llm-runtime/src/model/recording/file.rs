@@ -67,6 +67,8 @@ impl Recording {
         }
         let whole = whole_lines(&bytes);
         let recording = Self::parse(path, file.try_clone()?, whole)?;
+        // A recording goes on with the token limits that it began with, since they are part of each request.
+        let info = Info { reasoning_max_tokens: recording.info.reasoning_max_tokens, ..info };
         if recording.info != info {
             return Err(format!("it is of {:?}, not of {info:?}", recording.info).into());
         }

@@ -25,6 +25,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Recorder<M> {
     model: M,
+    info: Info,
     recording: Arc<Recording>,
 }
 
@@ -41,7 +42,8 @@ impl<M: Model> Recorder<M> {
     pub fn new(model: M, path: impl AsRef<Path>) -> Result<Self, ModelError> {
         let recording =
             Recording::resume(path.as_ref(), model.info()).map_err(recording_error(path.as_ref()))?;
-        Ok(Self { recording: recording.into(), model })
+        let info = Info { server: model.info().server.clone(), ..recording.info.clone() };
+        Ok(Self { recording: recording.into(), info, model })
     }
 }
 
@@ -54,7 +56,7 @@ impl Replay {
 
 impl<M: Model> Model for Recorder<M> {
     fn info(&self) -> &Info {
-        self.model.info()
+        &self.info
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {

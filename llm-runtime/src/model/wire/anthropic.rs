@@ -9,31 +9,26 @@ use serde_json::{Map, Value, json};
 
 pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
-    let mut messages: Vec<Value> = request.messages.iter().map(message).collect();
-    let mut system = call.system().map(Value::from);
-    if call.quirks.needs_cache_control {
-        // Other calls share the system prompt and the examples, but not the input that follows them.
-        let mark = json!({"type": "ephemeral"});
-        system = system.map(|text| json!([{"type": "text", "text": text, "cache_control": mark}]));
-        let is_call =
-            |turn: &&Message| matches!(turn, Message::Assistant { tool_calls, .. } if !tool_calls.is_empty());
-        let shared_turns = request.messages.iter().take_while(|turn| !is_call(turn)).count();
-        let example = messages[..shared_turns].iter_mut().rfind(|turn| turn["role"] == "assistant");
-        if let Some(Value::Object(block)) = example.and_then(|turn| turn.pointer_mut("/content/0")) {
-            block.insert("cache_control".into(), mark);
-        }
-    }
+    let messages = call.marked_items("text", |turn| vec![message(turn)]);
     let mut body = object! {"model": call.model, "messages": messages};
     let mut config = Object::default();
-    body.set_some("system", system);
+    body.set_some("system", call.marked_system("text"));
     // There is no JSON mode, so the prompt has to do.
     if let Output::Schema { schema, .. } = &request.output {
         config.set("format", object! {"type": "json_schema", "schema": call.fitted(schema, false).0});
     }
-    let effort = call.reasoning.filter(|reasoning| *reasoning != Reasoning::Off).map(Reasoning::effort);
-    let thinking = json!({"type": if effort.is_some() { "adaptive" } else { "disabled" }});
-    body.set_some("thinking", call.reasoning.and(Some(thinking)));
-    config.set_some("effort", effort);
+    match call.reasoning {
+        None => {}
+        Some(Reasoning::Off) => body.set("thinking", json!({"type": "disabled"})),
+        Some(reasoning) if call.thinks_on_budget => {
+            let budget = thinking_budget(reasoning, call.max_tokens);
+            body.set("thinking", json!({"type": "enabled", "budget_tokens": budget}));
+        }
+        Some(reasoning) => {
+            body.set("thinking", json!({"type": "adaptive"}));
+            config.set("effort", reasoning.effort());
+        }
+    }
     body.set_some("output_config", (!config.0.is_empty()).then_some(config));
     // Tools are not strict, since strict ones share the output schema's small allowance of optional fields.
     let tools = call.tools(|tool| {
@@ -49,6 +44,16 @@ pub fn body(call: &Call<'_>) -> Object {
     call.sampling(&mut body, ["max_tokens", "top_p"]);
     body.set_some("stream", call.stream.then_some(true));
     body
+}
+
+/// Half of the limit stays for the answer. The service takes no budget below 1,024.
+fn thinking_budget(reasoning: Reasoning, max_tokens: Option<u32>) -> u32 {
+    let wanted = match reasoning {
+        Reasoning::Off | Reasoning::Low => 1_024,
+        Reasoning::Medium => 8_192,
+        Reasoning::High => 16_384,
+    };
+    wanted.min(max_tokens.unwrap_or(u32::MAX) / 2).max(1_024)
 }
 
 fn message(message: &Message) -> Value {
@@ -140,7 +145,9 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let blocks = |kind| list(&content).iter().filter(move |block| block["type"] == kind);
     let tool_calls = blocks("tool_use").map(|call| tool_call(&call["id"], call, "input")).collect();
     let input = "input_tokens+cache_creation_input_tokens+cache_read_input_tokens";
-    let counts = [input, "output_tokens", "cache_read_input_tokens", "output_tokens_details.thinking_tokens"];
+    let reasoning = "output_tokens_details.thinking_tokens";
+    let counts =
+        [input, "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", reasoning];
     let text = blocks("text").map(|block| text(&block["text"])).collect();
     let usage = usage(&body["usage"], counts);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(content), ..Reply::default() })

@@ -2,7 +2,7 @@
 
 use super::{Call, StreamState, append_delta, into_map, list, logprobs, name, take, text, tool_call, usage};
 use crate::model::{Media, Message, Output, Reply, Stop, ToolCall, ToolResult, ToolSpec};
-use llm_core::__private::{Json, Object, object};
+use llm_core::__private::{Object, object};
 use serde_json::{Map, Value, json};
 
 /// What servers want back with a turn that called tools.
@@ -10,22 +10,23 @@ const ECHOED: &str = "role content tool_calls reasoning reasoning_content reason
 
 pub fn body(call: &Call<'_>) -> Object {
     let request = call.request;
-    let system = call.system().map(|system| object! {"role": "system", "content": system}.into());
-    let mut messages: Vec<Json> =
-        system.into_iter().chain(request.messages.iter().flat_map(message)).collect();
+    let system = call.marked_system("text").map(|content| json!({"role": "system", "content": content}));
+    let mut messages = Vec::from_iter(system.into_iter().chain(call.marked_items("text", message)));
     for message in messages.iter_mut().filter(|_| call.quirks.needs_reasoning_content) {
-        if let Json::Value(Value::Object(turn)) = message
+        if let Value::Object(turn) = message
             && turn.get("role").is_some_and(|role| role == "assistant")
         {
             turn.entry("reasoning_content").or_insert("".into());
         }
     }
-    let mut body = object! {"model": call.model, "messages": Json::List(messages)};
+    let mut body = object! {"model": call.model, "messages": messages};
+    call.cache_options(&mut body);
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("response_format", object! {"type": "json_object"}),
         Output::Schema { name, schema, strict } => {
             let (schema, strict) = call.fitted(schema, *strict);
+            let strict = strict || call.quirks.always_strict;
             let format = object! {"name": name.as_str(), "schema": schema, "strict": strict};
             body.set("response_format", object! {"type": "json_schema", "json_schema": format});
         }
@@ -34,6 +35,7 @@ pub fn body(call: &Call<'_>) -> Object {
     let named = |name: &str| json!({"type": "function", "function": {"name": name}});
     body.set_some("tool_choice", call.tool_choice(["none", "required"], |mode| mode.into(), named));
     call.sampling(&mut body, [call.quirks.max_tokens_key, "top_p"]);
+    body.set_some("presence_penalty", call.quirks.penalises_repeats.then_some(0));
     let reasoning = into_map(call.reasoning.map(call.quirks.reasoning).unwrap_or_default());
     reasoning.into_iter().for_each(|(key, value)| body.set(key, value));
     if call.logprobs {
@@ -59,16 +61,14 @@ pub fn tool(call: &Call<'_>, tool: &ToolSpec) -> Object {
     object! {"type": "function", "function": function}
 }
 
-fn message(message: &Message) -> Vec<Json> {
+fn message(message: &Message) -> Vec<Value> {
     let message = match message {
-        Message::User { text, media } if media.is_empty() => {
-            object! {"role": "user", "content": text.as_str()}
-        }
+        Message::User { text, media } if media.is_empty() => json!({"role": "user", "content": text}),
         Message::User { text, media } => {
             let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
-            object! {"role": "user", "content": Value::from_iter(media.iter().map(part).chain(text))}
+            json!({"role": "user", "content": Value::from_iter(media.iter().map(part).chain(text))})
         }
-        Message::Assistant { echo: Some(echo), .. } => return vec![echo.clone().into()],
+        Message::Assistant { echo: Some(echo), .. } => echo.clone(),
         Message::Assistant { text, tool_calls, .. } => {
             let call = |ToolCall { id, name, arguments }: &ToolCall| {
                 json!({
@@ -81,16 +81,14 @@ fn message(message: &Message) -> Vec<Json> {
             if !tool_calls.is_empty() {
                 message["tool_calls"] = tool_calls.iter().map(call).collect();
             }
-            return vec![message.into()];
+            message
         }
         Message::ToolResults(results) => {
-            let result = |ToolResult { id, content, .. }: &ToolResult| {
-                json!({"role": "tool", "tool_call_id": id, "content": content}).into()
-            };
+            let result = |ToolResult { id, content, .. }: &ToolResult| json!({"role": "tool", "tool_call_id": id, "content": content});
             return results.iter().map(result).collect();
         }
     };
-    vec![message.into()]
+    vec![message]
 }
 
 fn part(media: &Media) -> Value {
@@ -157,8 +155,9 @@ fn join_detail(piece: &mut Value, whole: &mut Value) -> bool {
 
 pub fn read(mut body: Value) -> Option<Reply> {
     let cached = "prompt_tokens_details.cached_tokens";
+    let written = "prompt_tokens_details.cache_write_tokens";
     let reasoning = "completion_tokens_details.reasoning_tokens";
-    let usage = usage(&body["usage"], ["prompt_tokens", "completion_tokens", cached, reasoning]);
+    let usage = usage(&body["usage"], ["prompt_tokens", "completion_tokens", cached, written, reasoning]);
     // A merged stream has its one choice at the top.
     let choice = if body.get("choices").is_some() { body.get_mut("choices")?.get_mut(0)? } else { &mut body };
     let mut message = choice.get_mut("message")?.take();

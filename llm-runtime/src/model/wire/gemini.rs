@@ -114,6 +114,6 @@ pub fn read(body: Value) -> Option<Reply> {
     let cached = "cachedContentTokenCount";
     let output = "candidatesTokenCount+thoughtsTokenCount";
     let reasoning = "thoughtsTokenCount";
-    let usage = usage(&body["usageMetadata"], [input, output, cached, reasoning]);
+    let usage = usage(&body["usageMetadata"], [input, output, cached, "", reasoning]);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(parts.clone()), tokens, ..Reply::default() })
 }

@@ -4,6 +4,7 @@
 //! function a format reads both.
 
 mod anthropic;
+mod caching;
 mod chat;
 mod fit;
 mod gemini;
@@ -13,6 +14,7 @@ mod raw_arguments;
 mod responses;
 
 use super::{ModelError, Reasoning, Reply, Request, ToolCall, ToolChoice, Usage};
+pub use caching::Caching;
 pub use fit::Fit;
 use llm_core::__private::{Json, Object};
 use serde_json::{Map, Value};
@@ -48,9 +50,13 @@ pub(super) struct Call<'a> {
     pub model: &'a str,
     pub quirks: &'static Quirks,
     pub stream: bool,
-    pub logprobs: bool,
+    pub caching: Caching,
+    pub max_tokens: Option<u32>,
     pub temperature: Option<f64>,
+    pub logprobs: bool,
     pub reasoning: Option<Reasoning>,
+    /// The model knows no effort, and is told how many tokens it may think in.
+    pub thinks_on_budget: bool,
 }
 
 /// Where a service departs from its wire format.
@@ -63,8 +69,13 @@ pub(super) struct Quirks {
     pub thinks_only_in_streams: bool,
     /// With tools, each assistant turn must have `reasoning_content`.
     pub needs_reasoning_content: bool,
-    /// The service caches a prompt only up to a `cache_control` mark.
-    pub needs_cache_control: bool,
+    pub caching: Caching,
+    /// Responses get the system prompt as the first input, since OpenAI puts `instructions` last and never caches them.
+    pub needs_developer_message: bool,
+    /// By default the server makes recent tokens less likely, and a value that is copied repeats them.
+    pub penalises_repeats: bool,
+    /// The output schema is enforced only with `strict`, whatever its dialect.
+    pub always_strict: bool,
     /// Schema keywords that the service may refuse, and that go into the description.
     pub unsupported_keywords: &'static str,
     /// The most properties and levels of a schema that the service enforces.
@@ -170,7 +181,7 @@ impl Call<'_> {
     }
 
     fn sampling(&self, body: &mut Object, [max_tokens, top_p]: [&'static str; 2]) {
-        body.set_some(max_tokens, self.request.max_tokens);
+        body.set_some(max_tokens, self.max_tokens);
         body.set_some("temperature", self.temperature);
         body.set_some(top_p, self.request.top_p);
     }
@@ -211,15 +222,12 @@ pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Reads input, output, cached and reasoning tokens. Each is the sum at some paths, such as `a.b+c`.
-fn usage(counts: &Value, paths: [&str; 4]) -> Usage {
+/// Reads input, output, cached, cache-written and reasoning tokens. Each is the sum at some paths, such as `a.b+c`.
+fn usage(counts: &Value, paths: [&str; 5]) -> Usage {
     let count = |path: &str| path.split('.').fold(counts, |value, key| &value[key]).as_u64();
     let sum = |paths: &str| paths.split('+').filter_map(count).fold(0, u64::saturating_add);
-    let [input, output, cached, reasoning] = paths.map(sum);
-    let mut usage = Usage::new(input, output);
-    usage.cached_tokens = cached;
-    usage.reasoning_tokens = reasoning;
-    usage
+    let [input_tokens, output_tokens, cached_tokens, cache_write_tokens, reasoning_tokens] = paths.map(sum);
+    Usage { input_tokens, output_tokens, cached_tokens, cache_write_tokens, reasoning_tokens }
 }
 
 /// Takes the value at a JSON pointer.

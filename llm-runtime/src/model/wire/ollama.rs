@@ -30,7 +30,8 @@ pub fn body(call: &Call<'_>) -> Object {
     body.set_some("logprobs", call.logprobs.then_some(true));
     let think = |level| if level == Reasoning::Off { json!(false) } else { Reasoning::effort(level).into() };
     body.set_some("think", call.reasoning.map(think));
-    let mut options = Object::default();
+    // A value that is copied repeats recent tokens, which Ollama and some of its models make less likely by default.
+    let mut options = object! {"repeat_penalty": 1, "presence_penalty": 0};
     call.sampling(&mut options, ["num_predict", "top_p"]);
     body.set("options", options);
     body
@@ -100,6 +101,6 @@ pub fn read(mut body: Value) -> Option<Reply> {
     };
     let text = text(&message["content"]).to_owned();
     let tokens = logprobs::align(&text, list(&body["logprobs"]));
-    let usage = usage(&body, ["prompt_eval_count", "eval_count", "", ""]);
+    let usage = usage(&body, ["prompt_eval_count", "eval_count", "", "", ""]);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(message), tokens, ..Reply::default() })
 }

@@ -10,10 +10,14 @@ pub fn body(call: &Call<'_>) -> Object {
     // JSON mode looks for the word in the input, and not in the instructions.
     let reminder =
         (request.output == Output::Json).then(|| json!({"role": "system", "content": "Reply in JSON."}));
-    let input = Value::from_iter(reminder.into_iter().chain(request.messages.iter().flat_map(items)));
+    let system = call.marked_system("input_text").filter(|_| call.quirks.needs_developer_message);
+    let system = system.map(|content| json!({"role": "developer", "content": content}));
+    let input =
+        Value::from_iter(system.into_iter().chain(reminder).chain(call.marked_items("input_text", items)));
     // Without `store: false`, OpenAI keeps the exchange for 30 days.
     let mut body = object! {"model": call.model, "store": false, "input": input};
-    body.set_some("instructions", call.system());
+    body.set_some("instructions", call.system().filter(|_| !call.quirks.needs_developer_message));
+    call.cache_options(&mut body);
     match &request.output {
         Output::Text => {}
         Output::Json => body.set("text", json!({"format": {"type": "json_object"}})),
@@ -126,7 +130,8 @@ pub fn read(mut body: Value) -> Option<Reply> {
     let text: String = parts.clone().map(|part| text(&part["text"])).collect();
     let tokens = logprobs::align(&text, parts.flat_map(|part| list(&part["logprobs"])));
     let cached = "input_tokens_details.cached_tokens";
+    let written = "input_tokens_details.cache_write_tokens";
     let reasoning = "output_tokens_details.reasoning_tokens";
-    let usage = usage(&body["usage"], ["input_tokens", "output_tokens", cached, reasoning]);
+    let usage = usage(&body["usage"], ["input_tokens", "output_tokens", cached, written, reasoning]);
     Some(Reply { text, tool_calls, stop, usage, echo: Some(output), tokens, ..Reply::default() })
 }

@@ -10,8 +10,9 @@ use runtime_tests::{KEY, Mock, PROTOCOLS};
 use serde_json::{Value, json};
 
 async fn outcome(code: u16, error: &Value) -> Result<Reply, ModelError> {
-    let mock = Mock::start(PROTOCOLS[1], [status(code, &json!({"error": error}).to_string())]);
-    complete(&mock.provider().abilities(|info| info.logprobs = false), &request("text"), false).await
+    // An error that names no cause is tried again with fewer settings.
+    let mock = Mock::start(PROTOCOLS[1], vec![status(code, &json!({"error": error}).to_string()); 4]);
+    complete(&mock.provider(), &request("text"), false).await
 }
 
 #[tokio::test]
@@ -28,6 +29,23 @@ async fn codes_and_opening_words_decide_the_kind() {
         (400, json!("registry.ollama.ai/library/m:latest does not support tools"), Unsupported),
         (400, json!(overflow), InputTooLong),
         (400, json!({"message": "Provider returned error", "metadata": {"raw": overflow}}), InputTooLong),
+        (400, json!("input length (9000 tokens) exceeds the model's maximum context length"), InputTooLong),
+        (
+            400,
+            json!({"message": "The input (9000 tokens) is longer than the model's context length"}),
+            InputTooLong,
+        ),
+        (
+            400,
+            json!({"message": "Requested token count exceeds the model's maximum context length"}),
+            InputTooLong,
+        ),
+        (400, json!({"message": "Input tokens exceed the configured limit of 272000 tokens."}), InputTooLong),
+        (
+            400,
+            json!({"message": "<400> InternalError.Algo.InvalidParameter: Range of input length"}),
+            InputTooLong,
+        ),
         (403, json!({"code": 403}), Auth),
     ];
     for (code, error, kind) in cases {
@@ -52,6 +70,10 @@ async fn input_that_an_error_quotes_decides_nothing() {
 async fn a_prompt_that_a_filter_stops_is_a_refusal() {
     let cases = [
         (200, json!({"code": "bio_policy"})),
+        (400, json!({"code": "cyber_policy"})),
+        (400, json!({"code": "content_policy_violation"})),
+        (403, json!({"code": 403, "metadata": {"error_type": "content_policy_violation"}})),
+        (400, json!({"code": 400, "metadata": {"error_type": "refusal"}})),
         (200, json!({"code": "misalignment_policy_violation"})),
         (403, json!({"code": 403, "metadata": {"reasons": ["violence"], "flagged_input": "text"}})),
     ];

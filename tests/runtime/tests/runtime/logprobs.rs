@@ -1,7 +1,7 @@
 //! Log-probabilities, and what else a reply tells about itself.
 
 use crate::contract::{each, status};
-use llm_runtime::model::{Message, Model, ModelError, ModelErrorKind, Protocol, Reply, Request, Sink};
+use llm_runtime::model::{Message, Model, ModelError, Protocol, Reply, Request, Sink};
 use runtime_tests::Act::Say;
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS};
 use serde_json::{Value, json};
@@ -77,28 +77,6 @@ async fn empty_tokens_count_toward_their_character_and_junk_counts_for_nothing()
     assert_eq!(lined_up("a韩", split).await, [("a".into(), -0.5), ("韩".into(), -1.25)]);
     assert_eq!(lined_up("ab", [entry("a", 0.0), entry("b", -9999.0)]).await, []);
     assert_eq!(lined_up("ab", [entry("a", -0.5), entry("b", 0.9)]).await, []);
-}
-
-#[tokio::test]
-async fn a_server_that_refuses_them_is_asked_without_from_then_on() {
-    let forbidden = r#"{"error": {"message": "You are not allowed to request logprobs from this model"}}"#;
-    for refusal in [status(400, "{}"), status(403, forbidden)] {
-        let mock = Mock::start(PROTOCOLS[0], [refusal, Say(LI_LEI), Say(LI_LEI)]);
-        let provider = mock.provider();
-        for streamed in [true, false] {
-            assert_eq!(complete(&provider, &request(""), streamed).await.unwrap().text, LI_LEI);
-        }
-        let asked: Vec<_> = mock.received().iter().map(|sent| sent.raw.contains("logprobs")).collect();
-        assert_eq!(asked, [true, false, false]);
-    }
-}
-
-#[tokio::test]
-async fn a_request_that_is_refused_either_way_does_not_turn_them_off() {
-    let mock = Mock::start(PROTOCOLS[0], [status(400, "{}"), status(400, "{}"), Say(LI_LEI)]);
-    let provider = mock.provider();
-    assert_eq!(complete(&provider, &request(""), false).await.unwrap_err().kind, ModelErrorKind::BadRequest);
-    assert!(!complete(&provider, &request(""), false).await.unwrap().tokens.is_empty());
 }
 
 /// Granite spells 韩 and 梅 in several tokens each.

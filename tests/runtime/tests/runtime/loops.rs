@@ -75,6 +75,14 @@ async fn the_default_limit_gives_way_to_a_lower_one_of_the_server() {
             ModelErrorKind::InputTooLong,
             "you requested 4200 tokens (104 in the messages, 4096 in the completion)",
         ),
+        (
+            ModelErrorKind::InputTooLong,
+            "However, you requested 4096 output tokens and your prompt contains 104",
+        ),
+        (
+            ModelErrorKind::InputTooLong,
+            "you requested about 4200 tokens (104 of text input, 4096 in the output)",
+        ),
     ] {
         let model = Scripted::from_fn(move |request| match request.max_tokens {
             Some(_) => Err(ModelError::new(kind, message)),

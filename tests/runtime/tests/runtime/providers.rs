@@ -191,7 +191,7 @@ fn the_environment_sets_a_provider_up_with_its_own_key_alone() {
         .iter()
         .map(|sent| format!("{} {:?}", sent.uri, sent.headers.get("authorization")))
         .collect();
-    // A request that is refused is sent once more without log-probabilities.
+    // A request that is refused is sent again with fewer settings.
     sent.dedup();
     assert_eq!(
         sent,

@@ -104,3 +104,14 @@ async fn format_1_still_replays_however_it_was_saved() {
         assert_eq!(ask(&replay, "Long").await.unwrap_err().kind, ModelErrorKind::InputTooLong);
     }
 }
+
+#[tokio::test]
+async fn a_recording_of_format_1_goes_on_with_its_own_token_limits() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::copy(FIXTURE, &file).unwrap();
+    let mock = Mock::start(PROTOCOLS[0], [Say(LI_LEI)]);
+    let provider = mock.provider_of(&Replay::open(&file).unwrap().info().model);
+    Client::new(Recorder::new(provider, &file).unwrap()).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
+    assert_eq!(mock.received()[0].body["max_completion_tokens"], 4_096);
+    Client::new(Replay::open(&file).unwrap()).extract::<Person>(ABOUT_LI_LEI).await.unwrap();
+}

@@ -6,7 +6,7 @@ use crate::logprobs::{complete, request};
 use llm_runtime::model::Protocol::{Chat, Gemini, Messages, Ollama, Responses};
 use llm_runtime::model::{Model, ModelErrorKind, Reasoning, Request, Stop};
 use llm_runtime::{Client, LlmOutput};
-use runtime_tests::Act::{Fail, Say};
+use runtime_tests::Act::{Cut, Fail, Say};
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, PROTOCOLS, Person, li_lei};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -57,40 +57,12 @@ async fn each_service_gets_its_own_word_for_reasoning() {
     }
 }
 
-fn sent_at(mock: &Mock, place: &str) -> Value {
+pub fn sent_at(mock: &Mock, place: &str) -> Value {
     mock.received().iter().map(|sent| sent.body.pointer(place).cloned()).collect()
 }
 
 #[tokio::test]
-async fn no_reasoning_means_as_little_as_the_model_takes() {
-    let refusal = || status(400, "{}");
-    let mock = Mock::start(PROTOCOLS[0], [refusal(), refusal(), Say(LI_LEI), Say(LI_LEI), refusal()]);
-    let provider = mock.provider();
-    for reasoning in [Reasoning::Off, Reasoning::Off, Reasoning::High] {
-        assert_eq!(
-            complete(&provider, &thinking(reasoning), false).await.is_ok(),
-            reasoning == Reasoning::Off
-        );
-    }
-    assert_eq!(sent_at(&mock, "/reasoning_effort"), json!(["none", "low", null, null, "high"]));
-}
-
-#[tokio::test]
-async fn the_default_temperature_gives_way_and_another_does_not() {
-    let refusal = || status(400, r#"{"error": {"message": "Unsupported value: 'temperature'"}}"#);
-    let mock = Mock::start((Chat, "compatible"), [refusal(), Say(LI_LEI), refusal()]);
-    let provider = mock.provider();
-    let mut request = request("text");
-    for temperature in [0.0, 0.5] {
-        request.temperature = Some(temperature);
-        request.logprobs = false;
-        assert_eq!(complete(&provider, &request, false).await.is_ok(), temperature == 0.0);
-    }
-    assert_eq!(sent_at(&mock, "/temperature"), json!([0.0, null, 0.5]));
-}
-
-#[tokio::test]
-async fn anthropic_caches_up_to_the_input_and_has_room_to_think() {
+async fn anthropic_caches_up_to_the_input() {
     let mock = Mock::start(PROTOCOLS[2], [Say(LI_LEI)]);
     let call = mock.client().extract::<Person>(ABOUT_LI_LEI).example("李雷, 28", &li_lei());
     call.example("李雷 (28)", &li_lei()).await.unwrap();
@@ -99,8 +71,62 @@ async fn anthropic_caches_up_to_the_input_and_has_room_to_think() {
     for block in [&sent.body["system"][0], &turns[turns.len() - 2]["content"][0]] {
         assert_eq!(block["cache_control"]["type"], "ephemeral");
     }
-    assert_eq!((sent.raw.matches("cache_control").count(), &sent.body["max_tokens"]), (2, &json!(16_384)));
+    assert_eq!(sent.raw.matches("cache_control").count(), 2);
     assert!(sent.body["output_config"].to_string().contains("@"), "the pattern is still told");
+}
+
+#[tokio::test]
+async fn a_local_model_thinks_only_when_asked_and_then_not_greedily() {
+    let cases = [
+        ((Ollama, "ollama"), "/think", json!(false), "/options/temperature"),
+        ((Chat, "llamacpp"), "/chat_template_kwargs/enable_thinking", json!(false), "/temperature"),
+        ((Chat, "vllm"), "/chat_template_kwargs/enable_thinking", json!(false), "/temperature"),
+        ((Chat, "compatible"), "/reasoning_effort", json!("none"), "/temperature"),
+    ];
+    for (service, place, off, temperature) in cases {
+        let mock = Mock::start(service, vec![Say(LI_LEI); 3]);
+        let thinking = mock.client().reasoning(Reasoning::Low);
+        for client in [mock.client(), thinking.clone(), thinking.temperature(0.0)] {
+            client.extract::<Person>(ABOUT_LI_LEI).await.unwrap();
+        }
+        assert_eq!(sent_at(&mock, place)[0], off, "{service:?}");
+        assert_eq!(sent_at(&mock, temperature), json!([0.0, null, 0.0]), "{service:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_hosted_model_has_room_to_reason_and_more_after_a_cut_off() {
+    for (service, place, without) in
+        [(PROTOCOLS[1], "/max_output_tokens", 4_096), (PROTOCOLS[2], "/max_tokens", 16_384)]
+    {
+        let mock = Mock::start(service, [Cut(""), Say(LI_LEI), Say(LI_LEI), Say(LI_LEI)]);
+        let stated = Client::new(mock.provider().abilities(|info| info.max_tokens = Some(8_192)));
+        for client in [mock.client(), mock.client().reasoning(Reasoning::Off), stated] {
+            client.extract::<Person>(ABOUT_LI_LEI).await.unwrap();
+        }
+        assert_eq!(sent_at(&mock, place), json!([25_000, 64_000, without, 8_192]));
+    }
+}
+
+#[tokio::test]
+async fn ollama_does_not_penalise_copying() {
+    let own = Mock::start((Ollama, "ollama"), [Say(LI_LEI)]);
+    let chat = Mock::start((Chat, "ollama"), [Say(LI_LEI)]);
+    complete(&own.provider(), &request("text"), false).await.unwrap();
+    complete(&chat.provider().protocol(Chat), &request("text"), false).await.unwrap();
+    assert_eq!(sent_at(&own, "/options/repeat_penalty"), json!([1]));
+    assert_eq!(sent_at(&own, "/options/presence_penalty"), json!([0]));
+    assert_eq!(sent_at(&chat, "/presence_penalty"), json!([0]));
+}
+
+#[tokio::test]
+async fn openrouter_gets_the_schema_that_the_models_maker_takes() {
+    for model in ["anthropic/claude", "google/gemini", "openai/gpt"] {
+        let mock = Mock::start((Chat, "openrouter"), [Say(LI_LEI)]);
+        let done = Client::new(mock.provider_of(model)).extract::<Person>(ABOUT_LI_LEI).await;
+        assert_eq!(done.unwrap_or_else(|error| panic!("{model}: {error}")).value, li_lei());
+        assert_eq!(sent_at(&mock, "/response_format/json_schema/strict"), json!([true]));
+    }
 }
 
 #[tokio::test]
