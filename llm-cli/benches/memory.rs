@@ -7,7 +7,9 @@ use test_support::{ChatServer, Process};
 
 fn main() {
     let server = ChatServer::tickets(Duration::ZERO);
-    println!("| Input | Rows | Peak memory | When it resumes |\n|---|---|---|---|");
+    println!(
+        "| Input | Rows | Run | Resume | Export to CSV | Export to a workbook |\n|---|---|---|---|---|---|"
+    );
     for input in ["in.jsonl", "in.csv"] {
         for rows in [10_000, 100_000] {
             let folder = tempfile::tempdir().unwrap();
@@ -19,20 +21,22 @@ fn main() {
                 _ => (0..rows).map(|id| format!("{{\"id\": {id}, \"text\": \"row {id}\"}}\n")).collect(),
             };
             std::fs::write(folder.path().join(input), text).unwrap();
-            let [first, resumed] = [(); 2].map(|()| peak_megabytes(folder.path(), input, &server));
-            println!("| {input} | {rows} | {first:.1} MB | {resumed:.1} MB |");
+            let schema = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/ticket.json");
+            let model = ["--model", "compatible:any", "--concurrency", "64"];
+            let run = [&["run", input, "--out", "out.jsonl", "--schema", schema][..], &model].concat();
+            let export = |out| vec!["export", "out.jsonl", "--out", out];
+            print!("| {input} | {rows} |");
+            for arguments in [&run, &run, &export("out.csv"), &export("out.xlsx")] {
+                print!(" {:.1} MB |", peak_megabytes(folder.path(), arguments, &server));
+            }
+            println!();
         }
     }
 }
 
-fn peak_megabytes(folder: &Path, input: &str, server: &ChatServer) -> f64 {
+fn peak_megabytes(folder: &Path, arguments: &[&str], server: &ChatServer) -> f64 {
     let mut command = Command::new(env!("CARGO_BIN_EXE_llm-extract"));
-    command
-        .current_dir(folder)
-        .args(["run", input, "--out", "out.jsonl", "--model", "compatible:any", "--concurrency", "64"])
-        .args(["--schema", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/ticket.json")])
-        .env("LLM_BASE_URL", &server.url)
-        .stderr(Stdio::null());
+    command.current_dir(folder).args(arguments).env("LLM_BASE_URL", &server.url).stderr(Stdio::null());
     let mut run = Process(command.spawn().unwrap());
     let mut peak = None;
     while run.0.try_wait().unwrap().is_none() {

@@ -19,6 +19,10 @@ pub struct Overwrite {
     is_allowed: bool,
 }
 
+impl Overwrite {
+    pub const ALLOWED: Self = Self { is_allowed: true };
+}
+
 /// What an output holds. A table never takes the place of a lesson, though both are ours.
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]

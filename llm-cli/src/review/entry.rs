@@ -1,21 +1,15 @@
 //! A record in the form that the page's script reads. `page/types.d.ts` is the other side of it.
 //!
 //! JavaScript rounds numbers and counts text in UTF-16. So numbers and ids go as text, and spans in its units.
+//!
+//! Its JSON must stay as it is, since `released` finds stored corrections by a digest of it. Add to `Shown` instead.
 
+use super::units::Units;
 use crate::results::{Evidence, Record, Trace};
 use llm_runtime::{Path, Segment};
 use serde::Serialize;
 use serde_json::Value;
-use std::collections::{BTreeMap, HashMap};
-
-#[derive(Serialize)]
-pub struct Summary {
-    position: usize,
-    name: String,
-    state: &'static str,
-    #[serde(skip)]
-    pub trust: f32,
-}
+use std::collections::HashMap;
 
 #[derive(Serialize)]
 pub struct Entry<'r> {
@@ -66,26 +60,13 @@ fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-impl Summary {
-    pub fn of(record: &Record, position: usize) -> Self {
-        let trust = record.trust();
-        let state = match record.error {
-            Some(_) => "failed",
-            None if record.is_doubtful() => "doubtful",
-            None => "supported",
-        };
-        let id = record
-            .id
-            .as_ref()
-            .map(|id| serde_json::from_str(id.get()).unwrap_or_else(|_| id.get().to_owned()));
-        Self { position, name: id.unwrap_or_else(|| format!("Result {}", position + 1)), state, trust }
-    }
-}
-
 impl<'r> Entry<'r> {
     pub fn of(record: &'r Record, schema: usize) -> Self {
         let evidence = record.evidence.iter().map(|evidence| (&evidence.path[..], evidence)).collect();
-        let places = Places { evidence, units: units(record) };
+        let traces =
+            record.evidence.iter().map(|one| &one.trace).chain(record.withheld.iter().map(|one| &one.trace));
+        let spans = traces.filter_map(|trace| trace.span.as_ref());
+        let places = Places { evidence, units: Units::of(record.text.as_deref().unwrap_or_default(), spans) };
         let value = record.value.as_ref().or_else(|| record.error.as_ref()?.rest.as_ref());
         let withheld = record.withheld.iter().map(|one| LeftOut {
             path: &one.path,
@@ -103,32 +84,14 @@ impl<'r> Entry<'r> {
     }
 }
 
-/// The position in UTF-16 of each byte at which a span starts or ends, if a character does too.
-fn units(record: &Record) -> BTreeMap<usize, usize> {
-    let text = record.text.as_deref().unwrap_or_default();
-    let traces =
-        record.evidence.iter().map(|one| &one.trace).chain(record.withheld.iter().map(|one| &one.trace));
-    let ends = traces.filter_map(|trace| trace.span.as_ref()).flat_map(|span| [span.start, span.end]);
-    let mut units: BTreeMap<_, _> = ends.filter(|at| text.is_char_boundary(*at)).map(|at| (at, 0)).collect();
-    let mut from = 0;
-    let mut count = 0;
-    for (at, unit) in &mut units {
-        count += text[from..*at].encode_utf16().count();
-        from = *at;
-        *unit = count;
-    }
-    units
-}
-
 struct Places<'r> {
     evidence: HashMap<&'r str, &'r Evidence>,
-    units: BTreeMap<usize, usize>,
+    units: Units,
 }
 
 impl<'r> Places<'r> {
     fn found(&self, verdict: &'r str, trace: &Trace, doubtful: bool) -> Found<'r> {
-        let span = trace.span.as_ref().filter(|span| !span.is_empty());
-        let span = span.and_then(|span| Some([*self.units.get(&span.start)?, *self.units.get(&span.end)?]));
+        let span = trace.span.as_ref().and_then(|span| self.units.span(span));
         Found { verdict, span, page: trace.page, confidence: trace.confidence, doubtful }
     }
 

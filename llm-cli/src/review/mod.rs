@@ -1,32 +1,29 @@
 //! `review`: results as one page, which holds its own data, style and script.
 
 mod entry;
+mod mentions;
+mod released;
+mod script;
+mod summary;
+mod units;
 
 use crate::destination::{Destination, Kind, Overwrite};
-use crate::results;
-use anyhow::{Context, Result, ensure};
-use entry::{Entry, Summary};
-use llm_runtime::DynamicType;
-use llm_runtime::schema::Schema;
+use crate::results::{self, Record, Types};
+use anyhow::{Result, ensure};
+use entry::Entry;
+use mentions::Mentions;
+use released::Released;
+use script::{SCRIPT, data};
 use serde::Serialize;
-use serde_json::Value;
-use sha2::{Digest, Sha256};
+use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use summary::{Keys, Summary};
 
 const STYLE: &str = include_str!("page/page.css");
 const BODY: &str = include_str!("page/body.html");
-const SCRIPT: &str = concat!(
-    include_str!("page/elements.js"),
-    include_str!("page/schema.js"),
-    include_str!("page/sample.js"),
-    include_str!("page/form.js"),
-    include_str!("page/text.js"),
-    include_str!("page/work.js"),
-    include_str!("page/page.js"),
-);
 /// The browser itself keeps the page from loading or sending anything.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'; base-uri 'none'";
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'; form-action 'none'; base-uri 'none'";
 
 /// Writes a page on which a person can check and correct results, and save them as labelled samples.
 #[derive(clap::Args)]
@@ -40,65 +37,72 @@ pub struct Arguments {
     overwrite: Overwrite,
 }
 
-/// All that the page reads when it opens. It reads a record only to show it or to save it.
-#[derive(Default, Serialize)]
-struct Index {
-    name: String,
-    /// Tells this page's corrections from those of others, in the browser's storage.
-    digest: String,
-    /// In the one form that the library writes.
-    schemas: Vec<Schema>,
-    /// The failed first, and then from the most doubtful on.
-    records: Vec<Summary>,
+/// All of one record. The page reads it only to show the record or to save it.
+#[derive(Serialize)]
+struct Shown<'r> {
+    entry: Entry<'r>,
+    has_own_id: bool,
+    /// Where its input is, unless its id says so.
+    place: String,
+    error: String,
+    mentions: Mentions,
 }
 
 pub fn run(Arguments { results, out, overwrite }: Arguments) -> Result<()> {
+    let released = Released::replacing(&out);
+    let overwrite = if released.is_replacing_page() { Overwrite::ALLOWED } else { overwrite };
     let page = Destination::new(&out, Kind::Page, overwrite, &[&results])?;
-    let count = page.write(|page| write(&results, page))?;
+    page.check()?;
+    let count = page.write(|page| write(&results, released, page))?;
     eprintln!("Open {} in a browser, to review {count} records.", out.display());
     Ok(())
 }
 
-fn write(results: &Path, mut page: impl Write) -> Result<usize> {
+fn write(results: &Path, mut released: Released, page: &mut dyn Write) -> Result<usize> {
     write!(
         page,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
         <meta name=\"viewport\" content=\"width=device-width\">\n<title>Review</title>\n<style>\n{STYLE}</style>\n{BODY}"
     )?;
-    let mut index = Index::default();
-    let mut digest = Sha256::new();
-    let mut written_schemas = Vec::<Value>::new();
+    let mut types = Types::default();
+    // In the one form that the library writes.
+    let mut schemas = Vec::new();
+    let mut keys = Keys::default();
+    let mut summaries = Vec::new();
     for (position, record) in results::read(results)?.enumerate() {
-        let mut record = record?;
-        let schema = record.schema.take().unwrap_or(Value::Bool(true));
-        let known = written_schemas.iter().position(|known| *known == schema);
-        if known.is_none() {
-            let ty = schema.to_string().parse::<DynamicType>();
-            index
-                .schemas
-                .push(ty.with_context(|| format!("the schema of result {}", position + 1))?.json_schema());
-            written_schemas.push(schema);
+        let record = record?;
+        let schema = types.position_of(&record)?;
+        if schema == schemas.len() {
+            schemas.push(serde_json::to_value(types.all()[schema].json_schema())?);
         }
-        index.records.push(Summary::of(&record, position));
-        let data = data(
-            &format!("record-{position}"),
-            &Entry::of(&record, known.unwrap_or(index.schemas.len() - 1)),
-        )?;
-        digest.update(&data);
-        page.write_all(data.as_bytes())?;
+        let entry = Entry::of(&record, schema);
+        let key = keys.next(&record);
+        released.find(&record, &schemas[schema], &key);
+        summaries.push(Summary::of(&record, position, key, released.add(position, &entry)?));
+        page.write_all(data(&format!("record-{position}"), &Shown::of(&record, entry))?.as_bytes())?;
     }
-    ensure!(!index.records.is_empty(), "{} has no results", results.display());
-    index.records.sort_by(|one, other| one.trust.total_cmp(&other.trust));
-    index.name = results.file_name().unwrap_or_default().to_string_lossy().into();
-    index.digest = format!("{:x}", digest.finalize());
-    write!(page, "{}<script>\n'use strict';\n{SCRIPT}</script>\n", data("index", &index)?)?;
-    page.flush()?;
-    Ok(index.records.len())
+    ensure!(!summaries.is_empty(), "{} has no results", results.display());
+    // The failed first, and then from the most doubtful on.
+    summaries.sort_by(|one, other| one.trust.total_cmp(&other.trust));
+
+    let name = results.file_name().unwrap_or_default().to_string_lossy();
+    page.write_all(data("index", &json!({"name": name, "records": summaries}))?.as_bytes())?;
+    page.write_all(data("schemas", &schemas)?.as_bytes())?;
+    page.write_all(data("released", &released.keys())?.as_bytes())?;
+    write!(page, "<script>\n'use strict';\n{SCRIPT}</script>\n")?;
+    Ok(summaries.len())
 }
 
-/// With no `<` in it, nothing in users' text can end the element.
-fn data(id: &str, value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(value)?.replace('<', "\\u003c");
-    Ok(format!("<script type=\"application/json\" id=\"{id}\">{json}</script>\n"))
+impl<'r> Shown<'r> {
+    fn of(record: &Record, entry: Entry<'r>) -> Self {
+        let has_own_id = record.own_id().is_some();
+        let place = match (&record.file, record.line) {
+            (Some(file), Some(line)) if has_own_id => format!("{file}, line {line}"),
+            _ => String::new(),
+        };
+        let error = record.error.as_ref().map(|error| error.counted_from_one()).unwrap_or_default();
+        let mentions = Mentions::of(record.text.as_deref().unwrap_or_default());
+        Self { entry, has_own_id, place, error, mentions }
+    }
 }

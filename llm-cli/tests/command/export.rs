@@ -40,7 +40,7 @@ fn invoices() -> Vec<Value> {
 }
 
 /// Each sheet's name and rows. A date is `{"date": "…"}`.
-fn sheets(desk: &Desk, name: &str) -> Value {
+pub fn sheets(desk: &Desk, name: &str) -> Value {
     let mut workbook: Xlsx<_> = calamine::open_workbook(desk.path(name)).unwrap();
     let cell = |cell: &Data| match cell {
         Data::Empty => Value::Null,

@@ -1,5 +1,6 @@
 //! The command as a user runs it, against a mock model on loopback.
 
+mod confirm;
 mod desk;
 mod export;
 mod inputs;
@@ -9,5 +10,6 @@ mod queue;
 mod queue_health;
 mod reports;
 mod resume;
+mod review;
 mod run;
 mod tables;

@@ -13,14 +13,17 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-/** @param {string} label @param {() => void} onclick */
-function link(label, onclick) {
-  return element('button', { className: 'link', onclick }, label);
+/**
+ * A button that looks like a link. `name` says in full what it does, where its label is short.
+ * @param {string} label @param {() => void} onclick @param {string} [name]
+ */
+function link(label, onclick, name) {
+  return element('button', { className: 'link', onclick, ariaLabel: name ?? null, title: name ?? '' }, label);
 }
 
 /** @param {string} id */
 function byId(id) {
-  return /** @type {HTMLElement & { value: string, disabled: boolean }} */ (document.getElementById(id));
+  return /** @type {HTMLElement & { value: string, disabled: boolean, files: FileList }} */ (document.getElementById(id));
 }
 
 /** How the text supports a value, or why it is withheld. @param {Found} found */
@@ -36,4 +39,14 @@ function gathered(nodes) {
   const fragment = document.createDocumentFragment();
   for (const node of nodes) fragment.append(node);
   return fragment;
+}
+
+/** Says what has just happened. With nothing to say, it clears the last notice. @param {(Node | string)[]} parts */
+function notify(...parts) {
+  byId('notice').replaceChildren(...parts);
+}
+
+/** Such as `1 sample` or `2 samples`. @param {number} count @param {string} noun */
+function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,70 +1,48 @@
-// Checks a value against its schema, and writes it as JSON. Numbers stay text throughout, so none is rounded.
+// From what a person has typed to a sample, and back.
 
-/** @param {number} count @param {number | undefined} min @param {number | undefined} max @param {string} unit */
-function rangeProblem(count, min, max, unit) {
-  if (count < (min ?? -Infinity)) return `needs at least ${min}${unit}`;
-  return count > (max ?? Infinity) ? `takes at most ${max}${unit}` : '';
-}
-
-/** What is wrong with a leaf, or nothing. @param {Leaf} leaf @param {Form} form */
-function leafProblem({ kind, text }, form) {
-  if (kind !== kindOf(form)) return 'is of another type';
-  if (form.enum) return form.enum.map(String).includes(text) ? '' : 'is not one of the choices';
-  if (form.type === 'integer' && !/^-?(0|[1-9]\d*)$/.test(text)) return 'must be a whole number, such as 1200';
-  if (kind === 'number') {
-    const isNumber = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/.test(text) && Number.isFinite(Number(text));
-    return isNumber ? rangeProblem(Number(text), form.minimum, form.maximum, '') : 'must be a number, such as 1200.5';
-  }
-  if (form.format === 'date' && !(/^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text))) {
-    return 'must be a date, such as 2027-03-15';
-  }
-  if (form.format === 'date-time' && !/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.test(text)) {
-    return 'must be a date and a time, such as 2027-03-15T14:30:00Z';
-  }
-  if (form.pattern && !matches(form.pattern, text)) return `must match ${form.pattern}`;
-  return rangeProblem([...text].length, form.minLength, form.maxLength, ' characters');
-}
-
-/** A pattern that only Rust can read is not held against the person. @param {string} pattern @param {string} text */
-function matches(pattern, text) {
-  try {
-    return new RegExp(pattern, 'u').test(text);
-  } catch {
-    return true;
-  }
-}
-
-/**
- * The JSON for a slot, or `undefined` if it is left out. What is wrong goes into `problems`.
- * @param {Slot} slot @param {Schema} root @param {string[]} problems @returns {string | undefined}
- */
-function json(slot, root, problems) {
+/** The value in a slot without its empty fields, or `undefined` if it is left out. @param {Slot} slot @param {Schema} root @returns {Value | undefined} */
+function settled(slot, root) {
   const { form, takesNull } = formIn(slot, root);
-  /** @param {string} problem */
-  const note = problem => problem && problems.push(`${slot.path || 'The value'} ${problem}.`);
   let value = slot.get();
   // Empty text counts only where the model gave it.
   if (value && 'text' in value && value.text === '' && !value.found) value = null;
   if (!value && slot.required && !takesNull && form && ['array', 'object'].includes(form.type)) value = blank(form, root);
-  if (!value || !form) {
-    if (slot.required && !takesNull) note(slot.remove ? 'is empty: fill it in, or remove it' : 'is required');
-    return slot.required || (takesNull && (slot.schema.default ?? null) !== null) ? 'null' : undefined;
-  }
-  if ('text' in value) {
-    note(leafProblem(value, form));
-    return value.kind === 'string' ? JSON.stringify(value.text) : value.text;
-  }
-  const parts = slotsIn(value, form, slot.path).map(inner => [inner.name, json(inner, root, problems)]);
-  if (value.kind === 'array') {
-    note(rangeProblem(parts.length, form.minItems, form.maxItems, ' items'));
-    return `[${parts.map(([, item]) => item).join(',')}]`;
-  }
-  return `{${parts.filter(([, member]) => member).map(([key, member]) => `${JSON.stringify(key)}:${member}`).join(',')}}`;
+  // To leave out a field that has a default would say that it is the default.
+  if (!value) return takesNull && (slot.required || (slot.schema.default ?? null) !== null) ? null : undefined;
+  if ('text' in value || value.kind !== form?.type) return value;
+  const slots = slotsIn(slot, value, form);
+  if (value.kind === 'array') return { kind: 'array', items: slots.map(inner => settledRow(inner, root)) };
+  const members = slots.map(inner => /** @type {[string, Value]} */ ([inner.name, settled(inner, root)]));
+  return { kind: 'object', members: members.filter(([, member]) => member !== undefined) };
 }
 
-/** One line of a file of samples. @param {Entry} entry @param {Correction} correction @param {Schema} root */
-function sample(entry, correction, root) {
-  const problems = /** @type {string[]} */ ([]);
-  const value = json(rootSlot(correction, root), root, problems);
-  return { problems, line: `{"id":${entry.id},"text":${JSON.stringify(entry.text)},"value":${value}}\n` };
+/** A row that was added and never filled is no record with nothing in it. @param {Slot} slot @param {Schema} root */
+function settledRow(slot, root) {
+  return slot.get() && (settled(slot, root) ?? null);
+}
+
+/** The value that a correction stands for, and what is wrong with it. @param {{ value: Value }} correction @param {Schema} root */
+function outcomeOf(correction, root) {
+  const value = settled(rootSlot(correction, root), root) ?? null;
+  return { value, problems: problemsOf(value, root, root) };
+}
+
+/** One line of a file of samples. @param {Entry} entry @param {Value} value */
+function sampleLine(entry, value) {
+  return `{"id":${entry.id},"text":${JSON.stringify(entry.text)},"value":${toJson(value)}}\n`;
+}
+
+/** The samples in a file. It throws at a line that is none. @param {string} name @param {string} content @returns {Sample[]} */
+function readSamples(name, content) {
+  return content.split('\n').flatMap((line, at) => {
+    if (!line.trim()) return [];
+    try {
+      const sample = fromJson(line.trim());
+      const [id, text, value] = ['id', 'text', 'value'].map(key => (sample?.kind === 'object' ? memberOf(sample, key) : undefined));
+      if (value === undefined) throw new Error('it has no "value"');
+      return [{ id: id && 'text' in id ? id.text : null, text: text?.kind === 'string' ? text.text : null, value }];
+    } catch (error) {
+      throw new Error(`${name}, line ${at + 1}, is not a sample: ${error instanceof Error ? error.message : error}`);
+    }
+  });
 }

@@ -1,26 +1,17 @@
 // A record's text, with the words that its values rest on marked.
 
-/** @typedef {{ span: [number, number], path: string, style: string }} Marking */
-
-/** The markings of each mark on show. Where spans overlap, a mark has several. @type {Map<HTMLElement, Marking[]>} */
+/** The markings of each mark on show. Where spans overlap, a mark has several. @type {Map<Element, Marking[]>} */
 const marks = new Map();
-
-/** @param {Value} value @param {string} path @returns {Marking[]} */
-function markingsOf(value, path) {
-  if (!value) return [];
-  if (value.kind === 'array') return value.items.flatMap((item, at) => markingsOf(item, `${path}[${at}]`));
-  if (value.kind === 'object') return value.members.flatMap(([key, member]) => markingsOf(member, path ? `${path}.${key}` : key));
-  return value.found?.span ? [{ span: value.found.span, path, style: value.found.doubtful ? 'doubtful' : '' }] : [];
-}
 
 /** @param {Entry} entry @param {Value} value @returns {Marking[]} */
 function markingsIn(entry, value) {
+  const given = leavesOf(value).flatMap(([path, { found }]) => (found?.span ? [{ span: found.span, path, style: found.doubtful ? 'doubtful' : '' }] : []));
   const withheld = entry.withheld.flatMap(({ path, found: { span } }) => (span ? [{ span, path, style: 'withheld' }] : []));
-  return markingsOf(value, '').concat(withheld);
+  return given.concat(withheld);
 }
 
-/** @param {string} text @param {Marking[]} markings @param {(path: string) => void} onPick */
-function drawText(text, markings, onPick) {
+/** @param {string} text @param {Marking[]} markings */
+function drawText(text, markings) {
   const waiting = markings.toSorted((one, other) => other.span[0] - one.span[0]);
   const cuts = [...new Set([0, text.length, ...markings.flatMap(({ span }) => span)])].sort((one, other) => one - other);
   let open = /** @type {Marking[]} */ ([]);
@@ -30,15 +21,14 @@ function drawText(text, markings, onPick) {
     while (waiting.at(-1)?.span[0] === start) open.push(...waiting.splice(-1));
     const words = text.slice(start, cuts[at + 1]);
     if (!open.length) return words;
-    const { path, style } = open.find(one => one.style !== 'withheld') ?? open[0];
-    const mark = element('mark', { className: style, title: open.map(one => one.path).join(', ') }, words);
-    if (style !== 'withheld') mark.onclick = () => onPick(path);
+    const { style } = open.find(one => one.style !== 'withheld') ?? open[0];
+    const mark = element('mark', { className: style, title: open.map(one => nameOf(one.path)).join('; ') }, words);
     marks.set(mark, open);
     return mark;
   })));
 }
 
-/** Outlines the words of one value, and scrolls to them. @param {[number, number] | null | undefined} span */
+/** Outlines the words of one value, and scrolls to them. @param {Span | null | undefined} span */
 function showSpan(span) {
   let first;
   for (const [mark, markings] of marks) {
@@ -48,4 +38,27 @@ function showSpan(span) {
   }
   const [own, view] = [first?.getBoundingClientRect(), byId('text').getBoundingClientRect()];
   if (own && (own.top < view.top || own.bottom > view.bottom)) byId('text').scrollTop += own.top - view.top - view.height / 3;
+}
+
+/** The path of the value that rests on the words under the pointer. @param {EventTarget | null} target */
+function pathMarkedBy(target) {
+  const markings = target instanceof Element ? marks.get(target) : undefined;
+  return markings?.find(({ style }) => style !== 'withheld')?.path;
+}
+
+/** The part of the text that is selected. @returns {Span | null} */
+function selectedSpan() {
+  const selection = getSelection();
+  if (!selection?.rangeCount || selection.isCollapsed) return null;
+  const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
+  /** A place before the text counts as its start, and one after it as its end. @param {Node} node @param {number} offset */
+  const positionOf = (node, offset) => {
+    const before = document.createRange();
+    before.selectNodeContents(byId('text'));
+    if (before.comparePoint(node, offset) <= 0) before.setEnd(node, offset);
+    return before.toString().length;
+  };
+  const start = positionOf(startContainer, startOffset);
+  const end = positionOf(endContainer, endOffset);
+  return start < end ? [start, end] : null;
 }
