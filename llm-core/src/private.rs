@@ -1,10 +1,12 @@
 //! What the derive's output and our own crates use. Any of it may change in any release.
 
 pub use crate::answer::{Answer, Valid};
-pub use crate::dynamic::{asking, for_pieces};
+pub use crate::dynamic::{Outline, asking, for_pieces, for_tables, in_halves, in_parts, outline, with_only};
 pub use crate::json::{Json, Object, schema_json};
 pub use crate::markdown::cell;
-pub use crate::notation::{Date, Digits, Mention, Quantity, Time, has_currency, is_invisible, mentions};
+pub use crate::notation::{
+    Date, Digits, Mention, Quantity, Time, has_currency, is_invisible, mentions, to_iso,
+};
 pub use crate::object;
 pub use crate::output::compile_time::*;
 pub use crate::repair::stream::{Items, Preview};

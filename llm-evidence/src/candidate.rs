@@ -3,6 +3,7 @@
 use crate::equality::field_key;
 use crate::trace::Trace;
 use llm_core::__private::{Answer, Nature, Part, Temporal};
+use llm_core::Path;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -31,6 +32,23 @@ pub enum Reader {
     SecondLook,
     /// A lesson's tagger.
     Tagger,
+    /// Code, from a cell of a table.
+    Table,
+}
+
+/// What the table reader makes of the rows that belong to one list.
+pub struct Rows {
+    /// The list's path in the model's first answer.
+    pub list: Path,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub line: Range<usize>,
+    /// The model's items that stand in it, each as the number of an answer and a path in that.
+    pub items: Vec<(usize, Path)>,
+    /// The fields that code reads in it, which are all unless the model gave an item too. `None` if it is no item.
+    pub cells: Option<Candidate>,
 }
 
 /// How likely a model thought one token of its reply.

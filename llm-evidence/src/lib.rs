@@ -39,7 +39,7 @@ pub mod split;
 mod trace;
 
 pub use candidate::{Proposal, Token};
-pub use decide::{Candidates, Decision, Failure, Pieces, Read, Reading, decide};
+pub use decide::{Answered, Candidates, Decision, Failure, Pieces, Read, Reading, Step, Steps, decide};
 pub use document::{Document, Heading, Table};
 pub use input::Input;
 pub use policy::{Job, Policy};

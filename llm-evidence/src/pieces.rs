@@ -8,7 +8,7 @@ use crate::decide::{Decision, Dispute, Pieces, Read, Reading, decide};
 use crate::input::Input;
 use crate::policy::Policy;
 use crate::report::Rest;
-use crate::split::{Piece, split_again};
+use crate::split::{self, Piece, split_again};
 use llm_core::__private::for_pieces;
 use llm_core::DynamicType;
 use std::collections::HashSet;
@@ -109,15 +109,8 @@ impl<'t> InPieces<'t> {
     /// What there is so far, for an error, if any piece has an answer.
     pub fn rest(&self) -> Option<Rest> {
         self.pieces.readings.iter().flatten().next()?;
-        let Decision { answer, evidence, withheld, questions, .. } = self.decide();
         let unread = self.unread().into_iter().map(|at| self.pieces.cuts[at].body.clone()).collect();
-        Some(Rest {
-            value: answer.root.to_json(),
-            evidence,
-            withheld,
-            unread,
-            undecided: questions.undecided,
-        })
+        Some(Rest { unread, ..self.decide().into() })
     }
 
     pub fn into_pieces(self) -> Pieces {
@@ -134,8 +127,20 @@ impl<'t> InPieces<'t> {
 
     fn cut_again(&mut self, too_large: &HashSet<usize>) {
         let Pieces { cuts, readings, tokens, .. } = &mut self.pieces;
-        let smaller = split_again(self.input.text(), cuts, too_large, *tokens / 3);
+        let smaller = split_again(self.input.text(), cuts, too_large, split::smaller(*tokens));
         *readings = smaller.iter().map(|(_, old)| readings[(*old)?].take()).collect();
         *cuts = smaller.into_iter().map(|(piece, _)| piece).collect();
+    }
+}
+
+impl From<Decision> for Rest {
+    fn from(Decision { answer, evidence, withheld, questions, .. }: Decision) -> Self {
+        Self {
+            value: answer.root.to_json(),
+            evidence,
+            withheld,
+            unread: Vec::new(),
+            undecided: questions.undecided,
+        }
     }
 }

@@ -26,7 +26,8 @@ impl<T: LlmOutput + Send> Extract<T> {
         document: Document,
     ) -> Self {
         let task = Task { page_starts: document.page_starts, ..Task::new(ty, type_name, document.text) };
-        let job = Job { task, mistake: None, piece_size: None, cache_scope: None };
+        let job =
+            Job { task, tables: document.tables.into(), mistake: None, piece_size: None, cache_scope: None };
         Self { tiers, job, validators: Vec::new() }
     }
 
@@ -109,16 +110,17 @@ impl<T: LlmOutput + Send> Extract<T> {
         self
     }
 
-    /// Reads a long text in overlapping pieces, and merges what they state. Spans refer to the whole text.
+    /// Lets a long text be read in overlapping pieces, whose answers are merged. Spans refer to the whole text.
     /// If a piece fails, so does the call, and [`Error::rest`] has what the others gave.
     ///
-    /// A text that fits one piece is a plain call. A longer one cannot have media or tools, and streams only when it is done.
+    /// A text is cut only if it is too much for the model, or if it is long and the type gathers lists from it.
+    /// One that is cut cannot have media or tools, and streams only when it is done.
     pub fn in_pieces(mut self) -> Self {
         self.job.piece_size.get_or_insert(PieceSize::ForTheModel);
         self
     }
 
-    /// [`in_pieces`](Self::in_pieces) of about this many tokens. The default is 1,500, or less for a model with a small context.
+    /// [`in_pieces`](Self::in_pieces) of about this many tokens, whatever the type and the model.
     pub fn in_pieces_of(mut self, tokens: usize) -> Self {
         self.job.piece_size = Some(PieceSize::Tokens(tokens));
         self

@@ -39,7 +39,7 @@ fn a_required_field_that_is_not_stated_fails_and_keeps_the_rest() {
 #[test]
 fn a_long_text_is_read_in_pieces_and_a_failed_piece_keeps_the_rest() {
     let desk = Desk::new();
-    let terms = "The usual terms apply. answer {}\n".repeat(600);
+    let terms = "The usual terms apply. answer {}\n".repeat(7_000);
     let text = format!("answer {{\"tenant\": \"Tom Berg\"}}\n{terms}");
     let arguments = [MODEL, &["--fields", "tenant"]];
     assert_eq!(records(&desk.pipe(&text, &arguments).says(0, "").out)[0]["value"]["tenant"], "Tom Berg");

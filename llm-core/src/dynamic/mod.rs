@@ -2,11 +2,15 @@
 
 mod choices;
 mod import;
+mod outline;
+mod parts;
 mod relax;
 
 pub use choices::ChoicesError;
 pub use import::{ImportError, ImportErrorKind};
-pub use relax::for_pieces;
+pub use outline::{Outline, outline};
+pub use parts::{in_halves, in_parts, with_only};
+pub use relax::{for_pieces, for_tables};
 
 use crate::repair::{ParseError, ParseOptions, Parsed};
 use crate::schema::{self, Asking, Askings, Schema, SchemaError};

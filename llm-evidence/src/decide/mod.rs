@@ -8,6 +8,7 @@ mod merge;
 mod prune;
 mod re_ask;
 mod rivals;
+mod steps;
 mod tagged;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ mod whole;
 
 pub use candidates::Candidates;
 pub use merge::{Dispute, Pieces, Reading};
+pub use steps::{Answered, Step, Steps};
 pub(crate) use tagged::unproposed;
 pub(crate) use verdict::{Draft, Leaf, Status};
 
@@ -33,6 +35,7 @@ use serde::de::DeserializeOwned;
 pub enum Read<'c> {
     Whole(&'c Candidates),
     InPieces(&'c Pieces),
+    InSteps(&'c Steps),
 }
 
 /// Which values stand, why the others do not, and what is still worth asking.
@@ -76,6 +79,7 @@ pub fn decide(ty: &DynamicType, input: &Input, candidates: Read<'_>, policy: &Po
     let mut weighed = match candidates {
         Read::Whole(candidates) => whole::weigh(ty, candidates, policy),
         Read::InPieces(pieces) => merge::weigh(ty, input, pieces, policy),
+        Read::InSteps(steps) => steps::weigh(ty, input, steps, policy),
     };
     if !input.text().contains(char::is_alphanumeric) {
         weighed.questions.second_look.clear();

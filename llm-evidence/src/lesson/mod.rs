@@ -14,4 +14,3 @@ pub use error::{LessonError, Misfit};
 pub use sample::Sample;
 pub use stored::{Lesson, example_tokens, examples_for, policy, shared_examples, tagger};
 pub use trainer::Trainer;
-pub use trial::Answered;

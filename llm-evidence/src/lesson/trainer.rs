@@ -5,7 +5,8 @@ use super::choose::Choice;
 use super::error::LessonError;
 use super::sample::{Sample, fitted, without_repeats};
 use super::stored::{Contents, FORMAT, Lesson, policy};
-use super::trial::{Answered, Trial};
+use super::trial::Trial;
+use crate::decide::Answered;
 use crate::readers::Tagger;
 use llm_core::DynamicType;
 

@@ -1,7 +1,7 @@
 //! Holds what the model and the tagger made of a sample against its label. It decides just as a later call does.
 
 use super::sample::Sample;
-use crate::decide::{Candidates, Decision, Leaf, Pieces, Read, Status, decide, unproposed};
+use crate::decide::{Answered, Decision, Leaf, Pieces, Read, Status, decide, unproposed};
 use crate::equality::field_key;
 use crate::input::Input;
 use crate::policy::{Opinions, Policy};
@@ -11,12 +11,6 @@ use crate::score::{FieldScore, Score};
 use llm_core::DynamicType;
 use serde_json::Value;
 use std::collections::HashSet;
-
-/// What a model said of one text.
-pub enum Answered {
-    Whole(Candidates),
-    InPieces(Pieces),
-}
 
 /// One sample, tried by a model and a tagger that had not seen it.
 pub struct Trial<'s> {
@@ -37,16 +31,7 @@ impl<'s> Trial<'s> {
     ) -> Self {
         let mut input = Input::new(&sample.text);
         input.hint(hint);
-        match &mut answered {
-            Some(Answered::Whole(candidates)) => candidates.add_tags(tagger.read(&input)),
-            Some(Answered::InPieces(Pieces { cuts, readings, .. })) => {
-                for (piece, reading) in cuts.iter().zip(readings) {
-                    let Some(reading) = reading else { continue };
-                    reading.candidates.add_tags(tagger.read(&Input::new(&piece.text(&sample.text))));
-                }
-            }
-            None => {}
-        }
+        answered.iter_mut().for_each(|answered| add_tags(answered, tagger, &input));
         Self { ty, sample, input, answered }
     }
 
@@ -105,7 +90,23 @@ impl<'s> Trial<'s> {
         let read = match self.answered.as_ref()? {
             Answered::Whole(candidates) => Read::Whole(candidates),
             Answered::InPieces(pieces) => Read::InPieces(pieces),
+            Answered::InSteps(steps) => Read::InSteps(steps),
         };
         Some(decide(self.ty, &self.input, read, policy))
+    }
+}
+
+fn add_tags(answered: &mut Answered, tagger: &Tagger, input: &Input) {
+    match answered {
+        Answered::Whole(candidates) => candidates.add_tags(tagger.read(input)),
+        Answered::InPieces(Pieces { cuts, readings, .. }) => {
+            for (piece, reading) in cuts.iter().zip(readings) {
+                let Some(reading) = reading else { continue };
+                reading.candidates.add_tags(tagger.read(&Input::new(&piece.text(input.text()))));
+            }
+        }
+        Answered::InSteps(steps) => {
+            steps.parts.iter_mut().for_each(|part| add_tags(&mut part.answered, tagger, input))
+        }
     }
 }

@@ -2,8 +2,10 @@
 
 mod reply;
 mod second_look;
+mod table;
 mod tagger;
 
 pub use reply::reply;
 pub use second_look::SecondLook;
+pub use table::{TableReading, Tables};
 pub use tagger::Tagger;

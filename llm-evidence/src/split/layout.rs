@@ -17,6 +17,8 @@ pub struct Layout<'t> {
 
 struct Table {
     header: Range<usize>,
+    /// If it has none, `header` is its first row, which no later piece needs.
+    has_header: bool,
     columns: Columns,
     /// How many lines it has, its header included.
     lines: usize,
@@ -29,6 +31,10 @@ struct Table {
 pub struct Columns(&'static str, usize);
 
 impl Columns {
+    pub fn mark(self) -> &'static str {
+        self.0
+    }
+
     pub fn of(line: &str) -> Option<Self> {
         let line = line.trim();
         // Prose has commas too, but with a space after them, and two spaces, but after a full stop.
@@ -51,8 +57,18 @@ pub fn heading(line: &str) -> Option<usize> {
 }
 
 /// Whether a line only underlines a header.
-fn is_rule(line: &str) -> bool {
+pub fn is_rule(line: &str) -> bool {
     line.contains("--") && line.chars().all(|char| char.is_whitespace() || "-|:+=".contains(char))
+}
+
+/// Whether a table's first line is a row, like the second. A header may have years, but seldom other figures.
+fn are_rows([first, second]: [&str; 2], Columns(mark, _): Columns) -> bool {
+    let cells = |line| str::split(line, mark).map(str::trim).filter(|cell| !cell.is_empty());
+    let is_figure = |cell: &str| cell.contains(char::is_numeric) && !cell.starts_with(char::is_alphabetic);
+    let has_year =
+        |cell: &str| cell.len() <= 7 && (cell.starts_with("19") || cell.starts_with("20")) && cell.len() >= 4;
+    let is_alike = cells(first).map(is_figure).eq(cells(second).map(is_figure));
+    first == second || (is_alike && cells(first).any(|cell| is_figure(cell) && !has_year(cell)))
 }
 
 impl<'t> Layout<'t> {
@@ -70,7 +86,7 @@ impl<'t> Layout<'t> {
         }
         let table = self.table.as_ref().filter(|table| table.lines > 1 || table.interruption.is_none());
         let mut lines: Vec<_> = self.headings.iter().map(|(_, line)| line.clone()).collect();
-        lines.extend(table.map(|table| table.header.clone()));
+        lines.extend(table.filter(|table| table.has_header).map(|table| table.header.clone()));
         lines.retain(|line| line.end <= start);
         lines
     }
@@ -104,11 +120,12 @@ impl<'t> Layout<'t> {
                 if is_rule(line) && table.header.end == bytes.start {
                     table.header.end = bytes.end;
                 }
-                table.lines = table.lines + 1;
+                table.lines += 1;
                 table.interruption = None;
             }
             (_, Some(columns)) => {
-                self.table = Some(Table { header: bytes, columns, lines: 1, interruption: None })
+                let has_header = !are_rows([line, self.line_at(bytes.end)], columns);
+                self.table = Some(Table { header: bytes, has_header, columns, lines: 1, interruption: None })
             }
             (Some(table), None) => {
                 *table.interruption.get_or_insert(0) += usize::from(!line.trim().is_empty());

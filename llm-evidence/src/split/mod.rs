@@ -1,10 +1,13 @@
 //! Cuts a text at its own structure, into pieces that overlap.
 
+mod hidden;
 mod layout;
 mod size;
 
-pub(crate) use layout::Columns;
-pub use size::{piece_tokens, tokens};
+pub(crate) use hidden::hide;
+pub use hidden::shown;
+pub(crate) use layout::{Columns, is_rule};
+pub use size::{piece_tokens, smaller, tokens};
 
 use layout::{Layout, heading};
 use size::{MIN_TOKENS, PER_TOKEN, weight};

@@ -1,7 +1,11 @@
 //! How large a piece is. Models have different tokenizers, so sizes are estimates that err on the high side.
 
-/// A small model misses more in a longer piece. And a piece that is all rows has a reply of three times its size.
-const DEFAULT_TOKENS: usize = 1_500;
+use super::hidden::HIDDEN;
+
+/// A model misses more items of a list in a longer piece. And a piece that is all rows has a reply of three times its size.
+const TOKENS_FOR_LISTS: usize = 1_500;
+/// The context of a model that does not state its own. A piece that proves too long for it is cut again.
+const ASSUMED_CONTEXT: usize = 32_768;
 /// A smaller piece would not hold a sentence.
 pub(super) const MIN_TOKENS: usize = 32;
 /// Weights are in parts of a token.
@@ -9,6 +13,7 @@ pub(super) const PER_TOKEN: usize = 4;
 
 pub(super) fn weight(char: char) -> usize {
     match char {
+        HIDDEN => 0,
         'a'..='z' | 'A'..='Z' | ' ' => 1,
         _ if char.len_utf8() <= 2 => 2,
         _ => PER_TOKEN,
@@ -21,8 +26,18 @@ pub fn tokens(text: &str) -> usize {
 }
 
 /// The size of a piece that leaves room for its reply, after the `prompt` that comes with every piece.
-pub fn piece_tokens(context: Option<u32>, prompt: impl FnOnce() -> usize) -> usize {
+///
+/// A few facts are best found in as much of the text as the model can take, since no piece knows what the others say.
+pub fn piece_tokens(is_for_lists: bool, context: Option<u32>, prompt: usize) -> usize {
     // If the prompt alone is too long, thousands of tiny pieces would only fail one by one.
-    let room = context.and_then(|context| (context as usize).checked_sub(prompt()));
-    room.map_or(DEFAULT_TOKENS, |room| (room / 4).clamp(MIN_TOKENS, DEFAULT_TOKENS))
+    match context.map_or(ASSUMED_CONTEXT, |context| context as usize).checked_sub(prompt) {
+        Some(room) if is_for_lists => (room / 4).clamp(MIN_TOKENS, TOKENS_FOR_LISTS),
+        Some(room) => (room / 8 * 7).max(MIN_TOKENS),
+        None => TOKENS_FOR_LISTS,
+    }
+}
+
+/// The size to try after a piece of this size was too much for the model.
+pub fn smaller(tokens: usize) -> usize {
+    (tokens / 3).min(TOKENS_FOR_LISTS)
 }

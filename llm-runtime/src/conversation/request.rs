@@ -10,6 +10,7 @@ use crate::{Cause, Dialect};
 use llm_core::__private::{Asking, asking};
 use llm_evidence::lesson::{examples_for, shared_examples};
 use llm_evidence::readers::SecondLook;
+use llm_evidence::split::shown;
 use std::borrow::Cow;
 
 /// What all requests of one conversation start from.
@@ -26,13 +27,7 @@ pub struct Frame {
 impl Frame {
     pub fn new(settings: &Settings, task: &Task) -> Result<Self, Cause> {
         let info = settings.model.info();
-        let dialect = match settings.mode {
-            Mode::Schema if settings.lite && !info.shows_schema => Dialect::LocalLite,
-            _ if settings.lite => Dialect::Lite,
-            Mode::Schema | Mode::Tool => info.dialect,
-            // JSON mode needs an object at the root, and nothing else lowered.
-            Mode::Json | Mode::Prompt => Dialect::Local,
-        };
+        let dialect = settings.dialect();
         let asking = asking(&task.ty, dialect);
         let mut tools = tool_specs(task, info.dialect)?;
         let mut tool_choice = ToolChoice::Auto;
@@ -59,7 +54,7 @@ impl Frame {
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(answer.clone()))]
         });
-        let asked = Message::User { text: task.text.clone(), media: task.media.clone() };
+        let asked = Message::User { text: shown(&task.text), media: task.media.clone() };
         let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
         // Examples and earlier turns show whole answers, and instructions may tie one field to another.
         let is_bare =

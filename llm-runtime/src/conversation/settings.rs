@@ -1,7 +1,7 @@
 use super::pace::Pace;
 use super::transport::AnyModel;
-use crate::RepairLevel;
 use crate::model::{Mode, Model, Reasoning};
+use crate::{Dialect, RepairLevel};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,6 +41,18 @@ impl Settings {
     pub fn temperature(&self) -> Option<f64> {
         let reasons = self.reasoning.is_some_and(|reasoning| reasoning != Reasoning::Off);
         self.temperature.or(self.model.info().temperature.filter(|_| !reasons))
+    }
+
+    /// The form in which the model is asked for an answer.
+    pub fn dialect(&self) -> Dialect {
+        let info = self.model.info();
+        match self.mode {
+            Mode::Schema if self.lite && !info.shows_schema => Dialect::LocalLite,
+            _ if self.lite => Dialect::Lite,
+            Mode::Schema | Mode::Tool => info.dialect,
+            // JSON mode needs an object at the root, and nothing else lowered.
+            Mode::Json | Mode::Prompt => Dialect::Local,
+        }
     }
 
     pub fn new(model: impl Model) -> Self {

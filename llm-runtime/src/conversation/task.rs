@@ -25,10 +25,10 @@ pub struct Task {
     pub lesson: Option<Lesson>,
     pub tools: Vec<Tool>,
     pub min_confidence: Option<f32>,
-    /// The text is one piece of a longer one, so it need not state what the type requires.
+    /// The text or the type is a piece of a larger one, so the answer need not have all that the type requires.
     pub is_piece: bool,
-    /// The text is a sample for a lesson, whose candidates are wanted even if they lack a field.
-    pub is_trial: bool,
+    /// The candidates are wanted even if they lack a field, as for a lesson's sample or for the table reader.
+    pub is_partial: bool,
 }
 
 impl Task {
@@ -47,7 +47,7 @@ impl Task {
             tools: Vec::new(),
             min_confidence: None,
             is_piece: false,
-            is_trial: false,
+            is_partial: false,
         }
     }
 
@@ -58,23 +58,28 @@ impl Task {
         let is_extraction = self.instructions.is_empty();
         let policy = Policy {
             job: if is_extraction { Job::Extract } else { Job::Instructed },
-            is_partial: self.is_piece || self.is_trial,
+            is_partial: self.is_piece || self.is_partial,
             tagger_adds: learned.tagger_adds && is_extraction && !self.is_piece,
             ..learned
         };
         policy.at_least(self.min_confidence.or(settings.min_confidence))
     }
 
+    pub fn has_media(&self) -> bool {
+        let has_media =
+            |message: &Message| matches!(message, Message::User { media, .. } if !media.is_empty());
+        !self.media.is_empty() || self.history.iter().any(has_media)
+    }
+
     /// What values may come from. Examples, instructions and the model's own turns are no part of it.
     pub fn input(&self) -> Input {
         let mut input = Input::new(&self.text);
-        input.has_media = !self.media.is_empty();
+        input.has_media = self.has_media();
         input.page_starts.clone_from(&self.page_starts);
         input.hint(&self.hint);
         for (turn, message) in self.history.iter().enumerate() {
-            if let Message::User { text, media } = message {
+            if let Message::User { text, .. } = message {
                 input.add(Source::History(turn), text);
-                input.has_media |= !media.is_empty();
             }
         }
         input

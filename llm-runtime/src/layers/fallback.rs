@@ -6,8 +6,7 @@ use crate::outcome::Log;
 use crate::{CacheUse, Cause, Error, Extraction, telemetry};
 use futures_util::FutureExt;
 use llm_core::__private::trace_repairs;
-use llm_evidence::lesson::Answered;
-use llm_evidence::{Decision, Policy};
+use llm_evidence::{Answered, Decision, Policy, Table};
 use std::{any::Any, panic::AssertUnwindSafe, pin::pin, sync::Arc};
 use tokio::time::Instant;
 use tracing::Instrument;
@@ -34,6 +33,8 @@ pub struct Decided {
 /// A task, with what the layers need to know of it.
 pub struct Job {
     pub task: Task,
+    /// Those that the text came with.
+    pub tables: Arc<[Table]>,
     /// What was wrong with the call as it was put together.
     pub mistake: Option<Cause>,
     /// `None` if the text is to be read whole.
@@ -43,8 +44,16 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn with_task(&self, task: Task) -> Self {
-        Self { task, mistake: None, piece_size: None, cache_scope: self.cache_scope.clone() }
+    /// Another task of the same call.
+    pub fn about(&self, task: Task) -> Self {
+        let Self { tables, piece_size, cache_scope, .. } = self;
+        Self {
+            task,
+            tables: tables.clone(),
+            mistake: None,
+            piece_size: *piece_size,
+            cache_scope: cache_scope.clone(),
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl IntoFuture for Learn {
             let call = |index: usize| {
                 let (at, text, lesson) = &trials[index];
                 let mut call = client.extract_as(&ty, *text).lesson(lesson).min_confidence(0.0).in_pieces();
-                call.job.task.is_trial = true;
+                call.job.task.is_partial = true;
                 async move { (*at, super::extract(&call.tiers, &call.job, None, &mut |_| Ok(())).await) }
             };
             let mut results = stream::iter(0..trials.len()).map(call).buffer_unordered(AT_ONCE);

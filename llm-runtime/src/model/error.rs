@@ -86,7 +86,7 @@ impl ModelErrorKind {
 
     fn advice(self) -> &'static str {
         if self == Self::InputTooLong {
-            "; read a long text `in_pieces()`. If the type or the examples fill the context, use a larger one"
+            "; read a long text `in_pieces()`. If the examples fill the context, use a larger one"
         } else {
             ""
         }

@@ -7,6 +7,7 @@ mod models;
 mod replies;
 mod rules;
 mod services;
+pub mod statement;
 
 pub use limit::Limit;
 
@@ -198,5 +199,6 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     include_str!("../../../docs/repairs.md"),
     include_str!("../../../docs/run-time-types.md"),
     include_str!("../../../docs/schema-design.md"),
+    include_str!("../../../docs/tables.md"),
 )]
 struct Manual;

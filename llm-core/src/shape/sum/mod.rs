@@ -11,7 +11,7 @@ mod resolve;
 pub use evaluate::Operand;
 pub(crate) use resolve::Naming;
 
-use super::{Kind, Name, Shape};
+use super::{Kind, Name, Rules, Shape};
 use decimal::{Decimal, Tie};
 use formula::Formula;
 use resolve::Resolver;
@@ -59,6 +59,11 @@ impl Sum {
     /// The keys that lead to every operand, in a list or not. The position in a list is left out.
     pub fn paths(&self) -> impl Iterator<Item = Vec<&str>> {
         self.formula.paths().into_iter().map(|path| path.names().collect())
+    }
+
+    /// The keys of the record that it reads, with its own.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &str> {
+        self.paths().filter_map(|path| path.first().copied()).chain([self.field()])
     }
 
     /// Whether it adds up the rows of a list.
@@ -167,6 +172,14 @@ impl Shape {
     /// `net + tax` or `sum(lines.amount)`. A formula that does not fit the record refuses every value, saying so.
     pub fn equals(self, field: impl Into<Name>, formula: impl Into<Name>) -> Self {
         self.with_sum(Declaration::new(field.into(), formula.into(), Naming::Wire))
+    }
+
+    /// Drops all the checks of this very node but some of its sums.
+    pub(crate) fn keep_only_sums(&mut self, is_kept: impl Fn(&Sum) -> bool) {
+        let declared = self.rules.iter().flat_map(|rules| &rules.sums.declared).zip(sums(self));
+        let declared: Vec<_> = declared.filter(|(_, sum)| is_kept(sum)).map(|(own, _)| own.clone()).collect();
+        let sums = Sums { declared, resolved: OnceLock::new() };
+        self.rules = (!sums.is_empty()).then(|| Box::new(Rules { sums, ..Rules::default() }));
     }
 
     pub(crate) fn with_sum(self, sum: Declaration) -> Self {

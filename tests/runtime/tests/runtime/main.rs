@@ -15,12 +15,14 @@ mod logprobs;
 mod loops;
 mod negotiation;
 mod ollama;
+mod parts;
 mod pieces;
 mod prompt_cache;
 mod providers;
 mod recording;
 mod services;
 mod streaming;
+mod tables;
 mod tagger;
 mod tools;
 

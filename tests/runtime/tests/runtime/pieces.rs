@@ -11,6 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 const SIZE: usize = 100;
+/// Under instructions the model copies each row of a table, and code reads none.
+const COPY: &str = "List the rows.";
 
 /// The parts, with more than a piece of prose between each two.
 fn apart(parts: &[&str]) -> String {
@@ -55,6 +57,84 @@ async fn a_run_of_equal_rows_keeps_its_length() {
     let text = format!("Owner: Ada\n{}", "Shipped bolt x 5\n".repeat(200));
     let done = Client::new(reader()).extract::<Ledger>(&text).in_pieces_of(SIZE).await.unwrap();
     assert_eq!(done.value.rows.len(), 200);
+}
+
+/// Reads lines such as `Corner Cafe 2.50 2026-01-01`, and gives their fields in another order.
+async fn check_payments(lines: impl Iterator<Item = (&'static str, usize, usize)>, mark: &'static str) {
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Payment {
+        date: chrono::NaiveDate,
+        payee: String,
+        amount: f64,
+    }
+    let text: String =
+        lines.map(|(payee, units, day)| format!("{payee}{mark}{units}.50{mark}2026-01-{day:02}\n")).collect();
+    let model = model(move |text| {
+        let cells = text.lines().map(|line| Vec::from_iter(line.rsplitn(3, mark)));
+        cells.map(|cells| json!({"date": cells[0], "payee": cells[2], "amount": cells[1]})).collect()
+    });
+    for size in [SIZE, 1_500] {
+        let call = Client::new(model.clone()).extract::<Vec<Payment>>(&text).instructions(COPY);
+        let done = call.in_pieces_of(size).await.unwrap();
+        let line = |one: &Payment| format!("{}{mark}{:.2}{mark}{}\n", one.payee, one.amount, one.date);
+        assert_eq!(done.value.len(), 400, "parted by {mark:?}, in pieces of {size}");
+        assert_eq!(String::from_iter(done.value.iter().map(line)), text);
+        for (at, evidence) in done.evidence.iter().enumerate() {
+            let start = evidence.span.as_ref().unwrap().bytes.start;
+            assert_eq!(text[..start].matches('\n').count(), at / 3, "{}", evidence.path);
+        }
+    }
+}
+
+const PAYEES: [&str; 3] = ["Corner Cafe", "Maple Books", "Union Garage"];
+
+#[tokio::test]
+async fn rows_whose_fields_stand_in_another_order_count_once() {
+    check_payments((0..400).map(|at| (PAYEES[at % 3], 2 + at % 7, 1 + at / 15)), " ").await;
+}
+
+#[tokio::test]
+async fn rows_in_equal_pairs_count_twice() {
+    for mark in [" ", ",", "  "] {
+        check_payments((0..400).map(|at| (PAYEES[at / 2 % 3], 2 + at / 2 % 11, 1 + at / 16)), mark).await;
+    }
+}
+
+#[tokio::test]
+async fn equal_rows_all_count() {
+    for mark in [" ", ",", "\t"] {
+        check_payments(std::iter::repeat_n((PAYEES[0], 2, 1), 400), mark).await;
+    }
+}
+
+#[tokio::test]
+async fn a_table_with_no_header_does_not_repeat_its_first_row() {
+    for mark in [",", " | ", "  "] {
+        check_payments((0..400).map(|at| (PAYEES[at % 3], 2 + at % 5, 1 + at % 28)), mark).await;
+    }
+}
+
+#[tokio::test]
+async fn a_few_facts_are_read_from_the_whole_text_if_it_fits() {
+    let text = format!("Law: Ohio\n{}Fee: 12", "Nothing of note is said here at all.\n".repeat(1_000));
+    let attempts = async |context, most_bytes: usize| {
+        let mut info = Info::new("scripted", "scripted");
+        info.context_tokens = context;
+        let model = Scripted::from_fn(move |request| match shown(request) {
+            text if text.len() > most_bytes => Err(ModelError::new(ModelErrorKind::InputTooLong, "no")),
+            text => Ok(json!({"law": after("Law: ", text).next(), "fee": after("Fee: ", text).next()})
+                .to_string()
+                .into()),
+        });
+        let done = Client::new(model.posing_as(info)).extract::<Deal>(&text).in_pieces().await.unwrap();
+        assert_eq!(done.value, Deal { law: "Ohio".into(), fee: Some(12) });
+        Vec::from_iter(done.attempts.iter().map(|attempt| attempt.error.is_none()))
+    };
+    assert_eq!(attempts(None, usize::MAX).await, [true]);
+    assert_eq!(attempts(Some(16_000), usize::MAX).await, [true]);
+    assert_eq!(attempts(Some(8_000), usize::MAX).await, [true, true]);
+    let after_a_refusal = attempts(None, 10_000).await;
+    assert!(!after_a_refusal[0] && !after_a_refusal[1..].contains(&false));
 }
 
 #[tokio::test]
@@ -113,7 +193,8 @@ async fn each_piece_of_a_table_has_its_header_and_its_heading() {
             rows.filter_map(|(part, qty)| Some(json!({"part": part, "qty": qty.parse::<u8>().ok()?})))
                 .collect()
         });
-        let done = Client::new(model.clone()).extract::<Vec<Row>>(&text).in_pieces_of(SIZE).await.unwrap();
+        let call = Client::new(model.clone()).extract::<Vec<Row>>(&text).instructions(COPY);
+        let done = call.in_pieces_of(SIZE).await.unwrap();
         assert_eq!(
             done.value,
             Vec::from_iter((0..150).map(|at| Row { part: format!("P{at}a"), qty: at % 7 }))
@@ -127,19 +208,6 @@ async fn each_piece_of_a_table_has_its_header_and_its_heading() {
             );
         }
     }
-}
-
-#[tokio::test]
-async fn the_first_row_of_a_table_with_no_header_counts_once() {
-    let text: String = (0..100).map(|at| format!("P{at}a,{at}\n")).collect();
-    let model = model(|text| {
-        text.lines()
-            .filter_map(|line| line.split_once(','))
-            .map(|(part, qty)| json!({"part": part, "qty": qty}))
-            .collect()
-    });
-    let done = Client::new(model).extract::<Vec<Row>>(&text).in_pieces_of(SIZE).await.unwrap();
-    assert_eq!(Vec::from_iter(done.value.iter().map(|row| row.qty)), Vec::from_iter(0..100));
 }
 
 #[tokio::test]
