@@ -10,6 +10,15 @@ const MAX_PATTERNS: usize = 1_000;
 const SMALL_BYTES: usize = 128 << 10;
 const MAX_LARGE: usize = 32;
 
+/// What Zod writes beside `"format": "duration"`, and a pattern for the same texts that needs no look-around.
+const ZOD_DURATION: [&str; 2] = [
+    r"^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+Y)?(\d+M)?(\d+D)?(T(?=\d)(\d+H)?(\d+M)?(\d+([.,]\d+)?S)?)?)$",
+    concat!(
+        r"^P(\d+W|(\d+Y(\d+M)?(\d+D)?|\d+M(\d+D)?|\d+D)|(\d+Y)?(\d+M)?(\d+D)?",
+        r"T(\d+H(\d+M)?|\d+M|(\d+H)?(\d+M)?\d+([.,]\d+)?S))$",
+    ),
+];
+
 pub struct Pattern {
     /// It means the same in JavaScript and in Rust.
     pub text: String,
@@ -36,7 +45,8 @@ impl Compiler {
         if let Some(known) = self.known.get(written) {
             return Ok(known.clone());
         }
-        let text = unambiguous(written);
+        let [zod_duration, equivalent] = ZOD_DURATION;
+        let text = unambiguous(if written == zod_duration { equivalent } else { written });
         let mut rest = text.clone();
         let mut lookaheads = Vec::new();
         // Zod's emails and Pydantic's decimals start with lookaheads, and each is a pattern of its own.

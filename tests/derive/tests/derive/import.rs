@@ -209,3 +209,22 @@ fn imported_types_have_versions() {
     DynamicType::from_json_schema(&old.schema).unwrap().check_snapshot(&folder).unwrap();
     assert!(DynamicType::from_json_schema(&new.schema).unwrap().check_snapshot(&folder).is_err());
 }
+
+#[test]
+fn zods_duration_loads_and_is_enforced_while_another_look_around_is_refused() {
+    let zod =
+        r"^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+Y)?(\d+M)?(\d+D)?(T(?=\d)(\d+H)?(\d+M)?(\d+([.,]\d+)?S)?)?)$";
+    let load = |pattern: &str| {
+        json!({"type": "string", "format": "duration", "pattern": pattern}).to_string().parse::<DynamicType>()
+    };
+    let duration = load(zod).unwrap();
+    let allows = |text: &str| duration.parse_repair(&json!(text).to_string()).is_ok();
+    for text in ["P2W", "P1Y", "P3M4D", "PT5M", "P1DT2H30M", "PT1H0.5S"] {
+        assert!(allows(text), "{text}");
+    }
+    // The format alone would allow weeks beside days.
+    for text in ["P", "PT", "P1DT", "P1W2D", "P1H", "two days"] {
+        assert!(!allows(text), "{text}");
+    }
+    assert!(load(r"^P(?!1Y)\d+Y$").is_err());
+}
