@@ -1,13 +1,19 @@
 //! A model at work on a task.
 
-use crate::input::Input;
+use crate::input::{Input, Picture};
 use crate::results::Record;
 use crate::task::Task;
 use anyhow::{Context, Result};
 use llm_local::LocalModel;
+use llm_runtime::model::Reasoning;
 use llm_runtime::{Cause, Client, Error};
 use std::num::{NonZeroU16, NonZeroU32};
 use std::time::Duration;
+
+/// The time for a call that has a model to itself, as the library allows it.
+const CALL_TIME: Duration = Duration::from_mins(10);
+/// The pieces of one long text are read this many at a time.
+const PIECES_AT_ONCE: u16 = 8;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -16,13 +22,22 @@ pub struct Arguments {
     /// Such as `ollama:qwen3`. `local:` and a folder or a Hugging Face name runs in this process, as the default does.
     #[arg(long, value_name = "PROVIDER:MODEL", default_value_t = format!("local:{}", LocalModel::DEFAULT))]
     pub model: String,
+    /// A stronger model, which takes each input that fails or has a doubtful value.
+    #[arg(long, value_name = "PROVIDER:MODEL")]
+    pub escalate: Option<String>,
+    /// How hard a model that can reason should think [default: as its provider decides]
+    #[arg(long, value_name = "EFFORT")]
+    reasoning: Option<Effort>,
+    /// The sampling temperature, from 0 to 2 [default: 0 for a local model, and else as its provider decides]
+    #[arg(long, value_name = "NUMBER", value_parser = temperature)]
+    temperature: Option<f64>,
     /// How many inputs are worked on at once.
     #[arg(long, value_name = "N", default_value = "8")]
     pub concurrency: NonZeroU16,
     /// The most requests a minute.
     #[arg(long, value_name = "N")]
     per_minute: Option<NonZeroU32>,
-    /// The seconds that a call may take [default: 600 on a server, and a day in this process]
+    /// The seconds that a call may take [default: 600 on a server, and 4800 in this process]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<NonZeroU32>,
     /// The threads of a model in this process [default: one for each core]
@@ -30,21 +45,59 @@ pub struct Arguments {
     threads: Option<NonZeroU16>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Effort {
+    Off,
+    Low,
+    Medium,
+    High,
+}
+
+impl From<Effort> for Reasoning {
+    fn from(effort: Effort) -> Self {
+        match effort {
+            Effort::Off => Self::Off,
+            Effort::Low => Self::Low,
+            Effort::Medium => Self::Medium,
+            Effort::High => Self::High,
+        }
+    }
+}
+
+fn temperature(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=2.0).contains(number)).ok_or("it runs from 0 to 2")
+}
+
 pub struct Extractor {
     pub client: Client,
     model: String,
+    stronger: Option<String>,
 }
 
 impl Arguments {
+    /// Each model that may answer, as the user named it.
+    pub fn names(&self) -> Vec<&str> {
+        [&self.model].into_iter().chain(&self.escalate).map(String::as_str).collect()
+    }
+
     pub async fn load(&self) -> Result<Extractor> {
-        let mut client = match self.model.strip_prefix("local:") {
+        let mut client = self.client(&self.model).await?;
+        if let Some(stronger) = &self.escalate {
+            client = client.escalate(self.client(stronger).await.context("--escalate")?);
+        }
+        Ok(Extractor { client, model: self.model.clone(), stronger: self.escalate.clone() })
+    }
+
+    async fn client(&self, name: &str) -> Result<Client> {
+        let mut client = match name.strip_prefix("local:") {
             Some(weights) => {
                 let threads = self.threads.map_or(0, |threads| threads.get().into());
                 let model = LocalModel::builder().weights(weights).threads(threads).load().await;
-                // There is no server that could hang, and calls spend much of their time waiting for each other.
-                Client::new(model.context("cannot load the model")?).timeout(Duration::from_hours(24))
+                // Calls share one processor, so each also waits for the others.
+                let sharing = self.concurrency.get().max(PIECES_AT_ONCE);
+                Client::new(model.context("cannot load the model")?).timeout(CALL_TIME * sharing.into())
             }
-            None => Client::from_env(&self.model).map_err(|error| error.cause)?,
+            None => Client::from_env(name).map_err(|error| error.cause)?,
         };
         if let Some(rate) = self.per_minute {
             client = client.rate_limit(rate, Duration::from_secs(60));
@@ -52,7 +105,13 @@ impl Arguments {
         if let Some(seconds) = self.timeout {
             client = client.timeout(Duration::from_secs(seconds.get().into()));
         }
-        Ok(Extractor { client, model: self.model.clone() })
+        if let Some(effort) = self.reasoning {
+            client = client.reasoning(effort.into());
+        }
+        if let Some(temperature) = self.temperature {
+            client = client.temperature(temperature);
+        }
+        Ok(client)
     }
 }
 
@@ -68,14 +127,16 @@ impl Extractor {
         let mut record = Record::of(input);
         record.task = Some(task.fingerprint.clone());
         record.schema = Some(task.settings.schema.clone());
-        let Ok(text) = &input.text else { return Outcome { record, silence: None } };
+        let Ok(document) = &input.document else { return Outcome { record, silence: None } };
+        let call = task.call(&self.client, document, input.pictures.iter().map(Picture::media).collect());
         // As a task of its own, the call goes on while its caller waits for something else.
-        let result = match tokio::spawn(task.call(&self.client, text).into_future()).await {
+        let result = match tokio::spawn(call.into_future()).await {
             Ok(result) => result,
             Err(error) => std::panic::resume_unwind(error.into_panic()),
         };
-        record.model = Some(self.model.clone());
-        record.fill(&result, &input.page_starts);
+        let is_escalated = result.as_ref().is_ok_and(|done| done.model != self.client.model());
+        record.model = Some(self.stronger.as_ref().filter(|_| is_escalated).unwrap_or(&self.model).clone());
+        record.fill(&result);
         Outcome { record, silence: result.err().and_then(silence) }
     }
 
@@ -84,7 +145,7 @@ impl Extractor {
     /// Counting failures could not tell that from a row of inputs that each upset the server,
     /// and those would then stop every resumed run at the same place.
     pub async fn probe(&self, task: &Task) -> Result<(), Cause> {
-        task.call(&self.client, "Hello.").await.err().and_then(silence).map_or(Ok(()), Err)
+        task.call(&self.client, "Hello.", Vec::new()).await.err().and_then(silence).map_or(Ok(()), Err)
     }
 }
 

@@ -40,6 +40,7 @@ pub async fn run(
         task.lesson.is_none() && task.settings.min_confidence.is_none(),
         "`learn` takes neither --lesson nor --min-confidence: ask for a --precision"
     );
+    ensure!(model.escalate.is_none(), "a lesson is for one model, so `learn` takes no --escalate");
     // Learning takes minutes, so a place that cannot take the lesson is refused first.
     let out = Destination::new(&out, Kind::Lesson, overwrite, &[&samples])?;
     out.check()?;
@@ -50,7 +51,8 @@ pub async fn run(
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?);
     let shown = bar.clone();
     let hint = task.settings.hint.unwrap_or_default();
-    let mut learn = extractor.client.learn_as(&task.ty, all).hint(hint).progress(move |done, of| {
+    let mut learn = extractor.client.learn_as(&task.ty, all).concurrency(model.concurrency.get().into());
+    learn = learn.hint(hint).progress(move |done, of| {
         shown.set_length(of as u64);
         shown.set_position(done as u64);
     });

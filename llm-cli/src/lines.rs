@@ -1,11 +1,19 @@
 //! Text files as people save them.
 
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, BufRead, BufReader, Read};
 
 /// Drops a byte order mark, and turns UTF-16 that has one into UTF-8. Other bytes pass as they are.
 pub fn decode(reader: impl Read) -> impl BufRead {
-    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader))
+    decode_from(reader, None)
+}
+
+/// Like [`decode`], for bytes that are in `encoding` unless a byte order mark says otherwise.
+pub fn decode_from<R: Read>(reader: R, encoding: Option<&'static Encoding>) -> impl BufRead + use<R> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(encoding.filter(|encoding| *encoding != UTF_8));
+    BufReader::new(decoder.bom_override(true).utf8_passthru(true).strip_bom(true).build(reader))
 }
 
 pub struct Line {

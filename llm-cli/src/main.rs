@@ -4,7 +4,6 @@
 
 mod destination;
 mod diff;
-mod documents;
 mod export;
 mod extractor;
 mod input;

@@ -42,6 +42,7 @@ mod pdf;
 mod picture;
 mod reader;
 mod script;
+mod symbols;
 mod text;
 mod writer;
 
@@ -67,3 +68,7 @@ pub fn open(path: impl AsRef<Path>) -> Result<Document, Error> {
 pub fn from_bytes(bytes: &[u8], format: Format) -> Result<Document, Error> {
     Reader::new().read(bytes, format)
 }
+
+#[cfg(all(doctest, feature = "ocr"))]
+#[doc = include_str!("../../docs/documents.md")]
+struct Manual;

@@ -62,7 +62,9 @@ impl Reader {
     #[cfg(feature = "office")]
     pub fn open_sheets(&self, path: impl AsRef<Path>) -> Result<Vec<crate::Sheet>, Error> {
         let bytes = load(path.as_ref())?;
-        contain_panic(|| crate::office::sheets(&bytes, &Budget::default()))
+        let budget = Budget::default();
+        let read_inner = |bytes: &[u8], format| self.blocks(bytes, format, &budget, 1);
+        contain_panic(|| crate::office::sheets(&bytes, &budget, &read_inner))
     }
 
     /// `depth` is the number of files that this one is inside of.

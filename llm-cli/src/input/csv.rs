@@ -1,10 +1,12 @@
 //! CSV as spreadsheets save it.
 
-use super::table::{Cells, Columns, Header, MAX_COLUMNS, TOP_ROWS, no_header};
-use super::{MAX_ROW_BYTES, Row};
+use super::columns::Columns;
+use super::row::{MAX_ROW_BYTES, Row};
+use super::table::{Cells, Header, MAX_COLUMNS, TOP_ROWS, no_header};
 use crate::lines;
 use anyhow::{Result, ensure};
 use csv_core::ReadFieldResult::{End, Field, InputEmpty, OutputFull};
+use llm_document::Encoding;
 use std::fs::File;
 use std::io::BufRead;
 use std::path::Path;
@@ -13,9 +15,15 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// No UTF-8 has this byte. In a table of one column, a comma is part of the text.
 const NO_DELIMITER: u8 = 0xff;
 
-pub fn read(path: &Path, columns: &Columns, visit: &mut dyn FnMut(Row)) -> Result<()> {
-    let (header, delimiter) = header(path, columns)?;
-    let mut reader = Reader::open(path, if header.names.len() > 1 { delimiter } else { NO_DELIMITER })?;
+pub fn read(
+    path: &Path,
+    encoding: &'static Encoding,
+    columns: &Columns,
+    visit: &mut dyn FnMut(Row),
+) -> Result<()> {
+    let (header, delimiter) = header(path, encoding, columns)?;
+    let mut reader =
+        Reader::open(path, encoding, if header.names.len() > 1 { delimiter } else { NO_DELIMITER })?;
     while let Some(mut cells) = reader.next()? {
         if cells.texts.iter().skip(header.names.len()).any(|text| !text.is_empty()) {
             let fault = format!(
@@ -30,12 +38,12 @@ pub fn read(path: &Path, columns: &Columns, visit: &mut dyn FnMut(Row)) -> Resul
 }
 
 /// The delimiter is the one under which the top of the file has the likeliest header.
-fn header(path: &Path, columns: &Columns) -> Result<(Header, u8)> {
+fn header<'c>(path: &Path, encoding: &'static Encoding, columns: &'c Columns) -> Result<(Header<'c>, u8)> {
     let mut headers = Vec::new();
     let mut tops = Vec::new();
     let mut error = None;
     for delimiter in DELIMITERS {
-        let mut reader = Reader::open(path, delimiter)?;
+        let mut reader = Reader::open(path, encoding, delimiter)?;
         let mut top = Vec::new();
         // Under a wrong delimiter, quotes pair wrongly and a row may seem endless.
         while top.len() < TOP_ROWS
@@ -60,12 +68,15 @@ struct Reader {
     parser: csv_core::Reader,
     line: u64,
     last_byte: u8,
+    /// The file is not UTF-8.
+    is_decoded: bool,
 }
 
 impl Reader {
-    fn open(path: &Path, delimiter: u8) -> Result<Self> {
+    fn open(path: &Path, encoding: &'static Encoding, delimiter: u8) -> Result<Self> {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Ok(Self { source: Box::new(lines::decode(File::open(path)?)), parser, line: 1, last_byte: 0 })
+        let source = Box::new(lines::decode_from(File::open(path)?, Some(encoding)));
+        Ok(Self { source, parser, line: 1, last_byte: 0, is_decoded: encoding != encoding_rs::UTF_8 })
     }
 
     /// The next row that is not empty.
@@ -99,7 +110,7 @@ impl Reader {
                 InputEmpty | OutputFull => continue,
                 End => return Ok(None),
                 Field { record_end } => {
-                    add_cell(&mut cells, &written, &cell, self.line);
+                    add_cell(&mut cells, &written, &cell, self.line, self.is_decoded);
                     ensure!(
                         cells.texts.len() <= MAX_COLUMNS,
                         "line {} passes the limit of {MAX_COLUMNS} columns, so the rest is not read",
@@ -118,7 +129,7 @@ impl Reader {
 }
 
 /// `written` is the cell as the file has it, with the delimiter after it.
-fn add_cell(cells: &mut Cells, written: &[u8], cell: &[u8], line: u64) {
+fn add_cell(cells: &mut Cells, written: &[u8], cell: &[u8], line: u64, is_decoded: bool) {
     let quotes = |bytes: &[u8]| bytes.iter().filter(|byte| **byte == b'"').count();
     let is_closed = || {
         let end = 1 + cell.trim_ascii_end().len() + quotes(cell);
@@ -129,10 +140,14 @@ fn add_cell(cells: &mut Cells, written: &[u8], cell: &[u8], line: u64) {
         let fault = format!("a quote is left open or is not doubled, in a cell that runs up to line {line}");
         cells.faults.push((None, fault));
     }
-    if str::from_utf8(cell).is_err() {
+    let text = String::from_utf8_lossy(cell);
+    // UTF-8 is not decoded, so a replacement character in it is the file's own.
+    let is_undecodable =
+        str::from_utf8(cell).is_err() || (is_decoded && text.contains(char::REPLACEMENT_CHARACTER));
+    if is_undecodable {
         cells
             .faults
-            .push((Some(cells.texts.len()), "it is not UTF-8: save the file as \"CSV UTF-8\"".into()));
+            .push((Some(cells.texts.len()), "it is not in the file's encoding: give --encoding".into()));
     }
-    cells.texts.push(String::from_utf8_lossy(cell).trim().into());
+    cells.texts.push(text.trim().into());
 }

@@ -1,9 +1,11 @@
 //! An input as it waits in Redis.
 
-use crate::input::Input;
+use crate::input::{Input, Picture};
 use crate::results::{Failure, Record};
+use llm_runtime::{Document, Heading, Table};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 /// Format 1 has only `id`, as a string, and `text`.
 #[derive(Deserialize, Serialize)]
@@ -17,20 +19,45 @@ pub struct Job {
     line: Option<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     page_starts: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    headings: Vec<Heading>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Table>,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    columns: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pictures: Vec<Picture>,
 }
 
 impl Job {
     const FORMAT: u32 = 2;
 
     /// Or the reason why the input cannot be queued.
-    pub fn new(Input { id, file, line, text, page_starts }: Input) -> Result<Self, String> {
-        let text = text.map_err(|failure| failure.message)?;
+    pub fn new(Input { id, file, line, document, columns, pictures }: Input) -> Result<Self, String> {
+        let Document { text, page_starts, headings, tables } = document.map_err(|failure| failure.message)?;
         // A row's line would name another row once the file is mended.
         let id = if line.is_some() { id } else { Record::id_by_place(&file, None) };
         let id =
             id.filter(|id| id.get().starts_with(|char: char| char.is_ascii_digit() || "-\"".contains(char)));
         let id = id.ok_or("the row needs an `id` that is a string or a number")?;
-        Ok(Self { format: Self::FORMAT, id, text, file, line, page_starts })
+        Ok(Self {
+            format: Self::FORMAT,
+            id,
+            text,
+            file,
+            line,
+            page_starts,
+            headings,
+            tables,
+            columns,
+            pictures,
+        })
+    }
+
+    fn into_input(self) -> Input {
+        let Self { id, text, file, line, page_starts, headings, tables, columns, pictures, .. } = self;
+        let document = Ok(Document { text, page_starts, headings, tables });
+        Input { id: Some(id), file, line, document, columns, pictures }
     }
 }
 
@@ -46,10 +73,8 @@ pub fn decode(bytes: &[u8]) -> Input {
         (Some(format), _) if format > Job::FORMAT => {
             Failure::new("unknown_format", format!("the job is in format {format}, from a later release"))
         }
-        (_, Ok(Job { id, text, file, line, page_starts, .. })) => {
-            return Input { id: Some(id), file, line, text: Ok(text), page_starts };
-        }
+        (_, Ok(job)) => return Job::into_input(job),
         (_, Err(_)) => Failure::new("malformed_job", "the job is damaged in Redis: submit it again"),
     };
-    Input { id, file: String::new(), line: None, text: Err(failure), page_starts: Vec::new() }
+    Input { id, ..Input::new("", Err(failure)) }
 }

@@ -12,22 +12,23 @@ impl Record {
         Self {
             format: Self::FORMAT,
             id: input.id.clone().or_else(|| Self::id_by_place(&input.file, input.line)),
-            error: input.text.as_ref().err().cloned(),
+            error: input.document.as_ref().err().cloned(),
             file: Some(input.file.clone()).filter(|file| !file.is_empty()),
             line: input.line,
-            input: super::fingerprint(input.text.as_deref().unwrap_or_default()),
-            text: input.text.as_ref().ok().cloned(),
+            input: super::fingerprint(input.text().unwrap_or_default()),
+            text: input.text().map(String::from),
+            columns: input.columns.clone(),
             ..Self::default()
         }
     }
 
-    pub fn fill(&mut self, result: &Result<Extraction<Value>, Error>, page_starts: &[usize]) {
+    pub fn fill(&mut self, result: &Result<Extraction<Value>, Error>) {
         let usage = result.as_ref().map_or_else(|error| error.usage, |done| done.usage);
         self.tokens = Some(Tokens { input: usage.input_tokens, output: usage.output_tokens });
         match result {
             Ok(done) => {
                 self.value = Some(done.value.clone());
-                self.support(&done.evidence, &done.withheld, page_starts);
+                self.support(&done.evidence, &done.withheld);
             }
             Err(error) => {
                 let replies = error.attempts.iter().map(|attempt| attempt.reply.clone());
@@ -36,25 +37,25 @@ impl Record {
                 if let Cause::NotStated(lack) = &error.cause {
                     failure.message = not_stated(lack);
                     failure.rest = Some(lack.rest.clone());
-                    self.support(&lack.evidence, &lack.withheld, page_starts);
+                    self.support(&lack.evidence, &lack.withheld);
                 }
                 if let Some(rest) = &error.rest {
                     failure.rest = Some(rest.value.clone());
                     failure.unread = rest.unread.clone();
-                    self.support(&rest.evidence, &rest.withheld, page_starts);
+                    self.support(&rest.evidence, &rest.withheld);
                 }
                 self.error = Some(failure);
             }
         }
     }
 
-    fn support(&mut self, evidence: &[evidence::Evidence], withheld: &[evidence::Withheld], pages: &[usize]) {
+    fn support(&mut self, evidence: &[evidence::Evidence], withheld: &[evidence::Withheld]) {
         let text = self.text.as_deref().unwrap_or_default();
         let trace = |span: &Option<Span>, confidence| {
+            let page = span.as_ref().and_then(|span| span.page);
             let span = span.as_ref().map(|span| span.bytes.clone());
-            let page = span.as_ref().map(|span| pages.partition_point(|start| *start <= span.start));
             let quote = span.clone().and_then(|span| text.get(span)).map(String::from);
-            Trace { quote, span, page: page.filter(|page| *page > 0), confidence }
+            Trace { quote, span, page, confidence }
         };
         let evidence = evidence.iter().map(|one| Evidence {
             path: one.path.to_string(),

@@ -7,6 +7,8 @@ use crate::results::{self, Record};
 use crate::task::Task;
 use anyhow::{Result, ensure};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 
@@ -15,6 +17,8 @@ pub struct Done {
     /// A key for each value, with the place of the input that has claimed it.
     values: Vec<(u64, Option<Place>)>,
     files: Vec<String>,
+    /// The cells that each claimed value's row carries, by the value's position.
+    columns: HashMap<usize, Map<String, Value>>,
 }
 
 /// Small, since there is one for each finished row.
@@ -27,12 +31,13 @@ struct Place {
 }
 
 impl Done {
-    /// Refuses a value of another task, or of another model than `model`.
-    pub fn add(&mut self, record: &Record, task: &Task, model: Option<&String>) -> Result<()> {
-        if let (Some(earlier), Some(model)) = (&record.model, model) {
+    /// Refuses a value of another task, or of a model that is not among `models`.
+    pub fn add(&mut self, record: &Record, task: &Task, models: Option<&[&str]>) -> Result<()> {
+        if let (Some(earlier), Some(models)) = (&record.model, models) {
             ensure!(
-                earlier == model,
-                "it has values from {earlier}, and this run uses {model}: name a new file, or give --mix-models"
+                models.contains(&earlier.as_str()),
+                "it has values from {earlier}, and this run uses {}: name a new file, or give --mix-models",
+                models.join(" and ")
             );
         }
         let is_of_task = match (&record.task, &record.value) {
@@ -48,6 +53,10 @@ impl Done {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     /// Comes between adding and claiming.
     pub fn sort(&mut self) {
         self.values.sort_unstable_by_key(|(key, _)| *key);
@@ -55,8 +64,8 @@ impl Done {
 
     /// Whether there is a value for this input that no equal input has claimed.
     pub fn claim(&mut self, input: &Input) -> bool {
-        let (Ok(text), Ok(line), false) =
-            (&input.text, input.line.unwrap_or(0).try_into(), self.values.is_empty())
+        let (Some(text), Ok(line), false) =
+            (input.text(), input.line.unwrap_or(0).try_into(), self.values.is_empty())
         else {
             return false;
         };
@@ -66,6 +75,9 @@ impl Done {
             self.files.push(input.file.clone());
         }
         self.values[at].1 = NonZeroU32::new(self.files.len() as u32).map(|file| Place { file, line });
+        if !input.columns.is_empty() {
+            self.columns.insert(at, input.columns.clone());
+        }
         true
     }
 
@@ -81,10 +93,11 @@ impl Done {
         Ok(())
     }
 
-    /// Moves a record to where its input is now.
+    /// Moves a record to where its input is now, and gives it the cells that its row now carries.
     pub fn update(&mut self, record: &mut Record) {
         let at = self.first(key(record.own_id(), &record.input), Option::is_some);
         let Some(Place { file, line }) = at.and_then(|at| self.values[at].1.take()) else { return };
+        record.columns.extend(at.and_then(|at| self.columns.remove(&at)).unwrap_or_default());
         let file = &self.files[file.get() as usize - 1];
         let line = (line > 0).then_some(line.into());
         if record.own_id().is_none() {

@@ -6,17 +6,22 @@ mod tally;
 
 use crate::destination::Overwrite;
 use crate::extractor::{self, Extractor};
-use crate::input::{self, Spool};
+use crate::input::{self, Input, Spool};
 use crate::task::{self, Task};
 use crate::{Exit, export};
 use anyhow::{Context, Result, ensure};
 use done::Done;
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{self, LocalBoxStream, StreamExt};
 use llm_runtime::Cause;
 use output::Output;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::task::Poll;
 use tally::Tally;
+
+const NO_INPUTS: &str = "found no documents and no rows";
+
+type Inputs = LocalBoxStream<'static, Result<Input>>;
 
 /// Extracts a value from each document and each row.
 ///
@@ -47,13 +52,46 @@ pub async fn run(Arguments { out, overwrite, mix_models, task, input, model }: A
     let path = table.as_ref().map(|table| table.results.clone()).or(out.clone());
     let mut done = Done::default();
     let mut output = Output::open(path.as_deref())?;
-    output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&model.model)))?;
+    let models = model.names();
+    output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&models[..])))?;
     done.sort();
 
-    let mut spool = Spool::new()?;
     let mut tally = Tally::new()?;
-    let outputs: Vec<&Path> = path.iter().chain(&out).map(PathBuf::as_path).collect();
-    input.each(&outputs, &mut |input| {
+    // Values that are already there have to be checked against all inputs first.
+    let inputs = if input.is_standard_input() && done.is_empty() {
+        as_they_come(input, &mut tally).await?
+    } else {
+        let outputs: Vec<&Path> = path.iter().chain(&out).map(PathBuf::as_path).collect();
+        all_that_are_left(&input, &outputs, &mut done, &mut tally)?
+    };
+    let extractor = model.load().await?;
+    task.check_model(&extractor.client)?;
+    output.keep_values(|record| done.update(record))?;
+
+    let halt =
+        extract_all(inputs, &extractor, &task, model.concurrency.get().into(), &mut output, &mut tally)
+            .await?;
+    output.sync()?;
+    table.iter().try_for_each(export::Companion::write)?;
+    Ok(tally.finish(halt, path.is_some()))
+}
+
+/// Waits for the first input, so that a mistake shows before a model is loaded.
+async fn as_they_come(input: input::Arguments, tally: &mut Tally) -> Result<Inputs> {
+    tally.count_as_they_end();
+    let mut inputs = input::live::read(input)?.boxed_local();
+    let first = inputs.next().await.context(NO_INPUTS)??;
+    Ok(stream::iter([Ok(first)]).chain(inputs).boxed_local())
+}
+
+fn all_that_are_left(
+    input: &input::Arguments,
+    outputs: &[&Path],
+    done: &mut Done,
+    tally: &mut Tally,
+) -> Result<Inputs> {
+    let mut spool = Spool::new()?;
+    input.each(outputs, &mut |input| {
         let is_done = done.claim(&input);
         tally.found(&input, is_done);
         if !is_done {
@@ -61,22 +99,14 @@ pub async fn run(Arguments { out, overwrite, mix_models, task, input, model }: A
         }
     })?;
     tally.end_reading();
-    ensure!(tally.total() > 0, "found no documents and no rows");
+    ensure!(tally.total() > 0, NO_INPUTS);
     done.check()?;
-    let extractor = model.load().await?;
-    task.check_model(&extractor.client)?;
-    output.keep_values(|record| done.update(record))?;
-
-    let halt = extract_all(spool, &extractor, &task, model.concurrency.get().into(), &mut output, &mut tally)
-        .await?;
-    output.sync()?;
-    table.iter().try_for_each(export::Companion::write)?;
-    Ok(tally.finish(halt, path.is_some()))
+    Ok(stream::iter(spool.read()?).boxed_local())
 }
 
 /// Gives the reason if it stopped early. Calls that are under way then still end, since they are paid for.
 async fn extract_all(
-    spool: Spool,
+    mut inputs: Inputs,
     extractor: &Extractor,
     task: &Task,
     concurrency: usize,
@@ -85,13 +115,19 @@ async fn extract_all(
 ) -> Result<Option<Cause>> {
     let mut halt = None;
     let is_halted = Cell::new(false);
-    let inputs = spool.read()?.take_while(|_| !is_halted.get());
-    let calls = stream::iter(inputs).map(async |input| anyhow::Ok(extractor.extract(task, &input?).await));
+    let inputs =
+        stream::poll_fn(
+            |context| if is_halted.get() { Poll::Ready(None) } else { inputs.poll_next_unpin(context) },
+        );
+    let calls = inputs.map(async |input| {
+        let input = input?;
+        anyhow::Ok((extractor.extract(task, &input).await, input))
+    });
     let mut outcomes = calls.buffer_unordered(concurrency);
     tally.start()?;
-    while let Some(outcome) = outcomes.next().await.transpose()? {
+    while let Some((outcome, input)) = outcomes.next().await.transpose()? {
         output.append(&outcome.record).context("cannot write a result")?;
-        tally.ended(&outcome.record);
+        tally.ended(&input, &outcome.record);
         if outcome.silence.is_some() && halt.is_none() {
             halt = extractor.probe(task).await.err();
             is_halted.set(halt.is_some());

@@ -14,6 +14,8 @@ const MAX_CAUSES: usize = 5;
 
 pub struct Tally {
     bar: ProgressBar,
+    /// Inputs are read while others are worked on, so their number is not known.
+    is_live: bool,
     done_before: u64,
     to_do: u64,
     unreadable: u64,
@@ -29,7 +31,18 @@ impl Tally {
     pub fn new() -> Result<Self> {
         let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("Reading inputs: {pos}")?);
         let (done_before, to_do, unreadable, done, failed, withheld, tokens, causes) = Default::default();
-        Ok(Self { bar, done_before, to_do, unreadable, done, failed, withheld, tokens, causes })
+        Ok(Self {
+            bar,
+            is_live: false,
+            done_before,
+            to_do,
+            unreadable,
+            done,
+            failed,
+            withheld,
+            tokens,
+            causes,
+        })
     }
 
     pub fn total(&self) -> u64 {
@@ -38,13 +51,18 @@ impl Tally {
 
     pub fn found(&mut self, input: &Input, is_done: bool) {
         *if is_done { &mut self.done_before } else { &mut self.to_do } += 1;
-        self.bar.inc(1);
-        if let Err(failure) = &input.text {
+        self.bar.inc((!self.is_live).into());
+        if let Err(failure) = &input.document {
             self.unreadable += 1;
             if self.unreadable <= MAX_NAMED {
                 self.bar.suspend(|| eprintln!("{}: {}", input.place(), failure.message));
             }
         }
+    }
+
+    pub fn count_as_they_end(&mut self) {
+        self.is_live = true;
+        self.end_reading();
     }
 
     /// Leaves the terminal to the download of a model, which shows its own progress.
@@ -53,13 +71,17 @@ impl Tally {
     }
 
     pub fn start(&mut self) -> Result<()> {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}{msg}, {eta} left")?;
-        self.bar = ProgressBar::new(self.to_do).with_style(style);
+        let template =
+            if self.is_live { "{pos} ended{msg}" } else { "{wide_bar} {pos}/{len}{msg}, {eta} left" };
+        self.bar = ProgressBar::new(self.to_do).with_style(ProgressStyle::with_template(template)?);
         self.bar.tick();
         Ok(())
     }
 
-    pub fn ended(&mut self, record: &Record) {
+    pub fn ended(&mut self, input: &Input, record: &Record) {
+        if self.is_live {
+            self.found(input, false);
+        }
         let tokens = record.tokens.unwrap_or_default();
         self.tokens.input = self.tokens.input.saturating_add(tokens.input);
         self.tokens.output = self.tokens.output.saturating_add(tokens.output);

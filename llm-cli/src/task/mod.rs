@@ -5,7 +5,8 @@ mod fields;
 use crate::{lines, results};
 use anyhow::{Context, Result, ensure};
 use llm_runtime::lesson::Lesson;
-use llm_runtime::{Client, DynamicType, Extract};
+use llm_runtime::model::Media;
+use llm_runtime::{Client, Document, DynamicType, Extract};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -97,8 +98,11 @@ impl Task {
     }
 
     /// The one place where a call is built.
-    pub fn call(&self, client: &Client, text: &str) -> Extract<Value> {
-        let mut call = client.extract_as(&self.ty, text).in_pieces();
+    pub fn call(&self, client: &Client, document: impl Into<Document>, pages: Vec<Media>) -> Extract<Value> {
+        let call = client.extract_as(&self.ty, document);
+        // A piece of the text could not be given its own part of a picture.
+        let mut call =
+            if pages.is_empty() { call.in_pieces() } else { pages.into_iter().fold(call, Extract::media) };
         if let Some(lesson) = &self.lesson {
             call = call.lesson(lesson);
         }

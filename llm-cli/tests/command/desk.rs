@@ -20,6 +20,7 @@ pub const RUN: &[&str] = &["run", "--schema", TICKET, "--model", "compatible:any
 
 /// It answers with a ticket whose summary is the text, or with the JSON after `answer `.
 /// `hopeless` gets prose, `poison` a 500, and a text that starts with `slow` waits until slow texts are let through.
+/// `too long` gets a 400, and so does `forbidden` anywhere in a request.
 #[derive(Default)]
 pub struct Model {
     /// The status of every response, unless it is 0.
@@ -45,11 +46,18 @@ impl Model {
             |turn: &&Value| turn["role"] == "user" && !turn["content"].to_string().contains("cannot be used");
         let input = messages.as_array().unwrap().iter().rfind(is_input);
         self.last_request.lock().unwrap().clone_from(messages);
-        let text = input.unwrap()["content"].as_str().unwrap();
+        let text = input.unwrap()["content"].clone();
+        // With pictures, the content is a list of parts.
+        let in_parts = || text.as_array()?.iter().find_map(|part| part["text"].as_str());
+        let text = text.as_str().or_else(in_parts).unwrap();
         while text.starts_with("slow") && !self.lets_slow_through.load(SeqCst) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        let status = if text.contains("poison") { 500 } else { self.status.load(SeqCst) };
+        let status = match text {
+            _ if text.contains("poison") => 500,
+            _ if text.contains("too long") || messages.to_string().contains("forbidden") => 400,
+            _ => self.status.load(SeqCst),
+        };
         if let Ok(status) = StatusCode::from_u16(status) {
             let body = Json(json!({"error": {"message": "the mock refuses"}}));
             return (status, [("retry-after-ms", "1")], body).into_response();

@@ -55,3 +55,28 @@ fn bad_samples_are_named_by_their_lines_and_nothing_is_overwritten() {
     desk.call(&learn).says(3, "the model does not answer");
     assert!(!desk.path("lesson.json").exists());
 }
+
+#[test]
+fn a_sample_that_the_server_refuses_does_not_cost_the_lesson() {
+    for (text, is_example) in [("too long", true), ("forbidden", false)] {
+        let desk = Desk::new();
+        desk.write("samples.jsonl", samples(12).replace("sample 7", text));
+        desk.call(&[LEARN, &["--out", "lesson.json"]]).says(0, "");
+        let lesson = desk.read("lesson.json");
+        assert!(lesson.contains("sample 11"));
+        assert_eq!(lesson.contains(text), is_example);
+    }
+}
+
+#[test]
+fn learning_tries_as_many_samples_at_once_as_it_is_told() {
+    for concurrency in [2, 11] {
+        let desk = Desk::new();
+        desk.write("samples.jsonl", samples(14).replace("sample", "slow"));
+        let _learn =
+            desk.start(&[LEARN, &["--out", "lesson.json", "--concurrency", &concurrency.to_string()]]);
+        desk.model.wait_for_requests(concurrency);
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        assert_eq!(desk.model.requests(), concurrency);
+    }
+}

@@ -2,9 +2,11 @@
 
 mod confirm;
 mod desk;
+mod documents;
 mod export;
 mod inputs;
 mod learn;
+mod options;
 mod outputs;
 mod queue;
 mod queue_health;

@@ -51,7 +51,6 @@ fn a_row_that_would_be_misread_fails_and_says_why() {
         (&b"2,late, and broken\n"[..], "line 3: it has more cells than the header"),
         (b"2,\"open\n3,\"next\"\n", "line 3: a quote is left open"),
         (b"2,\"cut o", "line 3: a quote is left open"),
-        (b"2,caf\xe9\n", "line 3: it is not UTF-8"),
         (b"2,\n", "line 3: `text` is empty"),
     ] {
         let ended = run("in.csv", [b"id,text\n1,fine\n", row].concat(), &[]).says(2, words);
@@ -127,4 +126,83 @@ fn a_workbook_that_unpacks_past_the_limit_or_past_what_it_declares_is_refused() 
         }
         run("in.xlsx", bytes, &[]).says(2, words);
     }
+}
+
+#[test]
+fn neither_a_row_of_data_nor_a_title_is_taken_for_the_header() {
+    for table in
+        ["id,type,message\n1,text,Hello\n2,image,Bye", "type,message\nimage,Bye\ntext,Hello\nlink,See"]
+    {
+        run("in.csv", table, &[]).says(1, "no column `text`: name one with --text-column. Line 1");
+    }
+    for table in
+        ["Notes\nauthor,notes\nAnn,x", "Notes,\nauthor,notes\nAnn,x", "Printed:,today\nauthor,notes\nAnn,x"]
+    {
+        let ended = run("in.csv", table, &["--text-column", "notes"]).says(0, "");
+        assert_eq!(outcomes(&ended.out), json!([["in.csv:3", "x"]]), "{table}");
+    }
+    run("in.csv", "Notes,\nauthor,remark\nAnn,x\nLi,y", &["--text-column", "notes"]).says(1, "Line 2");
+}
+
+#[test]
+fn a_table_is_decoded_as_a_whole_or_as_the_user_says() {
+    let encoded = |label: &str, text: &str| {
+        encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(text).0.into_owned()
+    };
+    // In GBK the first cell is also valid UTF-8.
+    for (label, cells) in
+        [("GBK", ["茅台", "请给我们发两箱白酒"]), ("windows-1252", ["Café crème", "Größe für 3 €"])]
+    {
+        let table = encoded(label, &format!("id,text\r\n1,{}\r\n2,{}\r\n", cells[0], cells[1]));
+        let ended = run("in.csv", table, &[]).says(0, &format!("in.csv is read as {label}"));
+        assert_eq!(outcomes(&ended.out), json!([["1", cells[0]], ["2", cells[1]]]));
+    }
+    let named = run("in.csv", encoded("gbk", "id,text\n1,茅台"), &["--encoding", "gbk"]);
+    assert_eq!(outcomes(&named.out), json!([["1", "茅台"]]));
+    for label in ["utf-8", "gbk"] {
+        run("in.csv", b"id,text\n1,caf\xe9\n", &["--encoding", label]).says(2, "not in the file's encoding");
+    }
+    run("in.csv", "", &["--encoding", "ansi"]).says(1, "such as utf-8");
+}
+
+#[test]
+fn several_columns_make_one_text_and_others_are_carried_into_the_export() {
+    let options = &["--text-column", "subject", "--text-column", "body", "--keep-column", "Shop"][..];
+    let csv = "id,Subject,Body,Shop\n1,Late,Still waiting,Oslo\n2,,No subject,\n";
+    let lines = r#"{"id": "1", "subject": "Late", "body": "Still waiting", "shop": "Oslo"}
+        {"id": "2", "subject": null, "body": "No subject"}"#;
+    for (name, table) in [("in.csv", csv), ("in.jsonl", lines)] {
+        let records = records(&run(name, table, options).says(0, "").out);
+        let read: Vec<_> = records.iter().map(|record| json!([record["text"], record["columns"]])).collect();
+        let first = json!(["subject: Late\nbody: Still waiting", {"Shop": "Oslo"}]);
+        assert_eq!(read, [first, json!(["body: No subject", {"Shop": null}])]);
+    }
+    run("in.csv", "subject,body\na,b", options).says(1, "it has no `Shop`");
+
+    // A column can be added to results that are already there.
+    let desk = Desk::new();
+    desk.write("in.csv", "id,text,shop\n1,Late,Oslo\n");
+    desk.call(&[RUN, &["in.csv", "--out", "out.csv"]]).says(0, "");
+    desk.call(&[RUN, &["in.csv", "--out", "out.csv", "--keep-column", "shop"]]).says(0, "1 done before");
+    assert!(desk.read("out.csv").contains("Oslo"));
+    assert!(!desk.model.last_request.lock().unwrap().to_string().contains("Oslo"));
+}
+
+#[test]
+fn cells_are_read_as_they_are_shown_in_old_and_new_workbooks() {
+    let texts = |name: &str, more: &[&str]| {
+        let ended = Desk::new().call(&[RUN, &[&crate::documents::fixture(name)], more]);
+        Value::from_iter(records(&ended.out).iter().take(4).map(|record| record["text"].clone()))
+    };
+    let values = ["--text-column", "value"];
+    assert_eq!(texts("xlsx-hidden-and-struck.xlsx", &values), json!(["00042", "15%", "13:30", "2026-03-04"]));
+    assert_eq!(texts("xls-number-formats.xls", &values), json!(["00042", "15%", "13:30:00", "2026-03-04"]));
+}
+
+#[test]
+fn a_workbook_with_no_text_column_is_a_document_unless_one_is_named() {
+    let offer = std::fs::read(crate::documents::fixture("xlsx-number-formats.xlsx")).unwrap();
+    let ended = run("in.xlsx", &offer, &[]).says(0, "so it is one document");
+    assert!(records(&ended.out)[0]["text"].as_str().unwrap().contains("| Branch code | 00420 |"));
+    run("in.xlsx", &offer, &["--text-column", "remark"]).says(1, "no column `remark`");
 }

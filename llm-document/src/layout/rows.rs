@@ -169,7 +169,7 @@ impl<'l> Body<'l> {
 
         let is_flush_bottom = self.is_flush_bottom();
         let is_drawn_by_cell = self.is_interleaved.contains(&true);
-        let mut joins = vec![false; self.lines.len()];
+        let mut joins = vec![false; self.lines.len().min(1)];
         // Whether the row that the line above is in has an anchor.
         let mut is_anchored = self.kinds.first() == Some(&Kind::Anchor);
         for at in 1..self.lines.len() {
@@ -188,10 +188,11 @@ impl<'l> Body<'l> {
             };
             // Only a wrap in the first or the last column can leave no trace in the order of drawing.
             let is_known = is_drawn_by_cell && !self.is_at_edge(at - 1) && !self.is_at_edge(at);
-            joins[at] = self.can_join(at)
+            let is_joined = self.can_join(at)
                 && !(is_anchored && is_anchor)
                 && (self.is_interleaved[at] || (!is_known && looks_joined()));
-            is_anchored = is_anchor || (is_anchored && joins[at]);
+            joins.push(is_joined);
+            is_anchored = is_anchor || (is_anchored && is_joined);
         }
         joins
     }

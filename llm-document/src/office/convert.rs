@@ -3,6 +3,8 @@
 use crate::block::{self, Block, Row, check_box, one_line, plain_text};
 use crate::error::Result;
 use crate::limits::Quota;
+use crate::script::{Script, Scripts};
+use crate::symbols;
 use anydoc::model::{self, CellSlot, Inline};
 use std::collections::HashMap;
 
@@ -10,13 +12,15 @@ pub struct Converter<'q> {
     cells: &'q Quota,
     /// The blocks of each inner file, by the text of the paragraph that stands for it.
     pub inner_files: HashMap<String, Vec<Block>>,
+    /// The file was rewritten so, as [`marks`](super::marks) explains.
+    pub italic_is_raised: bool,
     /// The number of each note that the text has referred to, by its id.
     note_numbers: HashMap<String, usize>,
 }
 
 impl<'q> Converter<'q> {
     pub fn new(cells: &'q Quota) -> Self {
-        Self { cells, inner_files: HashMap::new(), note_numbers: HashMap::new() }
+        Self { cells, inner_files: HashMap::new(), italic_is_raised: false, note_numbers: HashMap::new() }
     }
 
     pub fn document(mut self, document: model::Document) -> Result<Vec<Block>> {
@@ -94,9 +98,16 @@ impl<'q> Converter<'q> {
 
     fn text(&mut self, content: &[Inline]) -> String {
         let mut line = String::new();
+        let mut scripts = Scripts::default();
         for inline in content {
             match inline {
-                Inline::Text { text, style } if !style.strike => line += text,
+                Inline::Text { text, style } if !style.strike => {
+                    let script =
+                        if style.italic && self.italic_is_raised { Script::Super } else { Script::Normal };
+                    line += scripts.separator(text, script);
+                    line.extend(text.chars().map(symbols::of_unknown_font));
+                    continue;
+                }
                 Inline::Text { text, .. } if text.contains(char::is_whitespace) => line += " ",
                 Inline::Link { content, .. } => line += &self.text(content),
                 Inline::NoteRef(id) => {
@@ -106,8 +117,9 @@ impl<'q> Converter<'q> {
                 Inline::LineBreak => line += "\n",
                 Inline::Math(latex) => line += latex,
                 Inline::Checkbox(is_checked) => line += check_box(*is_checked),
-                Inline::Text { .. } | Inline::Image { .. } | Inline::Anchor(_) => {}
+                Inline::Text { .. } | Inline::Image { .. } | Inline::Anchor(_) => continue,
             }
+            scripts = Scripts::default();
         }
         line
     }

@@ -2,6 +2,7 @@
 
 mod convert;
 mod docx;
+mod marks;
 mod package;
 mod shared_strings;
 mod xml;
@@ -24,27 +25,60 @@ pub struct Sheet {
 }
 
 pub fn read(bytes: &[u8], budget: &Budget, read_inner: ReadInner) -> Result<Vec<Block>> {
-    // Many programs export a web page under the name of a workbook or a Word document.
-    if bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().starts_with(b"<") {
+    if is_web_page(bytes) {
         return read_inner(bytes, Format::Html);
     }
-    let package = open_package(bytes, budget)?;
     let mut converter = Converter::new(&budget.cells);
-    let document = match (format(bytes)?, package) {
-        (anydoc::Format::Docx, Some(package)) => {
-            let prepared = docx::prepare(package, read_inner)?;
-            converter.inner_files = prepared.inner_files;
-            anydoc::to_document(&prepared.package, anydoc::Format::Docx)
-        }
-        (format, _) => anydoc::to_document(bytes, format),
-    };
-    converter.document(document.map_err(explain)?)
+    let document = parse(bytes, budget, &mut converter, read_inner)?;
+    converter.document(document)
 }
 
-pub fn sheets(bytes: &[u8], budget: &Budget) -> Result<Vec<Sheet>> {
-    open_package(bytes, budget)?;
-    let document = anydoc::to_document(bytes, format(bytes)?).map_err(explain)?;
+/// Many programs export a web page under the name of a workbook or a Word document.
+fn is_web_page(bytes: &[u8]) -> bool {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().starts_with(b"<")
+}
+
+/// Mends what anydoc would misread, and tells `converter` how.
+fn parse(
+    bytes: &[u8],
+    budget: &Budget,
+    converter: &mut Converter,
+    read_inner: ReadInner,
+) -> Result<model::Document> {
+    use anydoc::Format::{Doc, Docx, Epub, Excel, Odp, Ods, Odt, Pptx, Rtf};
+    let package = open_package(bytes, budget)?;
+    let format = format(bytes)?;
+    converter.italic_is_raised = matches!(format, Doc | Odp | Ods | Odt | Pptx | Rtf);
+    let rewritten = match (format, package) {
+        (Docx, Some(package)) => {
+            let prepared = docx::prepare(package, read_inner)?;
+            converter.inner_files = prepared.inner_files;
+            Some(prepared.package)
+        }
+        (Odp | Ods | Odt, Some(package)) => Some(marks::odf::rewrite(package)?),
+        (Pptx, Some(package)) => Some(marks::pptx::rewrite(package)?),
+        (Excel, Some(package)) => Some(marks::xlsx::rewrite(package)?),
+        (Epub, Some(package)) => Some(marks::epub::rewrite(package)?),
+        (Doc, _) => Some(marks::doc::rewrite(bytes)?),
+        (Rtf, _) => Some(marks::rtf::rewrite(bytes)?),
+        _ => None,
+    };
+    anydoc::to_document(rewritten.as_deref().unwrap_or(bytes), format).map_err(explain)
+}
+
+pub fn sheets(bytes: &[u8], budget: &Budget, read_inner: ReadInner) -> Result<Vec<Sheet>> {
+    if is_web_page(bytes) {
+        let sheet =
+            |block| if let Block::Table(rows) = block { Some(Sheet { name: None, rows }) } else { None };
+        return Ok(Vec::from_iter(
+            read_inner(bytes, Format::Html)?
+                .into_iter()
+                .filter_map(sheet)
+                .max_by_key(|sheet| sheet.rows.len()),
+        ));
+    }
     let mut converter = Converter::new(&budget.cells);
+    let document = parse(bytes, budget, &mut converter, read_inner)?;
     let mut sheets = Vec::new();
     let mut name = None;
     for block in document.blocks {

@@ -6,6 +6,7 @@ use super::visibility::Fill;
 use crate::error::Result;
 use crate::layout::{Rule, Rules};
 use crate::limits::Limit;
+use crate::symbols;
 use hayro_interpret::font::{Glyph as Outline, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::object::Dict;
@@ -116,19 +117,13 @@ fn is_rectangle(path: &BezPath) -> bool {
 
 fn letters(outline: &Outline) -> String {
     match outline.as_unicode() {
-        // Word's bullets and boxes are private characters of symbol fonts.
-        Some(BfString::Char('\u{f0b7}' | '\u{f0a7}')) => "•".into(),
-        Some(BfString::Char('\u{f0fe}')) => "☑".into(),
-        Some(BfString::Char('\u{f0fd}')) => "☒".into(),
-        Some(BfString::Char('\u{f0fc}')) => "✓".into(),
-        Some(BfString::Char('\u{f0a8}')) => "☐".into(),
-        Some(BfString::Char('\u{e000}'..='\u{f8ff}')) | None => char::REPLACEMENT_CHARACTER.into(),
+        None => char::REPLACEMENT_CHARACTER.into(),
         // A soft hyphen that is drawn is a hyphen.
         Some(BfString::Char('\u{ad}')) => "-".into(),
         Some(BfString::Char(ligature @ 'ﬀ'..='ﬄ')) => {
             ["ff", "fi", "fl", "ffi", "ffl"][ligature as usize - 'ﬀ' as usize].into()
         }
-        Some(BfString::Char(char)) => char.into(),
+        Some(BfString::Char(char)) => symbols::of_unknown_font(char).into(),
         Some(BfString::String(text)) => text,
     }
 }

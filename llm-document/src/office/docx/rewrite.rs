@@ -31,6 +31,7 @@ pub fn part(source: &str, styles: &Styles) -> Result<Part> {
         open: Vec::new(),
         paragraphs: Vec::new(),
         field: Field::Other,
+        properties_start: 0,
     };
     xml::each_event(source, |event| {
         match event {
@@ -52,6 +53,8 @@ struct Rewriter<'s> {
     /// A text box puts paragraphs inside a paragraph.
     paragraphs: Vec<Paragraph>,
     field: Field,
+    /// Where the last element of properties was written.
+    properties_start: usize,
 }
 
 struct Element {
@@ -93,6 +96,8 @@ impl Rewriter<'_> {
             // What was deleted or moved away, a guide to pronunciation, and the settings of a content control.
             (_, "del" | "moveFrom" | "rt" | "rubyPr" | "sdtPr" | "sdtEndPr") => return None,
             // anydoc limits the nodes of a part, so it gets only the properties that it reads.
+            ("r", "rPr") | ("p", "pPr") | ("tc", "tcPr") => self.properties_start = self.part.xml.len(),
+            ("pPr", "pStyle") if self.is_in_cell() && !self.styles.changes_text(&style(tag)) => return None,
             ("rPr", "rStyle" | "strike" | "dstrike") => {}
             ("pPr", "pStyle" | "numPr" | "outlineLvl") | ("tcPr", "gridSpan" | "vMerge" | "hMerge") => {}
             ("rPr" | "pPr" | "tcPr", _) => return None,
@@ -130,11 +135,12 @@ impl Rewriter<'_> {
             self.paragraphs.push(Paragraph::default());
         }
         let Some(paragraph) = self.paragraphs.last_mut() else { return };
-        let style = || xml::attribute(tag, "val").unwrap_or_default();
         match (parent, name) {
             (_, "r") => paragraph.run = paragraph.from_style.clone(),
-            (_, "pStyle") => paragraph.from_style = self.styles.resolve(&style(), &RunProperties::default()),
-            (_, "rStyle") => paragraph.run = self.styles.resolve(&style(), &paragraph.from_style),
+            (_, "pStyle") => {
+                paragraph.from_style = self.styles.resolve(&style(tag), &RunProperties::default())
+            }
+            (_, "rStyle") => paragraph.run = self.styles.resolve(&style(tag), &paragraph.from_style),
             ("rPr", _) => paragraph.run.set(tag),
             ("ffData" | "checkBox" | "ddList", _) => self.field.set(tag),
             (_, "br" | "cr") => paragraph.scripts = Scripts::default(),
@@ -142,10 +148,23 @@ impl Rewriter<'_> {
         }
     }
 
+    fn is_in_cell(&self) -> bool {
+        self.open.iter().any(|element| element.name == "tc")
+    }
+
     fn end(&mut self) {
         let Some(Element { name, closing: Some(closing) }) = self.open.pop() else { return };
         if name == "body" {
             self.part.content.end = self.part.xml.len();
+        }
+        let is_empty = || {
+            self.part.xml.get(self.properties_start..).is_some_and(|xml| xml.matches('<').nth(1).is_none())
+        };
+        if matches!(name.as_str(), "rPr" | "pPr" | "tcPr")
+            && self.part.xml.len() > self.properties_start
+            && is_empty()
+        {
+            return self.part.xml.truncate(self.properties_start);
         }
         self.part.xml += &closing;
         match name.as_str() {
@@ -204,6 +223,10 @@ impl Rewriter<'_> {
             self.write(shown);
         }
     }
+}
+
+fn style(tag: &BytesStart) -> String {
+    xml::attribute(tag, "val").unwrap_or_default()
 }
 
 fn symbol(tag: &BytesStart) -> Option<char> {

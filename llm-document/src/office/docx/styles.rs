@@ -51,6 +51,8 @@ impl RunProperties {
 struct Style {
     based_on: Option<String>,
     properties: RunProperties,
+    /// It numbers its paragraphs, or strikes them out.
+    changes_text: bool,
 }
 
 pub struct Styles(HashMap<String, Style>);
@@ -67,7 +69,10 @@ impl Styles {
                 (Event::Start(tag), Some((_, style))) if tag.local_name().as_ref() == "basedOn" => {
                     style.based_on = xml::attribute(tag, "val");
                 }
-                (Event::Start(tag), Some((_, style))) => style.properties.set(tag),
+                (Event::Start(tag), Some((_, style))) => {
+                    style.changes_text |= matches!(tag.local_name().as_ref(), "numPr" | "strike" | "dstrike");
+                    style.properties.set(tag);
+                }
                 (Event::End(name), _) if xml::local(name) == "style" => styles.extend(open.take()),
                 _ => {}
             }
@@ -78,10 +83,16 @@ impl Styles {
 
     /// The properties of a style, and `base` where it and its ancestors set none.
     pub fn resolve(&self, id: &str, base: &RunProperties) -> RunProperties {
-        let chain = std::iter::successors(self.0.get(id), |style| self.0.get(style.based_on.as_ref()?));
-        let own = chain
+        self.chain(id).fold(RunProperties::default(), |own, style| own.over(&style.properties)).over(base)
+    }
+
+    /// Whether anydoc needs a paragraph's style to get its text right.
+    pub fn changes_text(&self, id: &str) -> bool {
+        self.chain(id).any(|style| style.changes_text)
+    }
+
+    fn chain(&self, id: &str) -> impl Iterator<Item = &Style> {
+        std::iter::successors(self.0.get(id), |style| self.0.get(style.based_on.as_ref()?))
             .take(MAX_ANCESTORS)
-            .fold(RunProperties::default(), |own, style| own.over(&style.properties));
-        own.over(base)
     }
 }
