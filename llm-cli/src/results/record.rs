@@ -119,6 +119,11 @@ impl Record {
         to_raw_value(&line.map_or_else(|| file.into(), |line| format!("{file}:{line}"))).ok()
     }
 
+    /// Of each value that is given or withheld.
+    pub fn traces(&self) -> impl Iterator<Item = &Trace> {
+        self.evidence.iter().map(|one| &one.trace).chain(self.withheld.iter().map(|one| &one.trace))
+    }
+
     /// The id, unless it only names the input's place.
     pub fn own_id(&self) -> Option<&RawValue> {
         let place = self.file.as_ref().and_then(|file| Self::id_by_place(file, self.line));

@@ -63,9 +63,7 @@ fn plain(value: &Value) -> String {
 impl<'r> Entry<'r> {
     pub fn of(record: &'r Record, schema: usize) -> Self {
         let evidence = record.evidence.iter().map(|evidence| (&evidence.path[..], evidence)).collect();
-        let traces =
-            record.evidence.iter().map(|one| &one.trace).chain(record.withheld.iter().map(|one| &one.trace));
-        let spans = traces.filter_map(|trace| trace.span.as_ref());
+        let spans = record.traces().filter_map(|trace| trace.span.as_ref());
         let places = Places { evidence, units: Units::of(record.text.as_deref().unwrap_or_default(), spans) };
         let value = record.value.as_ref().or_else(|| record.error.as_ref()?.rest.as_ref());
         let withheld = record.withheld.iter().map(|one| LeftOut {

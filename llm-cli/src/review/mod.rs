@@ -2,6 +2,7 @@
 
 mod entry;
 mod mentions;
+mod pictures;
 mod released;
 mod script;
 mod summary;
@@ -12,6 +13,7 @@ use crate::results::{self, Record, Types};
 use anyhow::{Result, ensure};
 use entry::Entry;
 use mentions::Mentions;
+use pictures::Source;
 use released::Released;
 use script::{SCRIPT, data};
 use serde::Serialize;
@@ -35,6 +37,9 @@ pub struct Arguments {
     out: PathBuf,
     #[command(flatten)]
     overwrite: Overwrite,
+    /// How many pages of PDFs and scans to hold as pictures, for the most doubtful records first.
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    pages: usize,
 }
 
 /// All of one record. The page reads it only to show the record or to save it.
@@ -48,17 +53,17 @@ struct Shown<'r> {
     mentions: Mentions,
 }
 
-pub fn run(Arguments { results, out, overwrite }: Arguments) -> Result<()> {
+pub fn run(Arguments { results, out, overwrite, pages }: Arguments) -> Result<()> {
     let released = Released::replacing(&out);
     let overwrite = if released.is_replacing_page() { Overwrite::ALLOWED } else { overwrite };
     let page = Destination::new(&out, Kind::Page, overwrite, &[&results])?;
     page.check()?;
-    let count = page.write(|page| write(&results, released, page))?;
+    let count = page.write(|page| write(&results, released, pages, page))?;
     eprintln!("Open {} in a browser, to review {count} records.", out.display());
     Ok(())
 }
 
-fn write(results: &Path, mut released: Released, page: &mut dyn Write) -> Result<usize> {
+fn write(results: &Path, mut released: Released, max_pages: usize, page: &mut dyn Write) -> Result<usize> {
     write!(
         page,
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -70,6 +75,7 @@ fn write(results: &Path, mut released: Released, page: &mut dyn Write) -> Result
     let mut schemas = Vec::new();
     let mut keys = Keys::default();
     let mut summaries = Vec::new();
+    let mut sources = Vec::new();
     for (position, record) in results::read(results)?.enumerate() {
         let record = record?;
         let schema = types.position_of(&record)?;
@@ -78,11 +84,13 @@ fn write(results: &Path, mut released: Released, page: &mut dyn Write) -> Result
         }
         let entry = Entry::of(&record, schema);
         let key = keys.next(&record);
+        sources.extend(Source::of(&record, position));
         released.find(&record, &schemas[schema], &key);
         summaries.push(Summary::of(&record, position, key, released.add(position, &entry)?));
         page.write_all(data(&format!("record-{position}"), &Shown::of(&record, entry))?.as_bytes())?;
     }
     ensure!(!summaries.is_empty(), "{} has no results", results.display());
+    pictures::write(sources, results, max_pages, page)?;
     // The failed first, and then from the most doubtful on.
     summaries.sort_by(|one, other| one.trust.total_cmp(&other.trust));
 

@@ -116,7 +116,7 @@ export async function browse(use, profile = 'profile') {
     await use(async (file = 'review.html') => {
       const page = await browser.newPage();
       const address = pathToFileURL(file).href;
-      page.on('request', request => request.url() === address || surprises.push(request.url()));
+      page.on('request', request => request.url() === address || request.url().startsWith('data:') || surprises.push(request.url()));
       page.on('pageerror', error => surprises.push(String(error.stack)));
       page.on('console', message => surprises.push(message.text()));
       page.on('dialog', dialog => (dialog.type() === 'beforeunload' || surprises.push(dialog.message())) && dialog.accept());

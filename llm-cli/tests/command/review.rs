@@ -260,3 +260,69 @@ fn a_page_is_written_whole_or_not_at_all() {
     assert!(desk.read("review.html") == first);
     assert_eq!(desk.path("").read_dir().unwrap().count(), 3, "the results, the page and its stamp");
 }
+
+/// It has the results of the PDFs `a.pdf` and `b.pdf`, of which the second is doubtful.
+fn desk_with_pdfs() -> Desk {
+    let desk = Desk::new();
+    let results = [("a.pdf", 1.0), ("b.pdf", 0.5)].map(|(name, confidence)| {
+        desk.write(name, pdf(&["Acme", "Terms", "Total 5"]));
+        let text = llm_document::open(desk.path(name)).unwrap().text;
+        let found = [("vendor", "Acme", 1.0), ("total", "5", confidence)];
+        let mut result = record(name.into(), &text, json!({"vendor": "Acme", "total": 5}), &found);
+        result["file"] = name.into();
+        result["evidence"][0]["page"] = 1.into();
+        result["evidence"][1]["page"] = 3.into();
+        result
+    });
+    desk.write("results.jsonl", lines(results));
+    desk
+}
+
+/// With one line on each page.
+fn pdf(pages: &[&str]) -> String {
+    let kids: String = (0..pages.len()).map(|at| format!("{} 0 R ", 4 + 2 * at)).collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}/MediaBox[0 0 100 400]>>", pages.len()),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned(),
+    ];
+    for line in pages {
+        let content = format!("BT /F 12 Tf 20 200 Td ({line}) Tj ET");
+        let number = objects.len() + 2;
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents {number} 0 R>>"
+        ));
+        objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
+    }
+    let body: String =
+        (1..).zip(objects).map(|(number, object)| format!("{number} 0 obj\n{object}\nendobj\n")).collect();
+    format!("%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n")
+}
+
+#[test]
+fn pictures_go_to_the_doubtful_first_and_never_show_another_document() {
+    let desk = desk_with_pdfs();
+    let pages_of = |position: usize| {
+        let page = desk.read("review.html");
+        let (_, rest) = page.split_once(&format!("id=\"pictures-{position}\">"))?;
+        let pictures: Value = rest.split_once('<')?.0.parse().unwrap();
+        Some(Value::from_iter(pictures["pages"].as_array()?.iter().map(|page| page[0].clone())))
+    };
+    desk.call(&[REVIEW, &["--pages", "2"]]).says(0, "past the 2 that --pages allows: 1");
+    assert_eq!([pages_of(0), pages_of(1)], [None, Some(json!([1, 3]))]);
+
+    // Both files are newer than the results, and one has another text.
+    let results = std::fs::File::options().write(true).open(desk.path("results.jsonl")).unwrap();
+    results.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    desk.write("b.pdf", pdf(&["Another invoice"]));
+    desk.call(&[REVIEW]).says(0, "cannot be shown: 1, such as b.pdf: it has changed since the run");
+    assert_eq!([pages_of(0), pages_of(1)], [Some(json!([1, 2, 3])), None]);
+}
+
+#[test]
+#[ignore = "needs Chromium and Node"]
+fn a_page_is_beside_its_text_in_a_browser() {
+    let desk = desk_with_pdfs();
+    desk.call(&[REVIEW]).says(0, "");
+    browse(&desk, "pictures", &[]);
+}
