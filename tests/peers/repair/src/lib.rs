@@ -2,8 +2,9 @@
 
 use llm_runtime::LlmOutput;
 use serde::{Deserialize, Serialize};
+use tryparse_derive::LlmDeserialize;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize, LlmOutput)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, LlmOutput, LlmDeserialize)]
 pub struct Order {
     #[llm(length(min = 1))]
     customer: String,
@@ -11,7 +12,7 @@ pub struct Order {
     note: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize, LlmOutput)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, LlmOutput, LlmDeserialize)]
 struct Row {
     name: String,
     #[llm(range(min = 1))]
@@ -22,7 +23,7 @@ struct Row {
     unit: Option<Unit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, LlmOutput)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, LlmOutput, LlmDeserialize)]
 enum Unit {
     Piece,
     SmallBox,
