@@ -57,6 +57,19 @@ pub fn violations(
     }
 }
 
+/// Whether an integer is within whole bounds. `None` if a bound has a fraction.
+#[inline]
+pub fn is_in_range(rules: &Rules, whole: i128) -> Option<bool> {
+    let within = |limit: Option<Limit>, side| match limit {
+        None => Some(true),
+        Some(Limit { value: Number::Integer(bound), exclusive }) => {
+            Some(whole.cmp(&bound) == side || (whole == bound && !exclusive))
+        }
+        Some(_) => None,
+    };
+    Some(within(rules.limits.min, Ordering::Greater)? && within(rules.limits.max, Ordering::Less)?)
+}
+
 #[inline]
 fn compare(kind: &Kind, number: &str, bound: Number) -> Option<Ordering> {
     match (kind, bound) {

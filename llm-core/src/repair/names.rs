@@ -13,6 +13,9 @@ pub fn fold(text: &str) -> String {
     if text.len() > MAX_NAME {
         return text[..text.floor_char_boundary(MAX_NAME)].into();
     }
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.to_ascii_lowercase();
+    }
     let decoration = |char| is_blank(char) || "*_`\"'“”‘’「」\\".contains(char);
     let text = text
         .trim_start_matches(decoration)
@@ -43,14 +46,20 @@ fn find<'n, N: Iterator<Item = &'n str>>(
     if let Some(exact) = items.clone().position(|mut names| names.any(|name| name == text)) {
         return Some(exact);
     }
-    let folded = Some(fold(text)).filter(|folded| !folded.is_empty() && text.len() <= MAX_NAME)?;
+    if text.len() > MAX_NAME || (!text.starts_with(char::is_alphanumeric) && fold(text).is_empty()) {
+        return None;
+    }
     let mut matches =
-        items.enumerate().filter_map(|(at, mut names)| names.any(|name| fold(name) == folded).then_some(at));
+        items.enumerate().filter_map(|(at, mut names)| names.any(|name| same(text, name)).then_some(at));
     matches.next().filter(|_| matches.next().is_none())
 }
 
 pub fn field(fields: &[Field], key: &str) -> Option<usize> {
-    find(fields.iter().map(Field::names), key)
+    let is_plain = fields.iter().all(|field| field.aliases.is_empty());
+    match is_plain {
+        true => find(fields.iter().map(|field| std::iter::once(&*field.name)), key),
+        false => find(fields.iter().map(Field::names), key),
+    }
 }
 
 pub fn variant<'s>(choice: &'s Enum, label: &str) -> Option<&'s Variant> {
@@ -67,8 +76,32 @@ pub fn is_arguments(key: &str) -> bool {
     is_one_of(key, "arguments parameters args params input")
 }
 
+/// Whether two names are equal once they are folded.
 pub fn same(text: &str, name: &str) -> bool {
-    text == name || fold(text) == fold(name)
+    same_letters(text.as_bytes(), name.as_bytes()).unwrap_or_else(|| text == name || fold(text) == fold(name))
+}
+
+/// Settles [`same`] without allocating, as far as both names are ASCII letters with separators between them.
+#[inline]
+fn same_letters(mut left: &[u8], mut right: &[u8]) -> Option<bool> {
+    let mut has_started = false;
+    loop {
+        match (left, right) {
+            ([], []) => return Some(true),
+            ([l, ls @ ..], [r, rs @ ..]) if l.is_ascii_alphabetic() && r.is_ascii_alphabetic() => {
+                if !l.eq_ignore_ascii_case(r) {
+                    return Some(false);
+                }
+                left = ls;
+                right = rs;
+                has_started = true;
+            }
+            ([b'_' | b'-' | b' ', b'A'..=b'Z' | b'a'..=b'z', ..], _) if has_started => left = &left[1..],
+            (_, [b'_' | b'-' | b' ', b'A'..=b'Z' | b'a'..=b'z', ..]) if has_started => right = &right[1..],
+            ([], [letter, ..]) | ([letter, ..], []) if letter.is_ascii_alphabetic() => return Some(false),
+            _ => return None,
+        }
+    }
 }
 
 /// The shape of the value under `key`, if an object of this shape can have that key by name.
@@ -106,27 +139,46 @@ pub fn record_of(shape: &Shape) -> &Shape {
 /// Whether a key is in a list of folded words.
 pub fn is_one_of(key: &str, words: &str) -> bool {
     let key = fold(key);
-    words.split(' ').any(|word| word == key)
+    words.contains(&key) && words.as_bytes().split(|byte| *byte == b' ').any(|word| word == key.as_bytes())
 }
 
-/// The shape and all that it holds, at any depth.
+/// The lists, maps, structs and enums among the shape and all that it holds, at any depth.
 pub fn parts(shape: &Shape) -> Vec<&Shape> {
-    let mut parts = Vec::new();
-    let mut waiting = vec![shape];
-    let mut seen = std::collections::HashSet::new();
-    while let Some(part) = waiting.pop() {
+    let mut parts = Vec::with_capacity(16);
+    add_part(&mut parts, shape);
+    let mut next = 0;
+    while let Some(&part) = parts.get(next) {
+        let mut add = |inner| add_part(&mut parts, inner);
         match &part.kind {
-            // By name, since a recursive type that is made at run time has a new definition at each level.
-            Kind::Named(named) => waiting.extend(seen.insert(named.id).then(|| named.definition())),
-            Kind::Option(inner) => waiting.push(inner),
-            Kind::List { item: inner, .. } | Kind::Map { value: inner, .. } => waiting.push(inner),
-            Kind::Struct(own) => waiting.extend(own.fields.iter().map(|f| &f.shape).chain(&own.flattened)),
-            Kind::Enum(own) => waiting.extend(own.variants.iter().filter_map(|v| v.payload.as_ref())),
-            _ => continue,
+            Kind::Named(named) => add(named.definition()),
+            Kind::List { item: inner, .. } | Kind::Map { value: inner, .. } => add(inner),
+            Kind::Struct(own) => {
+                own.fields.iter().for_each(|field| add(&field.shape));
+                own.flattened.iter().for_each(add);
+            }
+            Kind::Enum(own) => own.variants.iter().flat_map(|variant| &variant.payload).for_each(add),
+            _ => {}
         }
-        parts.extend((!matches!(part.kind, Kind::Named(_) | Kind::Option(_))).then_some(part));
+        next += 1;
     }
+    parts.retain(|part| !matches!(part.kind, Kind::Named(_)));
     parts
+}
+
+#[inline]
+fn add_part<'s>(parts: &mut Vec<&'s Shape>, shape: &'s Shape) {
+    match &shape.kind {
+        Kind::Option(inner) => add_part(parts, inner),
+        // By name, since a recursive type that is made at run time has a new definition at each level.
+        Kind::Named(new) => {
+            let is_same = |part: &&Shape| matches!(&part.kind, Kind::Named(old) if old.id == new.id);
+            if !parts.iter().any(is_same) {
+                parts.push(shape);
+            }
+        }
+        Kind::List { .. } | Kind::Map { .. } | Kind::Struct(_) | Kind::Enum(_) => parts.push(shape),
+        _ => {}
+    }
 }
 
 /// The field whose name is exactly `key`, in one record of the answer.

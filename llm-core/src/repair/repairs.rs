@@ -50,6 +50,14 @@ pub(super) enum Leg<'a> {
     Key(&'a str),
 }
 
+/// The text before or after a repair.
+#[derive(Clone, Copy)]
+pub(super) enum Excerpt<'a> {
+    Plain(&'a str),
+    /// It is shown as a JSON string. Escaping it waits until somebody looks.
+    Quoted(&'a str),
+}
+
 /// A state to go back to.
 #[derive(Clone, Copy)]
 pub(super) struct Mark(usize, usize, RepairLevel);
@@ -81,9 +89,9 @@ impl Repairs {
     /// Starts a record whose path begins with `kept` steps of the one before.
     #[inline]
     pub(super) fn begin(&mut self, kind: RepairKind, kept: u8) {
-        // Doubling would leave up to half of a large buffer unused.
-        if self.packed.capacity() - self.packed.len() < 512 {
-            self.packed.reserve_exact(1024 + self.packed.len() / 4);
+        // Doubling would leave up to half of a large buffer unused. Allocators are fastest below 1 KiB.
+        if self.packed.capacity() - self.packed.len() < 256 {
+            self.packed.reserve_exact(1000 + self.packed.len() / 4);
         }
         self.count += 1;
         self.level = self.level.max(kind.level());
@@ -99,29 +107,34 @@ impl Repairs {
             }
             Leg::Field(name) | Leg::Key(name) => {
                 self.packed.push(if matches!(step, Leg::Field(_)) { FIELD } else { KEY });
-                self.text(name, false);
+                self.text(Excerpt::Plain(name));
             }
         }
     }
 
     #[inline]
-    pub(super) fn finish(&mut self, before: &str, after: &str, quote_after: bool) {
+    pub(super) fn finish(&mut self, before: Excerpt<'_>, after: Excerpt<'_>) {
         self.packed.push(END);
-        self.text(before, false);
-        if quote_after && std::ptr::eq(before, after) {
-            self.packed.push(BEFORE_IN_QUOTES);
-        } else {
-            self.text(after, quote_after);
+        self.text(before);
+        match (before, after) {
+            (Excerpt::Plain(before), Excerpt::Quoted(after)) if std::ptr::eq(before, after) => {
+                self.packed.push(BEFORE_IN_QUOTES)
+            }
+            _ => self.text(after),
         }
     }
 
     /// A byte for the length, with the top bit set if the text is to be shown in quotes; then the text.
     #[inline(always)]
-    fn text(&mut self, text: &str, quoted: bool) {
+    fn text(&mut self, excerpt: Excerpt<'_>) {
+        let (Excerpt::Plain(text) | Excerpt::Quoted(text)) = excerpt;
+        let quoted = matches!(excerpt, Excerpt::Quoted(_));
         let cut = if text.len() > MAX_TEXT { "…" } else { "" };
         let text = if cut.is_empty() { text } else { &text[..text.floor_char_boundary(MAX_TEXT)] };
         self.packed.push((text.len() + cut.len()) as u8 | u8::from(quoted) << 7);
-        self.packed.extend_from_slice(text.as_bytes());
+        if !text.is_empty() {
+            self.packed.extend_from_slice(text.as_bytes());
+        }
         if !cut.is_empty() {
             self.packed.extend_from_slice(cut.as_bytes());
         }
@@ -130,7 +143,7 @@ impl Repairs {
     /// Records a change to the whole answer.
     pub(super) fn add(&mut self, kind: RepairKind, before: &str, after: &str) {
         self.begin(kind, 0);
-        self.finish(before, after, false);
+        self.finish(Excerpt::Plain(before), Excerpt::Plain(after));
     }
 
     /// Records a change that was made after the reply was read.
@@ -143,7 +156,7 @@ impl Repairs {
                 Segment::Index(index) => Leg::Index(*index as u32),
             });
         }
-        self.finish(before, after, false);
+        self.finish(Excerpt::Plain(before), Excerpt::Plain(after));
     }
 
     pub(super) fn prepend(&mut self, first: Self) {
@@ -201,15 +214,17 @@ impl Repairs {
                     _ => break,
                 });
             }
-            let (before, _) = text(&mut bytes)?;
-            let (after, quoted) = match bytes.first()? {
-                &BEFORE_IN_QUOTES => bytes.split_off_first().map(|_| (before, true))?,
+            let before = text(&mut bytes)?;
+            let after = match bytes.first()? {
+                &BEFORE_IN_QUOTES => bytes.split_off_first().map(|_| (before.0, true))?,
                 _ => text(&mut bytes)?,
             };
-            let after = if quoted { serde_json::Value::from(after).to_string() } else { after.into() };
+            let [before, after] = [before, after].map(|(text, quoted)| {
+                if quoted { serde_json::Value::from(text).to_string() } else { text.into() }
+            });
             let location = path(steps.iter().copied());
             let path = location.to_string();
-            Some((location, Repair { kind, path, before: before.into(), after }))
+            Some((location, Repair { kind, path, before, after }))
         })
     }
 }

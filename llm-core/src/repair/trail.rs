@@ -1,6 +1,6 @@
 //! Where in the value the work is, and what has been repaired so far.
 
-use super::repairs::{self, Leg, Mark};
+use super::repairs::{self, Excerpt, Leg, Mark};
 use super::{RepairKind, Repairs};
 use crate::tape::{Node, Text};
 
@@ -54,21 +54,14 @@ impl<'s> Trail<'s> {
     }
 
     #[inline]
-    pub fn record(
-        &mut self,
-        text: &Text<'_>,
-        kind: RepairKind,
-        before: &str,
-        after: &str,
-        quote_after: bool,
-    ) {
+    pub fn record(&mut self, text: &Text<'_>, kind: RepairKind, before: Excerpt<'_>, after: Excerpt<'_>) {
         let kept = u8::try_from(self.recorded).unwrap_or(u8::MAX);
         self.repairs.begin(kind, kept);
         for place in &self.places[usize::from(kept)..] {
             self.repairs.step(step(*place, text));
         }
         self.recorded = self.places.len();
-        self.repairs.finish(before, after, quote_after);
+        self.repairs.finish(before, after);
     }
 
     pub fn mark(&self) -> (Mark, usize) {

@@ -47,6 +47,28 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A number such as `12.50`. A float holds both its digits and its power of ten exactly, so their quotient is
+/// rounded correctly.
+#[inline]
+fn short_decimal(text: &str) -> Option<f64> {
+    if !(1..=15).contains(&text.len()) {
+        return None;
+    }
+    let mut digits = 0_i64;
+    let mut divisor = 0_i64;
+    for byte in text.bytes() {
+        match byte {
+            b'0'..=b'9' => {
+                digits = digits * 10 + i64::from(byte - b'0');
+                divisor *= 10;
+            }
+            b'.' => divisor = 1,
+            _ => return None,
+        }
+    }
+    Some(digits as f64 / divisor.max(1) as f64)
+}
+
 /// Types that `number` cannot reach, or would round twice.
 macro_rules! parse_as {
     ($($deserialize:ident $visit:ident)*) => {$(
@@ -77,8 +99,17 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     }
 
     parse_as! {
-        deserialize_i128 visit_i128 deserialize_u128 visit_u128
-        deserialize_f32 visit_f32 deserialize_f64 visit_f64
+        deserialize_i128 visit_i128 deserialize_u128 visit_u128 deserialize_f32 visit_f32
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.value.node.tag != Tag::Number {
+            return self.deserialize_any(visitor);
+        }
+        let text = self.text();
+        let number = short_decimal(text).map_or_else(|| text.parse(), Ok);
+        visitor.visit_f64(number.map_err(Error::custom)?)
     }
 
     #[inline]
@@ -139,7 +170,7 @@ struct Children<'a> {
 }
 
 impl<'de> Children<'de> {
-    #[inline]
+    #[inline(always)]
     fn next<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
         let Some((value, rest)) = Value::split(self.rest) else { return Ok(None) };
         self.rest = rest;

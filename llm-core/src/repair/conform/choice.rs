@@ -5,7 +5,7 @@ use super::scalar::says_nothing;
 use super::{Conformer, Pass, assemble, describe};
 use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::trail::Place;
-use crate::repair::{RepairKind, elision, error, names};
+use crate::repair::{RepairKind, elision, names};
 use crate::shape::{Enum, Kind, Shape, Tagging, Variant};
 use crate::tape::{Node, Tag, Text, Value};
 
@@ -78,7 +78,7 @@ impl<'s> Conformer<'s, '_, '_> {
             _ => Some(RepairKind::Label),
         };
         if let Some(kind) = kind {
-            self.repair(kind, value, &error::quote(&variant.name));
+            self.respelled(kind, value, &variant.name);
         }
         self.write(value.node, Tag::String, &variant.name);
         Some(variant)
@@ -167,7 +167,7 @@ impl<'s> Conformer<'s, '_, '_> {
 
     fn own_key(&mut self, written: Node, name: &str) {
         if self.text.of(written) != name {
-            self.repair(RepairKind::Key, Value::scalar(written), &error::quote(name));
+            self.respelled(RepairKind::Key, Value::scalar(written), name);
         }
         self.write(written, Tag::Key, name);
     }

@@ -8,6 +8,7 @@ pub fn compare(left: Value<'_>, right: Value<'_>, text: &Text<'_>) -> Ordering {
     let left_text = text.of(left.node);
     let right_text = text.of(right.node);
     rank(left).cmp(&rank(right)).then_with(|| match left.tag() {
+        Tag::Null | Tag::True | Tag::False => Ordering::Equal,
         Tag::Number if left_text == right_text => Ordering::Equal,
         Tag::Number => match (Digits::of(left_text), Digits::of(right_text)) {
             (Some(left), Some(right)) => left.compare(&right),

@@ -2,6 +2,7 @@
 
 use crate::repair::error::{clip, quote};
 use crate::repair::limits::Violation;
+use crate::repair::repairs::Excerpt;
 use crate::shape::{Enum, Kind, Limits, Shape, Tagging, Temporal};
 use crate::tape::{Tag, Text, Value};
 use std::borrow::Cow;
@@ -105,5 +106,20 @@ pub fn sketch<'t>(value: Value<'_>, text: &'t Text<'_>) -> Cow<'t, str> {
         Tag::List => "[…]".into(),
         Tag::Object if value.count() == 0 => "{}".into(),
         Tag::Object => format!("{{{}: …}}", quote(text.of(Value::first(value.children).node))).into(),
+    }
+}
+
+/// Likewise for the record of a repair. Only a container takes work, and is written to `outline`.
+#[inline]
+pub fn excerpt<'t>(value: Value<'_>, text: &'t Text<'_>, outline: &'t mut String) -> Excerpt<'t> {
+    match value.tag() {
+        Tag::String | Tag::Key => Excerpt::Quoted(text.of(value.node)),
+        _ => match sketch(value, text) {
+            Cow::Borrowed(plain) => Excerpt::Plain(plain),
+            Cow::Owned(written) => {
+                *outline = written;
+                Excerpt::Plain(outline)
+            }
+        },
     }
 }

@@ -22,6 +22,7 @@ pub use echo::is_schema;
 pub use scalar::says_nothing;
 
 use super::ParseErrorKind::{self, Invalid, Truncated};
+use super::repairs::Excerpt;
 use super::trail::{Place, Trail};
 use super::{Fault, FaultKind, ParseError, ParseOptions, Reading, RepairKind, RepairLevel};
 use super::{error, limits, names};
@@ -131,8 +132,8 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
             self.faults.count += 1;
             return self.out.push(Node::NULL);
         }
-        self.levels = self.levels - 1;
-        self.visits = self.visits - 1;
+        self.levels -= 1;
+        self.visits -= 1;
         let start = self.out.len();
         let faults = self.faults.count;
         self.by_kind(shape, value);
@@ -198,7 +199,9 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
 
     fn copy(&mut self, value: Value<'_>) {
         self.out.push(value.node);
-        self.out.extend_from_slice(value.children);
+        if !value.children.is_empty() {
+            self.out.extend_from_slice(value.children);
+        }
     }
 
     /// Writes a container whose children `fill` writes and counts.
@@ -224,14 +227,27 @@ impl<'s, 'c, 'a> Conformer<'s, 'c, 'a> {
     }
 
     fn repair(&mut self, kind: RepairKind, before: Value<'_>, after: &str) {
+        self.record(kind, before, Excerpt::Plain(after));
+    }
+
+    /// Records that a key or a label took the spelling that the type has.
+    fn respelled(&mut self, kind: RepairKind, before: Value<'_>, name: &str) {
+        self.record(kind, before, Excerpt::Quoted(name));
+    }
+
+    fn record(&mut self, kind: RepairKind, before: Value<'_>, after: Excerpt<'_>) {
         self.fail_exact_trial(kind);
-        self.trail.record(self.text, kind, &describe::sketch(before, self.text), after, false);
+        let mut outline = String::new();
+        self.trail.record(self.text, kind, describe::excerpt(before, self.text, &mut outline), after);
     }
 
     fn replaced(&mut self, kind: RepairKind, before: Value<'_>, after: Value<'_>) {
         self.fail_exact_trial(kind);
-        let [before, after] = [before, after].map(|value| describe::sketch(value, self.text));
-        self.trail.record(self.text, kind, &before, &after, false);
+        let mut old_outline = String::new();
+        let mut new_outline = String::new();
+        let before = describe::excerpt(before, self.text, &mut old_outline);
+        let after = describe::excerpt(after, self.text, &mut new_outline);
+        self.trail.record(self.text, kind, before, after);
     }
 
     fn fail_exact_trial(&mut self, kind: RepairKind) {

@@ -1,8 +1,9 @@
 //! Objects whose keys the type names.
 
 use super::{Conformer, Member, Pass, assemble, describe};
+use crate::repair::repairs::Excerpt::Plain;
 use crate::repair::trail::Place;
-use crate::repair::{FaultKind, ParseErrorKind, RepairKind, error, names};
+use crate::repair::{FaultKind, ParseErrorKind, RepairKind, names};
 use crate::shape::{Dialect, Field, Kind, Presence, Shape, Struct};
 use crate::tape::{Node, Tag, Value};
 use serde_json::Value as Json;
@@ -36,6 +37,11 @@ impl<'s> Conformer<'s, '_, '_> {
         if is_flood {
             return self.mismatch(shape, value);
         }
+        if let Kind::Struct(record) = &shape.kind
+            && self.has_fields_in_order(record, value)
+        {
+            return self.container(Tag::Object, |this| this.fields_in_order(record, value));
+        }
         if value.tag() != Tag::Object || !self.is_own_object(shape, value) {
             return self.unwrap_or_refuse(shape, value);
         }
@@ -47,6 +53,38 @@ impl<'s> Conformer<'s, '_, '_> {
             this.leftovers(shape, &pool);
             count
         });
+    }
+
+    /// Whether each key of a whole object names a later field than the one before. Most objects are so, and
+    /// need none of the sorting and claiming that the others do.
+    fn has_fields_in_order(&self, record: &Struct, object: Value<'_>) -> bool {
+        let mut fields = record.fields.iter();
+        let is_plain = object.tag() == Tag::Object && !object.node.open && record.flattened.is_empty();
+        // A trial must fail on a missing field before it goes into any value.
+        is_plain
+            && self.pass == Pass::Report
+            && object.members().all(|member| fields.any(|field| self.is_member_of(record, field, member)))
+    }
+
+    fn fields_in_order(&mut self, record: &'s Struct, object: Value<'_>) -> usize {
+        let mut members = object.members().peekable();
+        let mut count = 0;
+        for field in &record.fields {
+            let member = members.next_if(|member| self.is_member_of(record, field, *member));
+            let claim = member.map(|member| Claim { field: 0, member, is_nested: false });
+            let start = self.out.len();
+            self.field_or_vacancy(field, claim.as_slice(), false);
+            count += usize::from(self.out.len() > start);
+        }
+        count
+    }
+
+    #[inline]
+    fn is_member_of(&self, record: &Struct, field: &Field, (key, value): Member<'_>) -> bool {
+        let key = self.text.of(key);
+        let is_only_match =
+            || names::field(&record.fields, key).is_some_and(|at| record.fields[at].name == field.name);
+        key == field.name || (names::same(key, &field.name) && !self.is_placeholder(value) && is_only_match())
     }
 
     /// Writes the members that a flattened part claims, and counts them.
@@ -93,13 +131,9 @@ impl<'s> Conformer<'s, '_, '_> {
             let own;
             (own, claims) = claims.split_at(claims.partition_point(|claim| claim.field == at));
             let start = self.out.len();
-            self.at(Place::Field(&field.name), |this| {
-                this.field(field, own, pool.open);
-                if this.out.get(start + 1).is_none_or(|value| value.tag == Tag::Null) {
-                    this.note_vacant(field);
-                    pool.vacant.push(field);
-                }
-            });
+            if !self.field_or_vacancy(field, own, pool.open) {
+                pool.vacant.push(field);
+            }
             count += usize::from(self.out.len() > start);
         }
         count += record.flattened_in_turn().map(|part| self.members(part, pool)).sum::<usize>();
@@ -128,6 +162,29 @@ impl<'s> Conformer<'s, '_, '_> {
             let has_keys = matches!(kind, Kind::Struct(_) | Kind::Tuple(_) | Kind::Enum(_));
             has_keys.then_some(Claim { field, member: (member.0.after(at + 1), member.1), is_nested: true })
         })
+    }
+
+    /// Writes a field, and tells whether it got a value other than `null`.
+    #[inline]
+    fn field_or_vacancy(&mut self, field: &'s Field, claims: &[Claim<'_>], open: bool) -> bool {
+        let start = self.out.len();
+        self.trail.enter(Place::Field(&field.name));
+        match *claims {
+            [Claim { member: (key, value), is_nested: false, .. }]
+                if field.presence == Presence::Required =>
+            {
+                let key = self.key(field, Some(key));
+                self.out.push(key);
+                self.value(&field.shape, value);
+            }
+            _ => self.field(field, claims, open),
+        }
+        let has_value = self.out.get(start + 1).is_some_and(|value| value.tag != Tag::Null);
+        if !has_value {
+            self.note_vacant(field);
+        }
+        self.trail.leave();
+        has_value
     }
 
     /// Writes the key and the value, or nothing if the field is absent or serde is to fill it in.
@@ -183,7 +240,7 @@ impl<'s> Conformer<'s, '_, '_> {
             }),
             Presence::Optional => {}
             Presence::Default => {
-                self.trail.record(self.text, RepairKind::Default, "", "(default)", false);
+                self.trail.record(self.text, RepairKind::Default, Plain(""), Plain("(default)"));
                 self.write_default(field);
             }
         }
@@ -239,7 +296,7 @@ impl<'s> Conformer<'s, '_, '_> {
         match written {
             Some(key) if self.text.of(key) == field.name => return key,
             Some(key) if field.aliases.contains(&self.text.of(key)) => {}
-            Some(key) => self.repair(RepairKind::Key, Value::scalar(key), &error::quote(&field.name)),
+            Some(key) => self.respelled(RepairKind::Key, Value::scalar(key), &field.name),
             None => {}
         }
         self.text.add(Tag::Key, &field.name)

@@ -2,6 +2,7 @@ use super::{Conformer, Member};
 use crate::notation::{Digits, Unreadable, Wanted, to_iso};
 use crate::repair::ParseErrorKind::{Ambiguous, Invalid};
 use crate::repair::names::{self, fold};
+use crate::repair::syntax::classify;
 use crate::repair::{RepairKind, elision};
 use crate::shape::{Field, Kind, Presence, Shape, Temporal};
 use crate::tape::{Node, Reader, Tag, Value};
@@ -168,6 +169,14 @@ impl<'s> Conformer<'s, '_, '_> {
     fn number(&mut self, shape: &'s Shape, value: Value<'_>) {
         const PLAIN: &str = "a number with no thousands separator, and a point before any decimals";
         let text = self.text.of(value.node);
+        if is_plain_number(&shape.kind, text) {
+            let tag = if matches!(shape.kind, Kind::Decimal) { Tag::String } else { Tag::Number };
+            let number = Node { tag, ..value.node };
+            if value.tag() == Tag::Number || value.tag() == tag {
+                return self.out.push(number);
+            }
+            return self.convert(RepairKind::Number, value, number);
+        }
         let is_whole = matches!(shape.kind, Kind::Integer { .. });
         let digits = match Digits::read(text, if is_whole { Wanted::Whole } else { Wanted::Fractional }) {
             Ok(digits) => digits,
@@ -190,6 +199,21 @@ impl<'s> Conformer<'s, '_, '_> {
         }
         self.convert_to(RepairKind::Number, value, tag, &number);
     }
+}
+
+/// Whether a text is a short JSON number that the type holds as it is written.
+fn is_plain_number(kind: &Kind, text: &str) -> bool {
+    let is_short = (1..19).contains(&text.len()) && !text.starts_with("-0");
+    is_short
+        && classify(text) == Tag::Number
+        && match *kind {
+            Kind::Integer { min, max, nonzero } => text.parse().is_ok_and(|whole: i64| match whole {
+                0 => !nonzero,
+                1.. => u128::from(whole.unsigned_abs()) <= max,
+                _ => i128::from(whole) >= min,
+            }),
+            _ => text.bytes().all(|byte| !byte.is_ascii_alphabetic()),
+        }
 }
 
 /// The range of the Rust type, if the number is outside it.

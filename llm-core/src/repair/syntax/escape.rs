@@ -30,8 +30,10 @@ pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Hal
     let mut found = Backslashes::Escapes;
     let mut rest = content;
     let mut has_command = false;
-    while let Some((before, after)) = rest.split_once('\\') {
-        decoded.push_str(before);
+    // Escapes come too close together for `memchr` to pay.
+    while let Some(at) = rest.bytes().position(|byte| byte == b'\\') {
+        let after = &rest[at + 1..];
+        decoded.push_str(&rest[..at]);
         has_command |= is_command(after);
         let (escape, len) = escape(after)?;
         match escape {
@@ -51,6 +53,7 @@ pub fn decode(content: &str, is_text: bool) -> Result<(String, Backslashes), Hal
 }
 
 /// The escape that follows a backslash, and its length.
+#[inline]
 fn escape(after: &str) -> Result<(Escape, usize), Halt> {
     let hex = |from: usize, len: usize| {
         let digits = after.get(from..from + len).filter(|digits| !digits.starts_with('+'))?;
@@ -83,10 +86,13 @@ fn escape(after: &str) -> Result<(Escape, usize), Halt> {
     })
 }
 
+#[inline]
 fn is_command(after: &str) -> bool {
+    if !matches!(after.as_bytes(), [b'b' | b'f' | b'n' | b'r' | b't', b'a'..=b'z', ..]) {
+        return false;
+    }
     let len = after.bytes().take(12).take_while(u8::is_ascii_alphabetic).count();
     len >= 3
-        && after.starts_with(['b', 'f', 'n', 'r', 't'])
         && (COMMANDS.split(' ').any(|command| command == &after[..len])
             || ["text{", "bar{", "bf{"].iter().any(|command| after.starts_with(command)))
 }

@@ -84,6 +84,13 @@ impl<'s> Hint<'s> {
         typed && self.allows(node, text)
     }
 
+    /// [`allows`](Self::allows), for an integer whose value is at hand.
+    #[inline(always)]
+    pub fn allows_whole(self, whole: i128, node: Node, text: &Text<'_>) -> bool {
+        let rules = self.shape.rules.as_ref().filter(|rules| self.sure && rules.validators.is_empty());
+        rules.and_then(|rules| limits::is_in_range(rules, whole)).unwrap_or_else(|| self.allows(node, text))
+    }
+
     /// Whether a value of the right type needs nothing more.
     #[inline(always)]
     pub fn allows(self, node: Node, text: &Text<'_>) -> bool {

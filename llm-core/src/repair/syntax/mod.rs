@@ -26,6 +26,7 @@ pub use quotes::starts_quoted;
 pub use word::classify;
 
 use super::error::quote;
+use super::repairs::Excerpt::{Plain, Quoted};
 use super::trail::Trail;
 use super::{Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, RepairKind};
 use crate::tape::{Node, Text};
@@ -116,6 +117,8 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
             b'{' => self.object::<b'}'>(hint, 1),
             b'[' => self.list(hint, context, 1, b']'),
             b't' | b'f' | b'n' => self.literal(hint, context),
+            b'T' | b'F' | b'N' => self.python_literal(hint, context),
+            b'\'' => self.single_quoted(hint, context),
             _ => self.other_value(hint, context),
         }
     }
@@ -123,7 +126,7 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
     fn other_value(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let rest = self.rest();
         if let Some(quotes) = quotes::Quotes::at(rest) {
-            self.quoted(quotes, hint, context)
+            self.any_string(quotes, hint, context)
         } else if rest.starts_with('(') && hint.is_list() && !matches!(context, Context::Root) {
             self.repair(RepairKind::Punctuation, "(", "[");
             self.list(hint, context, 1, b')')
@@ -170,13 +173,13 @@ impl<'s, 'p, 'a> Parser<'s, 'p, 'a> {
 
     #[inline]
     fn repair(&mut self, kind: RepairKind, before: &str, after: &str) {
-        self.trail.record(self.text, kind, before, after, false);
+        self.trail.record(self.text, kind, Plain(before), Plain(after));
     }
 
     /// Records that the text from `start` to here became the string `node`.
     #[inline]
     fn requoted(&mut self, kind: RepairKind, start: usize, node: Node) {
-        self.trail.record(self.text, kind, &self.src[start..self.pos], self.text.of(node), true);
+        self.trail.record(self.text, kind, Plain(&self.src[start..self.pos]), Quoted(self.text.of(node)));
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@ use super::lookahead::{bare_key_len, key_at};
 use super::quotes::Quotes;
 use super::trivia::Next;
 use super::{Context, Fits, Halt, Hint, Key, Parser};
+use crate::repair::repairs::Excerpt::{Plain, Quoted};
 use crate::repair::trail::Place;
 use crate::repair::{RepairKind, elision, names};
 use crate::shape::{Field, Kind, Presence, Shape};
@@ -76,32 +77,42 @@ impl<'s> Parser<'s, '_, '_> {
             }
             _ => self.any_key(object, fields)?,
         };
+        // One space is all that most colons have after them.
+        if self.peek() == b' ' {
+            self.pos += 1;
+        }
         self.skip()?;
         let fits = self.value(hint, Context::Member(object.shape))?;
         self.trail.leave();
         Ok(fits)
     }
 
-    /// Reads `"name":` or `name:` if it is next. Models mostly write fields in order.
+    /// Reads `"name":`, `'name':` or `name:` if it is next. Models mostly write fields in order.
     #[inline(always)]
     fn take_key(&mut self, field: &'s Field) -> bool {
+        match self.peek() {
+            b'"' => self.take_key_in(b"\"", None, field),
+            b'\'' => self.take_key_in(b"'", Some(RepairKind::Quotes), field),
+            _ => self.take_key_in(b"", Some(RepairKind::Unquoted), field),
+        }
+    }
+
+    #[inline(always)]
+    fn take_key_in(&mut self, quote: &[u8], repair: Option<RepairKind>, field: &'s Field) -> bool {
         let name = field.name.as_bytes();
-        let quotes = usize::from(self.peek() == b'"');
-        let key = match self.src.as_bytes().get(self.pos..self.pos + name.len() + 2 * quotes + 1) {
-            Some([b'"', key @ .., b'"', b':']) => key,
-            Some([key @ .., b':']) if quotes == 0 => key,
-            _ => return false,
-        };
-        // Names are short, so this beats a call to `memcmp`.
-        if !field.plain || key.iter().zip(name).any(|(written, wanted)| written != wanted) {
+        let start = self.pos + quote.len();
+        let colon = start + name.len() + quote.len();
+        let Some([written @ .., b':']) = self.src.as_bytes().get(start..colon + 1) else { return false };
+        if !(field.plain && written.strip_suffix(quote).is_some_and(|key| same_bytes(key, name))) {
             return false;
         }
-        self.nodes.push(Node { fits: true, ..Node::new(Tag::Key, self.pos + quotes, name.len()) });
-        self.pos += name.len() + 2 * quotes + 1;
+        self.nodes.push(Node { fits: true, ..Node::new(Tag::Key, start, name.len()) });
         self.trail.enter(Place::Field(&field.name));
-        if quotes == 0 {
-            self.trail.record(self.text, RepairKind::Unquoted, &field.name, &field.name, true);
+        if let Some(kind) = repair {
+            let written = if quote.is_empty() { &field.name } else { &self.src[self.pos..colon] };
+            self.trail.record(self.text, kind, Plain(written), Quoted(&field.name));
         }
+        self.pos = colon + 1;
         true
     }
 
@@ -112,9 +123,9 @@ impl<'s> Parser<'s, '_, '_> {
         let (place, hint) = match fields.take(name) {
             Some(field) => (Place::Field(&field.name), Some(Hint::new(&field.shape, object.sure))),
             None => {
-                let place = names::field(fields.all, name)
-                    .map_or(Place::Key(key), |at| Place::Field(&fields.all[at].name));
-                let hint = object.member(name);
+                let similar = names::field(fields.all, name).map(|at| &fields.all[at]);
+                let place = similar.map_or(Place::Key(key), |field| Place::Field(&field.name));
+                let hint = similar.map(|field| Hint::guess(&field.shape)).or_else(|| object.member(name));
                 let is_symbol = name.len() < 8 && !name.contains(char::is_alphanumeric);
                 if hint.is_none() && is_symbol && elision::AS_ITEM.is_in(name) {
                     self.pos = start;
@@ -199,4 +210,16 @@ impl<'s> Fields<'s> {
 #[inline(always)]
 fn all_optional(fields: &[Field]) -> bool {
     fields.iter().all(|field| field.presence == Presence::Optional)
+}
+
+/// Compares slices of one length. Names are short, so two overlapping words beat a call to `memcmp`.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    match right.len() {
+        ..4 => left.iter().zip(right).all(|(left, right)| left == right),
+        4..=8 => {
+            left.first_chunk::<4>() == right.first_chunk() && left.last_chunk::<4>() == right.last_chunk()
+        }
+        _ => left == right,
+    }
 }

@@ -10,7 +10,7 @@ pub struct Quotes {
 
 impl Quotes {
     pub const JSON: Self = Self { opener: "\"", closers: &["\""] };
-    const SINGLE: Self = Self { opener: "'", closers: &["'"] };
+    pub const SINGLE: Self = Self { opener: "'", closers: &["'"] };
 
     const OTHERS: [Self; 12] = [
         Self { opener: "\\\"", closers: &["\\\""] },

@@ -1,6 +1,7 @@
 use super::escape::{self, Backslashes};
 use super::lookahead::{Continues, bare_key_len, continues};
 use super::quotes::{Inner, Quotes};
+use super::trivia::after_space;
 use super::{Context, Fits, Halt, Hint, Key, Parser};
 use crate::repair::RepairKind;
 use crate::shape::Kind;
@@ -38,15 +39,15 @@ impl<'s> Parser<'s, '_, '_> {
         }
     }
 
-    /// A string in other quotes.
-    pub(super) fn quoted(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
+    /// A string that starts with `'`.
+    pub(super) fn single_quoted(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let start = self.pos;
-        match (self.peek() == b'\'').then(|| self.plain_string(b'\'', context)).flatten() {
+        match self.plain_string(b'\'', context) {
             Some(node) => {
                 self.requoted(RepairKind::Quotes, start, node);
                 Ok(self.scalar(node, hint))
             }
-            None => self.any_string(quotes, hint, context),
+            None => self.any_string(Quotes::at(self.rest()).unwrap_or(Quotes::SINGLE), hint, context),
         }
     }
 
@@ -60,10 +61,11 @@ impl<'s> Parser<'s, '_, '_> {
             [first, ..] if *first != quote || matches!(context, Context::Root) => false,
             [_, b',', b'"', ..] | [_, b',', b' ', b'"', ..] | [_, b'}' | b']', ..] => true,
             [_, b',', ..] => {
-                let next = self.src[end + 2..].trim_ascii_start();
-                next.starts_with(['"', '}', ']']) || next.as_bytes().get(bare_key_len(next)) == Some(&b':')
+                let next = after_space(bytes, end + 2);
+                matches!(self.byte(next), b'"' | b'\'' | b'}' | b']')
+                    || self.byte(next + bare_key_len(&self.src[next..])) == b':'
             }
-            [_, after @ ..] => matches!(after.trim_ascii_start(), [b'}' | b']', ..]),
+            [_, ..] => matches!(self.byte(after_space(bytes, end + 1)), b'}' | b']'),
             [] => false,
         };
         is_over.then(|| {
@@ -73,7 +75,7 @@ impl<'s> Parser<'s, '_, '_> {
     }
 
     #[inline(never)]
-    fn any_string(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
+    pub(super) fn any_string(&mut self, quotes: Quotes, hint: Hint<'s>, context: Context<'_>) -> Fits {
         let opening = self.pos;
         let start = self.pos + quotes.opener.len();
         let is_free = hint.is_text() && hint.shape.rules.as_ref().is_none_or(|own| own.validators.is_empty());
@@ -148,6 +150,11 @@ impl<'s> Parser<'s, '_, '_> {
 
     pub(super) fn quoted_key(&mut self, quotes: Quotes, object: Hint<'_>) -> Result<Key, Halt> {
         let start = self.pos + quotes.opener.len();
+        let end = plain_run(self.src.as_bytes(), start, b'"');
+        if quotes.opener == "\"" && self.byte(end) == b'"' {
+            self.pos = end + 1;
+            return Ok((Node::new(Tag::Key, start, end - start), None));
+        }
         let mut found = quotes.find_closer(self.src, start);
         // `'it's'`
         while let Some((_, after)) =
@@ -169,7 +176,7 @@ impl<'s> Parser<'s, '_, '_> {
     /// Also tells whether the text was not as JSON wants it.
     fn decode(&mut self, raw: Node, quotes: Quotes, is_text: bool) -> Result<(Node, bool), Halt> {
         let content = self.text.of(raw);
-        let has_controls = content.bytes().any(|byte| byte < b' ');
+        let has_controls = content.bytes().min().is_some_and(|least| least < b' ');
         if !content.contains('\\') {
             return Ok((raw, has_controls));
         } else if quotes.opener == "\\\"" {

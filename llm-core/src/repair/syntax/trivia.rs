@@ -13,6 +13,20 @@ pub enum Next {
     Ended,
 }
 
+/// The position of the first byte from `at` on that is not JSON's white space.
+#[inline(always)]
+pub fn after_space(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
+        at += 1;
+        // Indentation, eight bytes at a time: each space becomes a zero byte.
+        if let Some(chunk) = bytes[at..].first_chunk() {
+            let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
+            at += others.trailing_zeros() as usize / 8;
+        }
+    }
+    at
+}
+
 /// The length of the comment that starts `text`.
 pub fn comment_len(text: &str) -> Option<usize> {
     let until =
@@ -41,12 +55,8 @@ pub fn closer(char: char) -> Option<u8> {
 impl<'s> Parser<'s, '_, '_> {
     #[inline(always)]
     pub fn skip_space(&mut self) -> u8 {
-        loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\r' | b'\t' => self.pos += 1,
-                byte => return byte,
-            }
-        }
+        self.pos = after_space(self.src.as_bytes(), self.pos);
+        self.peek()
     }
 
     /// Moves to the next token, and gives its first byte.
@@ -124,7 +134,7 @@ impl<'s> Parser<'s, '_, '_> {
     #[inline(always)]
     pub fn first(&mut self) -> Result<Next, Halt> {
         match self.skip()? {
-            b'"' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
+            b'"' | b'\'' | b'{' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
             _ if self.closers[0] == b'}' && self.rest().starts_with([',', '，']) => self.after_comma(),
             _ => Ok(self.end_of_container().unwrap_or(Next::More)),
         }
@@ -133,14 +143,20 @@ impl<'s> Parser<'s, '_, '_> {
     /// Moves past the comma or the closer after a value.
     #[inline(always)]
     pub fn next(&mut self, closer: u8) -> Result<Next, Halt> {
+        // Most often a comma follows at once, and then a key or an item.
+        if self.peek() == b',' {
+            let next = after_space(self.src.as_bytes(), self.pos + 1);
+            let first = self.byte(next);
+            if matches!(first, b'"' | b'\'' | b'0'..=b'9' | b'a'..=b'z') || (first, closer) == (b'{', b']') {
+                self.pos = next;
+                return Ok(Next::More);
+            }
+        }
         match self.skip()? {
             b',' => {
                 self.pos += 1;
-                match self.skip()? {
-                    b'"' | b'\'' | b'0'..=b'9' | b'a'..=b'z' => Ok(Next::More),
-                    b'{' if closer == b']' => Ok(Next::More),
-                    _ => self.after_comma(),
-                }
+                self.skip()?;
+                self.after_comma()
             }
             byte if byte == closer => {
                 self.pos += 1;

@@ -67,17 +67,20 @@ impl<'s> Parser<'s, '_, '_> {
         if !is_over || !(1..19).contains(&digits) || (digits > 1 && self.byte(first) == b'0') {
             return self.word(hint, context);
         }
-        let typed = match hint.shape.kind {
-            Kind::Integer { min, max, nonzero } if end == first + digits => match (first > start, whole) {
-                (negative, 0) => !negative && !nonzero,
-                (false, _) => u128::from(whole) <= max,
-                (true, _) => -i128::from(whole) >= min,
-            },
-            Kind::Float { .. } => end - start < 36,
+        let mut node = Node::new(Tag::Number, start, end - start);
+        node.fits = match hint.shape.kind {
+            Kind::Integer { min, max, nonzero } if end == first + digits => {
+                let signed = if first > start { -i128::from(whole) } else { i128::from(whole) };
+                let is_held = match (first > start, whole) {
+                    (negative, 0) => !negative && !nonzero,
+                    (false, _) => u128::from(whole) <= max,
+                    (true, _) => signed >= min,
+                };
+                is_held && hint.allows_whole(signed, node, self.text)
+            }
+            Kind::Float { .. } => end - start < 36 && hint.allows(node, self.text),
             _ => false,
         };
-        let mut node = Node::new(Tag::Number, start, end - start);
-        node.fits = typed && hint.allows(node, self.text);
         self.nodes.push(node);
         self.pos = end;
         Ok(node.fits)
@@ -94,6 +97,31 @@ impl<'s> Parser<'s, '_, '_> {
         };
         self.pos += len;
         Ok(self.scalar(Node::new(tag, self.pos - len, len), hint))
+    }
+
+    /// A value that starts like `True`, `False` or `None`. Only the type can say that such a word is no text.
+    pub(super) fn python_literal(&mut self, hint: Hint<'s>, context: Context<'_>) -> Fits {
+        let is_bool = matches!(hint.shape.kind, Kind::Bool);
+        let may_be_label = matches!(hint.shape.kind, Kind::Enum(_));
+        let (tag, python, json) = match self.src.as_bytes()[self.pos..] {
+            [b'T', b'r', b'u', b'e', b',' | b'}' | b']' | b'\n', ..] if is_bool => {
+                (Tag::True, "True", "true")
+            }
+            [b'F', b'a', b'l', b's', b'e', b',' | b'}' | b']' | b'\n', ..] if is_bool => {
+                (Tag::False, "False", "false")
+            }
+            [b'N', b'o', b'n', b'e', b',' | b'}' | b']' | b'\n', ..] if !may_be_label => {
+                (Tag::Null, "None", "null")
+            }
+            _ => return self.word(hint, context),
+        };
+        let node = Node::new(tag, self.pos, python.len());
+        if !hint.fits(node, self.text) {
+            return self.word(hint, context);
+        }
+        self.repair(RepairKind::Literal, python, json);
+        self.pos += python.len();
+        Ok(self.scalar(node, hint))
     }
 
     #[inline(never)]
