@@ -2,31 +2,50 @@
 
 use regex::Regex;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 /// A case-insensitive pattern, compiled on first use.
-pub struct Phrase(LazyLock<Option<Regex>>);
+pub struct Phrase {
+    pattern: &'static str,
+    regex: OnceLock<Option<Regex>>,
+}
 
 macro_rules! phrase {
     ($($part:literal)*) => {
-        $crate::repair::elision::Phrase::new(|| regex::Regex::new(concat!("(?i)", $($part),*).replace(r"\b", r"(?-u:\b)").as_str()).ok())
+        $crate::repair::elision::Phrase::new(concat!($($part),*))
     };
 }
 pub(super) use phrase;
 
+/// A word boundary counts only ASCII, which is faster and also parts English words from Chinese ones.
+fn compile(pattern: &str) -> Option<Regex> {
+    Regex::new(&format!("(?i){}", pattern.replace(r"\b", r"(?-u:\b)"))).ok()
+}
+
 impl Phrase {
-    pub const fn new(compile: fn() -> Option<Regex>) -> Self {
-        Self(LazyLock::new(compile))
+    pub const fn new(pattern: &'static str) -> Self {
+        Self { pattern, regex: OnceLock::new() }
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| compile(self.pattern)).as_ref()
+    }
+
+    /// Matches any text that holds a match of one of the phrases, wherever that wants to start or end.
+    pub fn any_of(phrases: &[&Self]) -> Option<Regex> {
+        let unanchored =
+            |phrase: &&Self| format!("(?:{})", phrase.pattern.replace(r"\A", "").replace(r"\z", ""));
+        compile(&phrases.iter().map(unanchored).collect::<Vec<_>>().join("|"))
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.0.as_ref().is_some_and(|regex| regex.is_match(text))
+        self.regex().is_some_and(|regex| regex.is_match(text))
     }
 
     /// Where the first group of each match is.
     pub fn groups(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        self.0
-            .iter()
+        self.regex()
+            .into_iter()
             .flat_map(|regex| regex.captures_iter(text))
             .filter_map(|found| Some(found.get(1)?.range()))
     }

@@ -1,6 +1,7 @@
 //! Answers without brackets: a lone scalar, or `key: value` lines.
 
 use super::candidate::{Candidate, Outcome, Standing};
+use super::keywords::Keywords;
 use super::{Search, prose};
 use crate::notation::is_blank;
 use crate::repair::elision::{self, Phrase, phrase};
@@ -16,7 +17,13 @@ static INTRODUCES: Phrase = phrase!(
 );
 
 fn answer(span: Range<usize>, outcome: Outcome) -> Option<Candidate> {
-    Some(Candidate { span, outcome, standing: Standing::Answer, is_record: false })
+    Some(Candidate {
+        span,
+        outcome,
+        standing: Standing::Answer,
+        is_record: false,
+        keywords: Keywords::POSSIBLE,
+    })
 }
 
 /// The text before the closing tag, or the model's stop token, that ends it.
@@ -80,7 +87,7 @@ impl Search<'_, '_> {
 
     /// `key: value` lines that have the next bracket in one of their values.
     pub(super) fn lines_around_bracket(&mut self) -> Option<Candidate> {
-        self.reply[self.start..self.pos].bytes().filter(|byte| matches!(byte, b':' | b'=' | 0xef)).nth(1)?;
+        memchr::memchr3_iter(b':', b'=', 0xef, self.reply[self.start..self.pos].as_bytes()).nth(1)?;
         self.lines(self.body(), 2).filter(|lines| lines.span.contains(&self.pos))
     }
 

@@ -1,5 +1,6 @@
 //! Reads one thing that may be the answer, and judges whether it is meant as one.
 
+use super::keywords::Keywords;
 use super::{Search, prose};
 use crate::repair::ParseErrorKind::{Limit, NoValue, Truncated};
 use crate::repair::conform::{self, Conformer};
@@ -18,6 +19,7 @@ pub struct Candidate {
     pub standing: Standing,
     /// It is one record or more where a list is wanted.
     pub is_record: bool,
+    pub keywords: Keywords,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,9 +55,16 @@ impl<'s> Search<'s, '_> {
         if let Some((halt, error)) = failure {
             let (span, standing) = self.judge_broken(span, &nodes, halt);
             self.spare = nodes;
-            return Candidate { span, outcome: Err(error), standing, is_record };
+            return Candidate {
+                span,
+                outcome: Err(error),
+                standing,
+                is_record,
+                keywords: Keywords::POSSIBLE,
+            };
         }
-        let standing = self.judge(&span, Value::first(&nodes));
+        let keywords = Keywords::around(&self.reply[..span.start], &self.reply[span.end..]);
+        let standing = self.judge(&span, Value::first(&nodes), keywords);
         if let Some((tag, label)) = self.called_variant(start).filter(|_| nodes[0].tag == Tag::Object) {
             trail.repairs.add(RepairKind::Call, label, tag);
             nodes[0].head += 1;
@@ -66,7 +75,7 @@ impl<'s> Search<'s, '_> {
             Standing::Noise => Err(self.no_value()),
             _ => self.check_leaks(&span, &nodes).and_then(|()| self.conform(nodes, trail, has_strays)),
         };
-        Candidate { span, outcome, standing, is_record }
+        Candidate { span, outcome, standing, is_record, keywords }
     }
 
     /// The key and the label of the variant that a call is named after, as in `forward(to="sales")`.
@@ -107,13 +116,13 @@ impl<'s> Search<'s, '_> {
         !value.node.fits && conform::is_schema(self.shape, value, self.text)
     }
 
-    fn judge(&self, span: &Range<usize>, value: Value<'_>) -> Standing {
+    fn judge(&self, span: &Range<usize>, value: Value<'_>, keywords: Keywords) -> Standing {
         let before = &self.reply[..span.start];
         let after = &self.reply[span.end..];
         let mut keys = value.children.iter().filter(|node| node.tag == Tag::Key).peekable();
         if value.node.fits && before.is_empty() && after.is_empty() {
             return Standing::Answer;
-        } else if prose::is_piece(self.shape, before) || prose::is_illustration(before) {
+        } else if prose::is_piece(self.shape, before) || (keywords.before && prose::is_illustration(before)) {
             return Standing::Noise;
         } else if keys.peek().is_none() && !value.node.open {
             return self.judge_keyless(before, after, value);

@@ -56,9 +56,7 @@ impl Search<'_, '_> {
             }
             _ => return,
         }
-        if let Ok(reading) = &new.outcome
-            && let Some(error) = omission::around(self.shape, reply, &new.span, &reading.nodes, new.is_record)
-        {
+        if let Some(error) = omission::around(self.shape, reply, &new) {
             new.outcome = Err(error);
         }
         found.end = new.span.end;
@@ -89,12 +87,13 @@ impl Search<'_, '_> {
         let last_resort = self.found.last_resort.take_if(|candidate| candidate.outcome.is_ok());
         let chosen = self.found.answer.take().or(last_resort).or_else(|| self.without_brackets());
         let chosen = chosen.or_else(|| self.found.last_resort.take());
-        let Candidate { span, outcome, .. } = chosen.ok_or_else(|| self.no_value())?;
+        let Candidate { span, outcome, keywords, .. } = chosen.ok_or_else(|| self.no_value())?;
         let mut reading = outcome?;
         let before = self.reply.get(self.start..span.start).unwrap_or_default();
         let after = &self.reply[self.found.end.max(span.end)..];
-        let rival = || self.rival(&reading, before, after).map(prose::outside);
-        prose::unsettled(before, after).or_else(rival).map_or(Ok(()), Err)?;
+        let retraction = if keywords.after { prose::retraction(after) } else { None };
+        let rival = || self.rival(&reading, before, after, keywords).map(prose::outside);
+        retraction.or_else(|| prose::unfinished(before, after)).or_else(rival).map_or(Ok(()), Err)?;
         prose::record_skipped(before, &mut self.skipped);
         prose::record_skipped(&self.reply[span.end..], &mut self.skipped);
         reading.repairs.prepend(std::mem::take(&mut self.skipped));

@@ -3,6 +3,7 @@
 mod bare;
 mod candidate;
 mod choose;
+mod keywords;
 mod leaks;
 mod omission;
 mod outside;
@@ -40,11 +41,26 @@ struct Search<'s, 'a> {
 
 pub fn answer(shape: &Shape, text: &mut Text<'_>, options: &ParseOptions<'_>) -> Result<Reading, Failure> {
     let reply = text.reply;
-    let (parts, rest, found, skipped) = Default::default();
     // A node takes two bytes of the reply at least, so doubling this never overshoots by much.
-    let spare = Vec::with_capacity(reply.len() / if reply.len() < 64 << 10 { 4 } else { 8 } + 8);
-    let mut search =
-        Search { shape, parts, options, reply, text, spare, rest, found, skipped, pos: 0, start: 0 };
+    let capacity = match reply.len() {
+        // Allocators are fastest below 1 KiB.
+        ..1_000 => 1_000 / size_of::<Node>(),
+        len @ ..64_000 => len / 4,
+        len => len / 8,
+    };
+    let mut search = Search {
+        shape,
+        parts: OnceCell::new(),
+        options,
+        reply,
+        text,
+        spare: Vec::with_capacity(capacity),
+        rest: None,
+        found: Found::default(),
+        skipped: Repairs::default(),
+        pos: 0,
+        start: 0,
+    };
     search.run().and_then(|()| search.finish()).map_err(|error| {
         let rest = search.rest.filter(|(_, own)| *own == error).map(|(reading, _)| Box::new(reading));
         Failure { error, rest }
@@ -64,9 +80,19 @@ pub fn first_opener(reply: &str) -> Option<usize> {
     }
 }
 
+/// The position of the next bracket, or of what may start a mark of reasoning.
 fn next_of_interest(text: &str) -> Option<usize> {
     const IS_OF_INTEREST: [bool; 256] = byte_set(b"{[}](<`T.\xe2\xef");
-    text.bytes().position(|byte| IS_OF_INTEREST[usize::from(byte)])
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    loop {
+        at += bytes[at..].iter().position(|byte| IS_OF_INTEREST[usize::from(*byte)])?;
+        // These three are common in prose, and seldom start a mark.
+        if !matches!(bytes[at], b'T' | b'.' | b'`') || reasoning::may_start_untagged(&bytes[at..]) {
+            return Some(at);
+        }
+        at += 1;
+    }
 }
 
 const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {

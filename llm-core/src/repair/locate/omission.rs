@@ -1,5 +1,6 @@
 //! Signs in the text around a value that the value is not all there.
 
+use super::candidate::Candidate;
 use super::prose::{near_end, near_start, outside};
 use crate::notation::is_blank;
 use crate::repair::ParseErrorKind::Truncated;
@@ -8,7 +9,6 @@ use crate::repair::syntax::{Hint, classify, key_at, starts_quoted};
 use crate::repair::{ParseError, error, names};
 use crate::shape::Shape;
 use crate::tape::{Node, Tag};
-use std::ops::Range;
 
 /// A number after one of these words names a thing, and counts nothing.
 const NAMES: &str =
@@ -17,17 +17,15 @@ const NAMES: &str =
 const UNITS: &str = "page pages email emails message messages document documents file files field fields \
     column columns day days hour hours week weeks month months year years";
 
-/// The error for the value at `span`, if the text around it has more of its data or says that there is more.
-pub fn around(
-    shape: &Shape,
-    reply: &str,
-    span: &Range<usize>,
-    nodes: &[Node],
-    is_record: bool,
-) -> Option<ParseError> {
+/// The error for a value, if the text around it has more of its data or says that there is more.
+pub fn around(shape: &Shape, reply: &str, value: &Candidate) -> Option<ParseError> {
+    let Candidate { span, outcome, is_record, keywords, .. } = value;
+    let nodes = &outcome.as_ref().ok()?.nodes;
     let before = near_end(&reply[..span.start]);
     let after = near_start(&reply[span.end..]);
-    if let Some(lead) = announces_part(shape, before, &reply[span.clone()], nodes) {
+    if keywords.before
+        && let Some(lead) = announces_part(shape, before, &reply[span.clone()], nodes)
+    {
         return Some(ParseError::new(Truncated, "every item written out", error::quote(lead)));
     }
     let ends_item =
@@ -39,7 +37,8 @@ pub fn around(
     let rest = Some(rest).filter(|rest| !matches!(*rest, "" | "```"))?;
     let can_grow = |node: &Node| node.tag == Tag::List || (node.tag == Tag::Object && shape.is_open());
     let item = rest.strip_prefix([',', '，']).map(str::trim_start);
-    if (is_record && item == Some("")) || (elision::AFTER_ANSWER.is_in(rest) && nodes.iter().any(can_grow)) {
+    let says_more = keywords.after && elision::AFTER_ANSWER.is_in(rest) && nodes.iter().any(can_grow);
+    if says_more || (*is_record && item == Some("")) {
         return Some(ParseError::new(Truncated, "every item written out", error::quote(rest)));
     }
     let next = item.unwrap_or(rest);
@@ -56,19 +55,15 @@ fn announces_part<'t>(shape: &Shape, before: &'t str, answer: &str, nodes: &[Nod
     let lead = before.trim_ascii_end();
     let lead = lead.strip_suffix("```json").or(lead.strip_suffix("```")).unwrap_or(lead).trim_ascii_end();
     let lead = &lead[memchr::memrchr2(b'\n', b'>', lead.as_bytes()).map_or(0, |at| at + 1)..];
-    if lead.is_empty() {
-        return None;
-    }
     let is_table = |pair: &[Node]| pair[0].tag == Tag::List && pair[1].tag == Tag::Object;
-    if !Hint::guess(shape).is_list() && !nodes.windows(2).any(is_table) {
-        return None;
-    }
+    let has_rows = || Hint::guess(shape).is_list() || nodes.windows(2).any(is_table);
     let is_beyond = |count: &str| {
         let longest = nodes.iter().filter(|node| node.tag == Tag::List).map(|list| list.head).max();
         count.replace(',', "").parse().ok() > longest
             && !answer.split(|char: char| !char.is_ascii_digit()).any(|number| number == count)
     };
-    (elision::BEFORE_ANSWER.is_in(lead) || counts(lead).take(4).any(is_beyond)).then_some(lead)
+    let is_part = elision::BEFORE_ANSWER.is_in(lead) || counts(lead).take(4).any(is_beyond);
+    (is_part && has_rows()).then_some(lead)
 }
 
 /// The numbers that may count items: those with a word after them, but for years, codes and known units.
@@ -77,9 +72,7 @@ fn counts(text: &str) -> impl Iterator<Item = &str> {
         r"(?:\A|[ (（，]|[\p{Han}\p{Hiragana}&&[^第]])([0-9]{1,3}(?:,[0-9]{3})*|[3-9][0-9]{3}|[12][0-9]00)"
         r"(?: \p{L}|[\p{Han}&&[^年月日号页天元封]])"
     );
-    let has_digits = text.bytes().any(|byte| byte.is_ascii_digit());
-    let found = has_digits.then(|| COUNT.groups(text)).into_iter().flatten();
-    found.filter_map(|count| {
+    COUNT.groups(text).filter_map(|count| {
         let previous = text[..count.start].split_whitespace().next_back().unwrap_or_default();
         let next = text[count.end..].split([' ', ',', '-']).find(|word| !word.is_empty()).unwrap_or_default();
         let is_excused =

@@ -2,6 +2,7 @@
 //! It is known by its form and by the type, so the language of the reply does not matter.
 
 use super::Search;
+use super::keywords::Keywords;
 use crate::notation::{Mention, Quantity, is_blank, mentions};
 use crate::repair::syntax::{Hint, classify, key_at, line_key, starts_quoted};
 use crate::repair::{Reading, RepairKind, RepairLevel, names};
@@ -35,11 +36,14 @@ impl<'a> Search<'_, 'a> {
         if prose.is_empty() {
             return prose;
         }
-        const IS_SIGN: [bool; 256] = super::byte_set(b":=>}\xef");
-        for (at, byte) in prose.bytes().enumerate().filter(|(_, byte)| IS_SIGN[usize::from(*byte)]) {
+        let bytes = prose.as_bytes();
+        // The full-width colon starts with 0xef.
+        let signs =
+            memchr::memchr3_iter(b':', b'=', 0xef, bytes).chain(memchr::memchr2_iter(b'>', b'}', bytes));
+        for at in signs.filter(|at| !matches!(bytes[*at..], [b':', b'\n', ..])) {
             let (before, rest) = prose.split_at(at);
             let before = &before[before.ceil_char_boundary(at.saturating_sub(200))..];
-            let claim = match byte {
+            let claim = match bytes[at] {
                 // What is left of an object whose start is broken.
                 b'}' => Some(before).filter(|object| self.quotes_field(object)),
                 _ => self.claim(before, &rest[..rest.floor_char_boundary(200)]),
@@ -120,6 +124,7 @@ impl<'a> Search<'_, 'a> {
         Reading { nodes, repairs }: &Reading,
         before: &str,
         after: &'a str,
+        keywords: Keywords,
     ) -> Option<&'a str> {
         let leaf = |node: &Node| match node.tag {
             Tag::True => "true",
@@ -145,25 +150,34 @@ impl<'a> Search<'_, 'a> {
         if claim.is_some() || spills || remark.is_empty() {
             return claim.or(spills.then_some("entries of a map"));
         }
-        let remark =
-            remark.split("\n\n").next()?.split('<').next().filter(|remark| remark.len() <= MAX_REMARK)?;
+        let bytes = remark.as_bytes();
+        let ends_remark = |at: &usize| matches!(bytes[*at..], [b'<', ..] | [b'\n', b'\n', ..]);
+        let len = memchr::memchr2_iter(b'\n', b'<', bytes).find(ends_remark).unwrap_or(remark.len());
+        let remark = Some(&remark[..len]).filter(|_| len <= MAX_REMARK)?;
         let has = |tags: [Tag; 2]| nodes.iter().any(|node| tags.contains(&node.tag));
         let is_length =
             |number: &str| nodes.iter().any(|node| node.tag == Tag::List && number.parse() == Ok(node.head));
         let is_new = |mention: &Mention| {
             count_in(remark, mention).is_some_and(|count| !is_said(&count) && !is_length(&count))
         };
-        let found = if has([Tag::Number, Tag::List]) { mentions(remark) } else { Vec::new() };
-        let has_number =
-            found.chunk_by(|left, right| left.span == right.span).any(|readings| readings.iter().all(is_new));
-        let labels = self.parts().iter().flat_map(|part| labels(part));
-        let mut choices =
-            labels.chain(["true", "false"].into_iter().filter(|_| has([Tag::True, Tag::False])));
+        let may_have_number = keywords.after && has([Tag::Number, Tag::List]);
+        let has_number = may_have_number
+            && mentions(remark)
+                .chunk_by(|left, right| left.span == right.span)
+                .any(|readings| readings.iter().all(is_new));
         let is_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
-        let names = |choice| {
-            remark.contains(choice) && remark.split(|char| !is_word(char)).any(|word| word == choice)
+        let is_new_choice = |choice: &str| {
+            remark.contains(choice)
+                && remark.split(|char| !is_word(char)).any(|word| word == choice)
+                && !is_said(choice)
         };
-        (has_number || choices.any(|choice| names(choice) && !is_said(choice))).then_some(remark)
+        let has_label = || self.parts().iter().any(|part| labels(part).any(is_new_choice));
+        let has_boolean = || {
+            keywords.after
+                && (is_new_choice("true") || is_new_choice("false"))
+                && has([Tag::True, Tag::False])
+        };
+        (has_number || has_label() || has_boolean()).then_some(remark)
     }
 }
 

@@ -4,17 +4,17 @@ use crate::notation::is_blank;
 use crate::repair::ParseErrorKind::{Ambiguous, Truncated};
 use crate::repair::elision::{Phrase, phrase};
 use crate::repair::syntax::key_at;
-use crate::repair::{ParseError, RepairKind, Repairs, error, names};
+use crate::repair::{ParseError, ParseErrorKind, RepairKind, Repairs, error, names};
 use crate::shape::{Kind, Shape};
 
-/// How much text beside a value is read for clues.
-const NEAR: usize = 400;
+/// How much text beside a value is read.
+pub const NEAR: usize = 400;
 
 /// The model goes on to a better answer.
 pub static CORRECTS: Phrase = phrase!(
     r"\b(sorry|oops|apolog|correct|fix(ed)?\b|actually|wait|again|instead|I meant?\b|revised|final answer|answer:)|更正|修正|纠正|抱歉|重新|正确"
 );
-static GIVES_EXAMPLE: Phrase = phrase!(
+pub static GIVES_EXAMPLE: Phrase = phrase!(
     r"(\b(examples?|e\.g\.?|for instance|such as|would look|an? (sample|template))\b|例如|示例|比如|样例|模板)[^.。]*\z"
 );
 /// The example is the user's, and the answer only has its form.
@@ -34,7 +34,7 @@ static OTHER_IS_UNABLE: Phrase = phrase!(
     r"|(用户|客户|顾客|他|她)[^。]{0,12}(无法|不能)"
 );
 /// The model takes its answer back.
-static RETRACTS: Phrase = phrase!(
+pub static RETRACTS: Phrase = phrase!(
     r"(\A|[.!?\n。！])[\s`*]*((wait|hold on|oops|whoops|[ck]orre[ck]\w+)\b *[,.:!—-]|(actually|no|hmm|sorry),[^.!?\n]*\b(it.s|it is|should)\b)"
     r"|\b(scratch that|ignore (that|the above)|I meant|I mis(counted|read|calculated)|my mistake|I made (a mistake|an error))\b"
     r"|\b(that|this|the above)( is|.s| was) (wrong|incorrect)|更正|不对[，,。！]|[弄算写搞]错了"
@@ -88,6 +88,9 @@ pub fn announces_correction(between: &str) -> bool {
 
 /// Whether a value is only a member or an item of something larger whose opening bracket is missing.
 pub fn is_piece(shape: &Shape, before: &str) -> bool {
+    if before.is_empty() || before.ends_with("```json\n") {
+        return false;
+    }
     let line = near_end(before).trim_end().rsplit('\n').next().unwrap_or_default().trim_start();
     let field = |key| names::exact_field(shape, key);
     let Some(lead) = line.strip_suffix([':', '：']) else {
@@ -112,22 +115,26 @@ pub fn outside(data: &str) -> ParseError {
     ParseError::new(Ambiguous, "all the data inside one pair of brackets", found)
 }
 
-/// The error for an answer that the text after it takes back, or that is a draft in reasoning that breaks off.
-pub fn unsettled(before: &str, after: &str) -> Option<ParseError> {
-    let after = Some(after.trim_end()).filter(|after| has_words(after))?;
-    let error = |kind, expected| {
-        ParseError::new(kind, expected, format!("an answer, then {}", error::quote(after.trim())))
-    };
+/// The error for an answer that the text after it takes back.
+pub fn retraction(after: &str) -> Option<ParseError> {
     let mut sentences = after.split_inclusive(['.', '!', '?', '\n', '。', '！']);
-    if RETRACTS.is_in(after)
-        && sentences.any(|sentence| RETRACTS.is_in(sentence) && !SUPPOSES.is_in(sentence))
-    {
-        return Some(error(Ambiguous, "one final answer"));
-    }
+    let retracts = RETRACTS.is_in(after)
+        && sentences.any(|sentence| RETRACTS.is_in(sentence) && !SUPPOSES.is_in(sentence));
+    retracts.then(|| followed_by(after, Ambiguous, "one final answer"))
+}
+
+/// The error for an answer that is a draft, in reasoning that breaks off.
+pub fn unfinished(before: &str, after: &str) -> Option<ParseError> {
+    let after = after.trim_end();
     let is_draft = || after.lines().next().is_some_and(has_words) || before.contains(['.', '。']);
     let breaks_off =
         after.ends_with([',', '，', '、']) || (after.ends_with(char::is_alphanumeric) && is_draft());
-    breaks_off.then(|| error(Truncated, "a reply that ends its last sentence"))
+    (breaks_off && has_words(after))
+        .then(|| followed_by(after, Truncated, "a reply that ends its last sentence"))
+}
+
+fn followed_by(after: &str, kind: ParseErrorKind, expected: &str) -> ParseError {
+    ParseError::new(kind, expected, format!("an answer, then {}", error::quote(after.trim())))
 }
 
 /// Records the text on one side of the answer.
@@ -142,9 +149,9 @@ pub fn record_skipped(text: &str, repairs: &mut Repairs) {
     let fence =
         &fence[..fence.bytes().take_while(|byte| *byte == b'`' || byte.is_ascii_alphanumeric()).count()];
     if fence.len() < text.len() {
-        let kind = match text.trim_matches(is_blank) {
+        let kind = match text.trim_start_matches(is_blank) {
             "" => RepairKind::Invisible,
-            rest if rest.bytes().all(|byte| b"}]".contains(&byte)) => RepairKind::Bracket,
+            rest if rest.trim_start_matches(['}', ']']).chars().all(is_blank) => RepairKind::Bracket,
             _ => RepairKind::Prose,
         };
         repairs.add(kind, text, "");

@@ -43,7 +43,7 @@ pub fn mark(text: &str) -> Option<Mark> {
         [b'<', ..] => ("<", ">"),
         [b'[', b'a'..=b'z' | b'A'..=b'Z' | b'/', ..] => ("[", "]"),
         [0xe2, ..] => ("◁", "▷"),
-        [b'T', b'h', b'i', ..] | [b'.', b'.', ..] | [b'`', _, _, b't' | b'r', ..] => return fixed(text),
+        bytes if may_start_untagged(bytes) => return fixed(text),
         _ => return None,
     };
     fixed(text).or_else(|| {
@@ -58,6 +58,12 @@ pub fn mark(text: &str) -> Option<Mark> {
         let is_mark = (is_plain || opener != "[") && !is_answer && !tag.ends_with('/');
         is_mark.then_some(Mark { side, stem, len: opener.len() + tag.len() + closer.len() })
     })
+}
+
+/// Whether bytes start like one of the [`FIXED`] marks that have no `<`.
+#[inline]
+pub fn may_start_untagged(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'T', b'h', b'i', ..] | [b'.', b'.', ..] | [b'`', _, _, b't' | b'r', ..])
 }
 
 fn fixed(text: &str) -> Option<Mark> {
