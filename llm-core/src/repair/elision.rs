@@ -77,13 +77,15 @@ pub static AS_ITEM: Phrase = phrase!(
 pub static BEFORE_ANSWER: Phrase = phrase!(
     r"\bfirst (few|several|couple)\b|\b(only|just) the first\b|\b(partial|truncated|abbreviated|incomplete) (list|results?|output|data)\b|\bfor brevity\b"
     r"|\b(first( [a-z0-9]+){0,2}|[0-9]+) (out )?of (the )?([0-9]|many|several|[a-z]+(ty|teen)\b|dozens|hundreds)|\([0-9]+/[0-9]+\)"
+    r"|\b(page|part|batch) [0-9]+/[0-9]|\bhere.{1,4} (the first *[:.]|an? (sample|excerpt|subset|portion) of)|\bfirst( [a-z0-9]+){1,2} only\b"
     r"|前几|部分(结果|数据|记录|条目|列表)|[仅只](列出|显示|展示|给出)了?(前|第|部分)|[十百千]多?[条行项个][^。]{0,8}(前|第一)|第[0-9]+页[^。]{0,2}共"
 );
 
 /// Text after the answer that says that it goes on.
 pub static AFTER_ANSWER: Phrase = phrase!(
     r"\A[\s,`(\[]*(\.\.\.|…|etc\b|等等)|\bfor brevity\b|\band so (on|forth)\b|\b(and|plus) [0-9]+ (more|other)|\b[0-9]+ more (rows|items|records|entries)"
-    r"|\b(remaining|rest|other)\b[^.\n]{0,40}\b(omitted|truncated|not shown|follow the same)|\bonly the first [0-9]+|其余[^。\n]{0,20}略|以此类推|未完"
+    r"|\b(remaining|rest|other)\b[^.\n]{0,40}\b(omitted|truncated|not shown|follow the same)|\bonly the first [0-9]+"
+    r"|\b(these are|this is) (only|just) (some|a few|a part|part) of\b|\b(say|type|reply) \W?continue\b|其余[^。\n]{0,20}略|以此类推|未完"
 );
 
 static PLACEHOLDER: Phrase = phrase!(
@@ -92,6 +94,7 @@ static PLACEHOLDER: Phrase = phrase!(
 
 /// Whether a type's name or a blank to fill in stands where a value should.
 pub fn is_placeholder(text: &str) -> bool {
-    text.starts_with(|first: char| "<.…?_sinfbau".contains(first.to_ascii_lowercase()))
+    let first = text.chars().next().map(|first| first.to_ascii_lowercase());
+    matches!(first, Some('<' | '.' | '…' | '?' | '_' | 's' | 'i' | 'n' | 'f' | 'b' | 'a' | 'u'))
         && PLACEHOLDER.is_in(text)
 }

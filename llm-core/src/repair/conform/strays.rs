@@ -30,8 +30,8 @@ impl<'s> Conformer<'s, '_, '_> {
             return;
         }
         let given = self.given_fields(shape);
-        let spilled =
-            given.iter().find(|(list, _)| is_record_of(list, pool.members.iter().copied(), self.text));
+        let keys = || pool.members.iter().map(|(key, _)| self.text.of(*key));
+        let spilled = given.iter().find(|(list, _)| is_record_of(list, keys()));
         for &(key, value) in &pool.members {
             let vacant = pool.vacant.iter().find(|field| belongs_to(field, (key, value), self.text));
             let is_continued = |(field, own): &&(&Field, Node)| {
@@ -140,6 +140,10 @@ fn continues(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
     });
     let is_alike = match (&field.shape.core().kind, value.tag()) {
         (Kind::List { .. }, Tag::List) => fills(field, (Node::NULL, value), text),
+        // One more item, as under `additional_tag`.
+        (Kind::List { .. }, Tag::String) => {
+            resembles(key, &field.name) && words(key).iter().any(|word| names::is_one_of(word, SEQUELS))
+        }
         (kind, tag) => matches!(kind, Kind::Map { .. }) && tag == Tag::Object,
     };
     let is_named = || {
@@ -148,12 +152,15 @@ fn continues(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {
             || names::is_one_of(key, SEQUELS)
     };
     let inner = (0..value.children.len()).map(|at| Value::first(&value.children[at..]));
-    let mut objects = [value].into_iter().chain(inner).filter(|each| each.tag() == Tag::Object);
-    is_sequel || (is_alike && is_named()) || objects.any(|object| is_record_of(field, object.members(), text))
+    let is_record = |each: Value<'_>| match text.of(each.node) {
+        json if json.starts_with(['{', '[']) => is_record_of(field, json.split('"')),
+        _ => each.tag() == Tag::Object && is_record_of(field, each.members().map(|(key, _)| text.of(key))),
+    };
+    is_sequel || (is_alike && is_named()) || [value].into_iter().chain(inner).any(is_record)
 }
 
-/// Whether members have enough keys of a list's item to be one.
-fn is_record_of<'v>(list: &Field, members: impl Iterator<Item = Member<'v>>, text: &Text<'_>) -> bool {
+/// Whether enough of the keys are those of a list's item to make one.
+fn is_record_of<'k>(list: &Field, keys: impl Iterator<Item = &'k str>) -> bool {
     let Kind::List { item, .. } = &list.shape.core().kind else { return false };
     let needed = match &item.core().kind {
         Kind::Struct(record) => {
@@ -162,7 +169,7 @@ fn is_record_of<'v>(list: &Field, members: impl Iterator<Item = Member<'v>>, tex
         }
         _ => 2,
     };
-    members.filter(|(key, _)| names::under_key(item, text.of(*key)).is_some()).count() >= needed
+    keys.filter(|key| names::under_key(item, key).is_some()).count() >= needed
 }
 
 fn belongs_to(field: &Field, (key, value): Member<'_>, text: &Text<'_>) -> bool {

@@ -11,7 +11,8 @@ use crate::tape::{Node, Tag, Value};
 const GENERIC: &str = "value values answer result results output response data items list json finalanswer payload \
     content message choices toolcalls function properties 答案 结果";
 /// The keys around the arguments of a tool call, or around values written under a schema's `properties`.
-const ENVELOPE: &str = "name id type tool function title description required $schema additionalproperties";
+const ENVELOPE: &str =
+    "name id type tool toolname function title description required $schema additionalproperties";
 /// Keys beside an answer that are known to be only about it.
 const REMARKS: &str = "reasoning thought thinking explanation comment note notes summary message msg status code \
     confidence role index object created model usage finishreason";

@@ -46,8 +46,11 @@ impl Search<'_, '_> {
             let tag = body.starts_with('<').then(|| body.find('>').filter(|len| *len < 32)).flatten();
             body =
                 &body[if body.starts_with("```") { body.find('\n') } else { tag }.map_or(0, |len| len + 1)..];
+            body = body.strip_prefix("assistant\n").filter(|_| tag.is_some()).unwrap_or(body);
             let trimmed = body.trim_end_matches(is_blank);
-            let kept = trimmed.strip_suffix("```").or_else(|| before_end_mark(trimmed)).unwrap_or(trimmed);
+            // Padding repeats its token.
+            let unmarked = std::iter::successors(Some(trimmed), |text| before_end_mark(text)).last();
+            let kept = trimmed.strip_suffix("```").or(unmarked).unwrap_or(trimmed);
             end = end - (body.len() - kept.len());
             body = kept;
         }
@@ -87,6 +90,7 @@ impl Search<'_, '_> {
 
     /// `key: value` lines that have the next bracket in one of their values.
     pub(super) fn lines_around_bracket(&mut self) -> Option<Candidate> {
+        // It takes two keys. The full-width colon starts with 0xef.
         memchr::memchr3_iter(b':', b'=', 0xef, self.reply[self.start..self.pos].as_bytes()).nth(1)?;
         self.lines(self.body(), 2).filter(|lines| lines.span.contains(&self.pos))
     }

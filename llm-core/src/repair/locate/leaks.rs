@@ -8,21 +8,23 @@ use std::ops::Range;
 
 const OPENERS: [char; 4] = ['“', '„', '「', '『'];
 const CLOSERS: [char; 3] = ['”', '」', '』'];
+/// Quotes that open a quotation, or close the one that is open.
+const TWO_WAY: [char; 5] = ['"', '＂', '“', '«', '»'];
 
 impl Search<'_, '_> {
     /// Refuses a value with such a text.
     pub(super) fn check_leaks(&self, span: &Range<usize>, nodes: &[Node]) -> Result<(), ParseError> {
         let bytes = self.reply[span.clone()].as_bytes();
-        // Each curly or CJK quote has the byte 0x80, and another quote inside a string is `'`, or is escaped.
-        let may_have_quotes = memchr::memchr3(0x80, b'\'', b'\\', bytes).is_some();
-        let may_have_markup = memchr::memchr(b'<', bytes).is_some();
-        if !(may_have_quotes || may_have_markup) || self.shape.is_open() {
+        // A straight quote inside a string is `'`, or is escaped. Any other that may end a text has one of these bytes.
+        let has_signs = memchr::memchr3(b'<', b'\'', b'\\', bytes).is_some()
+            || memchr::memchr3(0x80, 0x82, 0xbb, bytes).is_some();
+        if !has_signs || self.shape.is_open() {
             return Ok(());
         }
         let is_text = |node: &&Node| node.tag == Tag::String || (node.tag == Tag::Key && !node.fits);
         let mut texts = nodes.iter().filter(is_text).map(|node| self.text.of(*node));
         let leak = texts.find_map(|text| {
-            text.bytes().any(|byte| matches!(byte, b'<' | b'\'' | b'"' | 0x80)).then_some(())?;
+            text.bytes().any(|byte| matches!(byte, b'<' | b'\'' | b'"' | 0x80 | 0x82 | 0xbb)).then_some(())?;
             self.markup(text).or_else(|| self.next_member(text)).or_else(|| next_string(text))
         });
         leak.map_or(Ok(()), |leak| {
@@ -48,18 +50,24 @@ impl Search<'_, '_> {
         let mut chars = text.char_indices().take_while(|(_, char)| *char != '{');
         chars.find_map(|(at, char)| {
             let (before, rest) = text.split_at(at);
-            let is_double = char == '"' || CLOSERS.contains(&char);
+            let is_double = TWO_WAY.contains(&char) || CLOSERS.contains(&char);
             let ends_text = matches!(char, '\'' | '’') || (is_double && !is_quoting);
-            is_quoting =
-                OPENERS.contains(&char) || if is_double { char == '"' && !is_quoting } else { is_quoting };
-            let after =
-                rest[char.len_utf8()..].strip_prefix([',', '，', '\n']).filter(|_| ends_text)?.trim_start();
+            is_quoting = match char {
+                _ if TWO_WAY.contains(&char) => !is_quoting,
+                _ => OPENERS.contains(&char) || (is_quoting && !is_double),
+            };
+            let gap = rest[char.len_utf8()..].strip_prefix(is_between_members).filter(|_| ends_text)?;
+            let after = gap.trim_start_matches(is_between_members);
             let (key, value) = key_at(after).filter(|_| starts_quoted(after))?;
             let follows_words =
                 before.ends_with(|last: char| last.is_alphanumeric() || ".!?)。！？）".contains(last));
             (follows_words && !value.trim_start().is_empty() && self.is_field(key)).then_some(rest)
         })
     }
+}
+
+fn is_between_members(char: char) -> bool {
+    char.is_whitespace() || matches!(char, ',' | '，' | ']' | '}' | '{')
 }
 
 /// The end of a text whose first quote closes and whose last quote opens, as in `red”, “blue`.

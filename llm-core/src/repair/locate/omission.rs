@@ -7,7 +7,7 @@ use crate::repair::ParseErrorKind::Truncated;
 use crate::repair::elision::{self, Phrase, phrase};
 use crate::repair::syntax::{Hint, classify, key_at, starts_quoted};
 use crate::repair::{ParseError, error, names};
-use crate::shape::Shape;
+use crate::shape::{Kind, Shape};
 use crate::tape::{Node, Tag};
 
 /// A number after one of these words names a thing, and counts nothing.
@@ -62,8 +62,12 @@ fn announces_part<'t>(shape: &Shape, before: &'t str, answer: &str, nodes: &[Nod
         count.replace(',', "").parse().ok() > longest
             && !answer.split(|char: char| !char.is_ascii_digit()).any(|number| number == count)
     };
-    let is_part = elision::BEFORE_ANSWER.is_in(lead) || counts(lead).take(4).any(is_beyond);
-    (is_part && has_rows()).then_some(lead)
+    let has_map = || names::parts(shape).iter().any(|part| matches!(part.kind, Kind::Map { .. }));
+    let is_part = match elision::BEFORE_ANSWER.is_in(lead) {
+        true => has_rows() || has_map(),
+        false => has_rows() && counts(lead).take(4).any(is_beyond),
+    };
+    is_part.then_some(lead)
 }
 
 /// The numbers that may count items: those with a word after them, but for years, codes and known units.

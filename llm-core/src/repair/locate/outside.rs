@@ -92,6 +92,19 @@ impl<'a> Search<'_, 'a> {
         lines.iter().copied().find(is_rival)
     }
 
+    /// A heading, a row of a table or a numbered line that is labelled with a field's name.
+    fn labelled_line(&self, before: &'a str, after: &'a str) -> Option<&'a str> {
+        let is_field = |label: &str| names::under_key(names::record_of(self.shape), label).is_some();
+        before.lines().chain(after.lines()).map(str::trim).find(|line| {
+            let text = line.trim_start_matches(|char| matches!(char, '#' | '0'..='9' | '.' | ')' | ' '));
+            match line.as_bytes() {
+                [b'|', ..] => line.split('|').any(is_field),
+                [b'0'..=b'9', ..] if let Some((key, _)) = line_key(text) => is_field(key),
+                _ => is_field(text),
+            }
+        })
+    }
+
     /// The value that prose gives to a field, as in `"qty": 4`, `name='bolt'` or `<name>bolt</name>`.
     fn claim(&self, before: &'a str, signed: &'a str) -> Option<&'a str> {
         let rest = signed.strip_prefix([':', '：', '=', '>'])?.trim_start_matches([' ', '*']);
@@ -122,7 +135,7 @@ impl<'a> Search<'_, 'a> {
     pub(super) fn rival(
         &self,
         Reading { nodes, repairs }: &Reading,
-        before: &str,
+        before: &'a str,
         after: &'a str,
         keywords: Keywords,
     ) -> Option<&'a str> {
@@ -140,13 +153,13 @@ impl<'a> Search<'_, 'a> {
             && has_repair(RepairKind::ExtraKey)
             && ([RepairKind::Comma, RepairKind::Bracket].into_iter().any(has_repair) || after.contains('}'));
         let claim = self.found.claims.iter().copied().find(|claim| !is_said(claim));
-        let is_quoted = || {
-            before.trim_end_matches([' ', '`']).ends_with(|last| !"\n>:：".contains(last))
-                && !before.ends_with("json")
-        };
+        let lead = before.trim_end_matches([' ', '`']);
+        let is_quoted =
+            !(lead.is_empty() || lead.ends_with(['\n', '>', ':', '：']) || before.ends_with("json"));
         let claim = claim
-            .or_else(|| self.found.field_lines.first().and_then(|_| self.rival_line(is_quoted(), is_said)));
-        let remark = after.trim_start_matches(|char| is_blank(char) || char == '`');
+            .or_else(|| self.found.field_lines.first().and_then(|_| self.rival_line(is_quoted, is_said)))
+            .or_else(|| is_quoted.then(|| self.labelled_line(before, after))?);
+        let remark = after.trim_start_matches(|char| matches!(char, '`' | '\n') || is_blank(char));
         if claim.is_some() || spills || remark.is_empty() {
             return claim.or(spills.then_some("entries of a map"));
         }

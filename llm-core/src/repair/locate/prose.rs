@@ -19,7 +19,7 @@ pub static GIVES_EXAMPLE: Phrase = phrase!(
 );
 /// The example is the user's, and the answer only has its form.
 static FOLLOWS_EXAMPLE: Phrase = phrase!(
-    r"\b(your|(following|per|as in|like|using|matching|based on) the|the (given|provided|requested))( \w+)? (example|template|sample)"
+    r"\b(your|(following|per|as in|like|using|matching|based on|(format|style) of) the|the (given|provided|requested))( \w+)? (example|template|sample)"
     r"|(按|照|根据|依据|参考|[你您]的)[^。，]{0,8}(示例|样例|模板)"
 );
 static MODEL_DECLINES: Phrase = phrase!(
@@ -149,10 +149,12 @@ pub fn record_skipped(text: &str, repairs: &mut Repairs) {
     let fence =
         &fence[..fence.bytes().take_while(|byte| *byte == b'`' || byte.is_ascii_alphanumeric()).count()];
     if fence.len() < text.len() {
-        let kind = match text.trim_start_matches(is_blank) {
-            "" => RepairKind::Invisible,
-            rest if rest.trim_start_matches(['}', ']']).chars().all(is_blank) => RepairKind::Bracket,
-            _ => RepairKind::Prose,
+        let kind = match text.chars().find(|char| !is_blank(*char)) {
+            None => RepairKind::Invisible,
+            Some('}' | ']') if text.trim_matches(is_blank).bytes().all(|byte| b"}]".contains(&byte)) => {
+                RepairKind::Bracket
+            }
+            Some(_) => RepairKind::Prose,
         };
         repairs.add(kind, text, "");
     }

@@ -160,7 +160,7 @@ impl<'s> Parser<'s, '_, '_> {
         let word = rest[..len].trim_end_matches(is_blank);
         let literal = word.trim_end_matches([',', '}']).trim_end();
         let word = if hint.is_text() && literal != "null" { word } else { literal };
-        let has_comment = word.contains(" #") || word.contains(" //");
+        let has_comment = word.starts_with("# ") || word.contains(" #") || word.contains(" //");
         if word.is_empty() {
             return Err(Halt::Cut);
         } else if object.is_none() && elision::AS_ITEM.is_in(word) {

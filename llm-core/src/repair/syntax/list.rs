@@ -54,7 +54,7 @@ impl<'s, 'a> Parser<'s, '_, 'a> {
                 Err(halt) => return Err(halt),
             }
             if item.is_number() {
-                commas.uneven |= self.pos - start != 3;
+                commas.uneven |= self.pos - start != 3 + usize::from(self.byte(start) == b'-');
                 if count > 0 {
                     commas.see(&self.src.as_bytes()[..self.pos], start, item);
                 }
@@ -119,7 +119,10 @@ impl Commas {
         self.tight = true;
         let is_whole = matches!(item.shape.kind, Kind::Integer { .. });
         let may_be_group = digits == 3 && lead <= 3 && before[before.len() - 1 - lead] != b'0';
-        self.proven |= lead == 0 || digits == 0 || (is_whole && !may_be_group);
+        // In one number, only a group of three digits stands between a point and a comma, as in `1.234,56`.
+        let follows_fraction = before.iter().rev().nth(lead + 1) == Some(&b'.');
+        let are_two_fractions = follows_fraction && (lead != 3 || token.contains(&b'.'));
+        self.proven |= lead == 0 || digits == 0 || (is_whole && !may_be_group) || are_two_fractions;
         self.zeros |= lead > 0 && digits > 1 && token.starts_with(b"0");
     }
 }

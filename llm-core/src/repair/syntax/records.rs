@@ -21,7 +21,7 @@ impl<'s> Parser<'s, '_, '_> {
             let rest = self.rest();
             let is_bullet =
                 |char: char| char.is_whitespace() || char.is_ascii_digit() || "-*•.)、".contains(char);
-            let next = rest.trim_start().trim_start_matches([',', '，']).trim_start_matches(is_bullet);
+            let next = rest.trim_start().trim_start_matches([',', '，', ';']).trim_start_matches(is_bullet);
             let apart = after_fences(next).or_else(|| after_tags(next, lead));
             let next = apart.unwrap_or(next);
             let is_same_call =
