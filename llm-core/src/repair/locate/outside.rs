@@ -87,7 +87,9 @@ impl<'a> Search<'_, 'a> {
         let is_rival = |line: &&str| {
             let Some((key, value)) = line_key(line) else { return false };
             let is_data = is_block || names::exact_field(self.shape, key).is_some();
-            (is_quoted || (is_plain(line) && is_data)) && !is_said(value.trim_matches([' ', '"', '\'']))
+            let value = value.trim_matches([' ', '"', '\'']);
+            let repeats = is_said(value) || explained_number(value).is_some_and(&is_said);
+            (is_quoted || (is_plain(line) && is_data)) && !repeats
         };
         lines.iter().copied().find(is_rival)
     }
@@ -192,6 +194,15 @@ impl<'a> Search<'_, 'a> {
         };
         (has_number || has_label() || has_boolean()).then_some(remark)
     }
+}
+
+/// The number of `4 - It is accurate` or `4/5 (accurate)`.
+fn explained_number(value: &str) -> Option<&str> {
+    let ends = [" (", " - ", " – ", " — ", "（"].into_iter().filter_map(|sign| value.split_once(sign));
+    let (score, why) = ends.min_by_key(|(score, _)| score.len())?;
+    let number = score.split('/').next()?;
+    let is_explained = why.starts_with(char::is_alphabetic);
+    (is_explained && !number.is_empty() && classify(number) == Tag::Number).then_some(number)
 }
 
 fn has_only_items(line: &str) -> bool {
