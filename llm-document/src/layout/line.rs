@@ -1,7 +1,7 @@
 //! Runs that stand level with each other.
 
 use super::rules::Rules;
-use super::run::{Run, SEAM_GAP, WORD_GAP};
+use super::run::{Run, WORD_GAP};
 
 /// A wider gap between runs parts two cells.
 const CELL_GAP: f64 = 0.7;
@@ -73,7 +73,7 @@ fn line(mut runs: Vec<Run>, rules: &Rules) -> Line {
         let is_first = cells.len() == 1;
         let joins = |cell: &&mut Run| {
             let gap = cell.gap_to(&run);
-            let widest = if run.starts_cell { SEAM_GAP } else { CELL_GAP };
+            let widest = run.cell_gap.unwrap_or(CELL_GAP);
             let is_marker =
                 is_bullet(&cell.text) || (is_first && count == 2 && is_number_of_item(&cell.text));
             let is_sign =

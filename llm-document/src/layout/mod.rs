@@ -5,6 +5,7 @@
 
 mod columns;
 mod line;
+mod pages;
 mod prose;
 mod rows;
 mod rules;
@@ -42,8 +43,8 @@ impl<'q> Layout<'q> {
         Self { cells, carried: Vec::new() }
     }
 
-    /// Text that runs in another direction than most, such as a watermark, comes last.
-    pub fn page(&mut self, mut runs: Vec<Run>, rules: &Rules) -> Result<Vec<Block>> {
+    /// Adds the blocks of a page to a document. Text that runs in another direction than most, such as a watermark, comes last.
+    pub fn page(&mut self, mut runs: Vec<Run>, rules: &Rules, document: &mut Vec<Block>) -> Result<()> {
         RUNS.check(runs.len())?;
         let body_size = body_size(&runs);
         runs.sort_by_key(|run| run.direction);
@@ -60,7 +61,9 @@ impl<'q> Layout<'q> {
                 self.region(&lines, rules, &carried, body_size, &mut blocks)?;
             }
         }
-        Ok(blocks)
+        pages::join_split_row(document, &mut blocks);
+        document.extend(blocks);
+        Ok(())
     }
 
     fn region(

@@ -236,8 +236,18 @@ impl<'l> Body<'l> {
     fn is_flush_bottom(&self) -> bool {
         let pairs = || self.kinds.array_windows().zip(self.lines.array_windows::<2>());
         let has_first = |line: &Placed| line.columns[0] == 0;
-        pairs().any(|(kinds, [_, line])| *kinds == [Kind::Start, Kind::Anchor] && !has_first(line))
-            && self.kinds.last() == Some(&Kind::Anchor)
+        let is_dated_above =
+            pairs().any(|(kinds, [_, line])| *kinds == [Kind::Start, Kind::Anchor] && !has_first(line));
+        // A cell starts with a capital, and a line that goes on with it often does not.
+        let go_on = |wanted: [Kind; 2], column_of: usize| {
+            let goes_on = |lines: &[Placed; 2]| {
+                lines[1].cell(lines[column_of].columns[0]).is_some_and(Run::starts_small)
+            };
+            pairs().filter(|(kinds, lines)| **kinds == wanted && goes_on(lines)).count()
+        };
+        let is_begun_above =
+            go_on([Kind::Fragment, Kind::Anchor], 0) > 2 * go_on([Kind::Anchor, Kind::Fragment], 1);
+        (is_dated_above || is_begun_above) && self.kinds.last() == Some(&Kind::Anchor)
     }
 
     fn can_join(&self, at: usize) -> bool {
@@ -279,7 +289,9 @@ fn interleaved(lines: &[Placed]) -> Vec<bool> {
         last_above = orders(at).fold(last_above, usize::max);
     }
     // A table that is drawn column by column, or a form that is filled in later, would be one row.
-    let has_rows = interleaved.iter().filter(|is_interleaved| !**is_interleaved).count() > 1;
+    let rows = interleaved.iter().filter(|is_interleaved| !**is_interleaved).count();
+    let has_amounts = |line: &&Placed| line.cells.iter().filter(|cell| cell.is_number()).count() > 1;
+    let has_rows = rows > 1 && rows * 2 >= lines.iter().filter(has_amounts).count();
     if has_rows { interleaved } else { vec![false; lines.len()] }
 }
 

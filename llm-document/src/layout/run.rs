@@ -21,8 +21,8 @@ pub struct Run {
     pub seams: Vec<Seam>,
     /// How many runs of its page were drawn before it. It is 0 where that is not known.
     pub order: usize,
-    /// It was not written as part of the text before it, so any seam between the two parts cells.
-    pub starts_cell: bool,
+    /// A gap before it that parts two cells, in ems, if the way in which it was drawn shows that a narrow one does.
+    pub cell_gap: Option<f64>,
 }
 
 /// A wide space in a run.

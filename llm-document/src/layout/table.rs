@@ -156,13 +156,14 @@ impl<'l> Growth<'l> {
         line.cells.len() == 1 && line.size > self.lines[self.seed].size * HEADING_SCALE
     }
 
-    /// Where the cells of the row `first` start, which may be above its amounts.
+    /// Where the cells of the row `first` start, which may be above its amounts, or the rest of a row from
+    /// the page before.
     fn start_of_first_row(&self, top: usize, first: usize) -> usize {
         let is_top = |[line, below]: &&[Line; 2]| {
             let [cell] = &line.cells[..] else { return false };
             let goes_on = self.columns.place(cell) > 0 || below.cells[0].starts_small();
             self.has_numbers
-                && line.gap_to(below) <= WRAP_GAP
+                && line.gap_to(below) <= if cell.starts_small() { HEADER_GAP } else { WRAP_GAP }
                 && self.columns.fit(line).aligned > 0
                 && goes_on
         };
@@ -199,7 +200,9 @@ impl<'l> Growth<'l> {
         // A line that has only the first column is a title, or the label of the next rows.
         let is_part = |line: &Line| {
             let is_stacked = |label: &Run| line.cells[0].is_aligned(label.start, label.end);
-            line.is_labels() && (line.cells.len() > 1 || lines[main].cells[1..].iter().any(is_stacked))
+            line.is_labels()
+                && !self.is_heading(line)
+                && (line.cells.len() > 1 || lines[main].cells[1..].iter().any(is_stacked))
         };
         let is_joined = |at: usize| gap_below(at) <= WRAP_GAP;
         let up = (top..main).rev().take_while(|at| is_joined(*at) && is_part(&lines[*at]));

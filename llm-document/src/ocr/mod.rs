@@ -36,7 +36,7 @@ impl Ocr<'_> {
                     illegible += 1;
                     blocks.push(Block::illegible_page(index + 1));
                 }
-                runs => blocks.extend(layout.page(runs?, &Rules::default())?),
+                runs => layout.page(runs?, &Rules::default(), &mut blocks)?,
             }
         }
         if illegible * 2 > pictures.count() { Err(Error::Illegible) } else { Ok(blocks) }

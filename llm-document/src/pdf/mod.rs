@@ -54,7 +54,7 @@ pub fn read(bytes: &[u8], budget: &Budget, recognise: Recognise) -> Result<Vec<B
         } else if !content.runs.is_empty() {
             written += 1;
         }
-        blocks.extend(layout.page(content.runs, &content.rules)?);
+        layout.page(content.runs, &content.rules, &mut blocks)?;
     }
     if illegible > written { Err(Error::Illegible) } else { Ok(blocks) }
 }

@@ -11,6 +11,8 @@ const MAX_OVERLAP: f64 = 0.4;
 /// The least between two cells. A space that is drawn may be stretched further, to justify a line.
 const CELL_GAP: f64 = 0.7;
 const CELL_GAP_WITH_SPACE: f64 = 1.0;
+/// The least between two cells with no space between them, on a page that draws its spaces.
+const BARE_CELL_GAP: f64 = 0.2;
 
 pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
     drop_copies(&mut glyphs);
@@ -26,15 +28,13 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
             continue;
         }
         let has_space = std::mem::take(&mut has_space);
-        let widest = if has_space { CELL_GAP_WITH_SPACE } else { CELL_GAP };
-        let is_set_apart = |run: &Run| run.is_level_with(&glyph) && run.gap_to(&glyph) > SEAM_GAP;
-        glyph.starts_cell = draws_spaces && !has_space && runs.last().is_some_and(is_set_apart);
+        glyph.cell_gap = (draws_spaces && !has_space).then_some(BARE_CELL_GAP);
+        let widest = if has_space { CELL_GAP_WITH_SPACE } else { glyph.cell_gap.unwrap_or(CELL_GAP) };
         let goes_on = |run: &&mut Run| {
             let gap = run.gap_to(&glyph);
             let is_raised =
                 (0.0..run.size * 0.7).contains(&(run.baseline - glyph.baseline)) && gap < WORD_GAP;
             (run.is_level_with(&glyph) || (is_raised && run.direction == glyph.direction))
-                && !glyph.starts_cell
                 && (-MAX_OVERLAP..widest).contains(&gap)
                 && !(gap > WORD_GAP && rules.stand_between(run, &glyph))
         };
@@ -51,7 +51,8 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
                 scripts = Scripts::default();
                 scripts.separator(&glyph.text, Script::Normal);
                 // Programs draw cell by cell, so text that is drawn after a jump to another line starts one.
-                glyph.starts_cell |= runs.last().is_some_and(|run| !run.is_level_with(&glyph));
+                let is_jump = runs.last().is_some_and(|run| !run.is_level_with(&glyph));
+                glyph.cell_gap = glyph.cell_gap.or(is_jump.then_some(SEAM_GAP));
                 glyph.order = runs.len();
                 runs.push(glyph);
             }
@@ -63,7 +64,12 @@ pub fn of(mut glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Run> {
 /// Whether nearly all words are parted by a drawn space. Some programs only leave a gap.
 fn draws_spaces(glyphs: &[Glyph]) -> bool {
     let is_bare_gap = |[one, next]: &&[Glyph; 2]| {
-        one.run.is_level_with(&next.run) && (WORD_GAP..CELL_GAP).contains(&one.run.gap_to(&next.run))
+        // Only a gap between letters counts, since the cells of a table may stand as close as words.
+        let is_letter = |glyph: &Glyph| glyph.run.text.starts_with(char::is_alphabetic);
+        is_letter(one)
+            && is_letter(next)
+            && one.run.is_level_with(&next.run)
+            && (WORD_GAP..CELL_GAP).contains(&one.run.gap_to(&next.run))
     };
     let bare_gaps = glyphs.array_windows().filter(is_bare_gap).count();
     glyphs.iter().filter(|glyph| glyph.is_blank()).count() > bare_gaps * 3

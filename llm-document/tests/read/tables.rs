@@ -103,6 +103,28 @@ fn amounts_on_the_last_line_of_an_entry_stay_with_its_date() {
 }
 
 #[test]
+fn cells_that_stand_as_close_as_words_are_told_apart_where_spaces_are_drawn() {
+    // A browser's default table has a quarter of an em between its cells.
+    let row =
+        |y, item| at(40.0, y, item) + &flush_right(250.0, y, "604.38") + &flush_right(283.1, y, "970.82");
+    let drawn = [row(700.0, "A box of bolts"), row(686.0, "A roll of paper")];
+    assert_eq!(rows_of_page(&drawn), ["A box of bolts|604.38|970.82", "A roll of paper|604.38|970.82"]);
+}
+
+#[test]
+fn a_cell_that_goes_on_over_a_page_is_one_cell() {
+    let row = |y, number, item| at(40.0, y, number) + &at(80.0, y, item) + &amounts(y, "4", "120.00");
+    let first = header(100.0) + &row(80.0, "1", "Oak panels, cut to size");
+    let expected = ["1|Oak panels, cut to size and oiled|4|120.00", "2|Bolts|4|120.00"];
+    for top in [String::new(), header(760.0)] {
+        let second = top + &at(80.0, 740.0, "and oiled") + &row(720.0, "2", "Bolts");
+        let mut rows = rows(&pdf(&[&first, &second], ""), Format::Pdf);
+        rows.retain(|row| row != "No.|Item|Qty|Amount");
+        assert_eq!(rows, expected);
+    }
+}
+
+#[test]
 fn a_table_that_is_drawn_column_by_column_keeps_its_rows() {
     let column =
         |x, cells: [&str; 3]| (0..3).map(|row| at(x, 700.0 - 12.0 * row as f64, cells[row])).collect();
