@@ -5,7 +5,7 @@ pub use crate::dynamic::{Outline, asking, for_pieces, for_tables, in_halves, in_
 pub use crate::json::{Json, Object, schema_json};
 pub use crate::markdown::cell;
 pub use crate::notation::{
-    Date, Digits, Mention, Quantity, Time, has_currency, is_invisible, mentions, to_iso,
+    Date, Digits, Mention, Quantity, Time, is_currency_code, is_invisible, mentions, month_named, to_iso,
 };
 pub use crate::object;
 pub use crate::output::compile_time::*;
@@ -13,11 +13,11 @@ pub use crate::repair::stream::{Items, Preview};
 pub use crate::repair::{clip, refusal, says_nothing, with_faults};
 pub use crate::schema::Asking;
 pub use crate::search::{Haystack, Places, Stated, WordKind, Words, on_one_line, stated_offset};
-pub use crate::shape::Temporal;
+pub use crate::shape::{Operand, Sum, Temporal};
 pub use crate::tree::{Data, Nature, Need, Part, Role, assign_roles};
 pub use crate::verbatim::{fault as verbatim_fault, other_spelling, respell};
 
-use crate::{DynamicType, ParseError, Repairs};
+use crate::{DynamicType, ParseError, Path, RepairKind, Repairs};
 
 // These would be methods, if users did not see their types.
 
@@ -27,6 +27,10 @@ pub fn shape_of(ty: &DynamicType) -> &Shape {
 
 pub fn type_of(shape: Shape) -> DynamicType {
     DynamicType::new(shape)
+}
+
+pub fn or_null(shape: Shape) -> Shape {
+    Shape::new(crate::shape::Kind::Option(Box::new(shape)))
 }
 
 pub fn any_shape() -> &'static Shape {
@@ -49,6 +53,10 @@ pub fn shortened(error: ParseError) -> ParseError {
 
 pub fn append_repairs(repairs: &mut Repairs, later: &Repairs) {
     repairs.append(later);
+}
+
+pub fn add_repair(repairs: &mut Repairs, kind: RepairKind, path: &Path, before: &str, after: &str) {
+    repairs.add_at(kind, path, &crate::repair::quote(before), &crate::repair::quote(after));
 }
 
 pub fn trace_repairs(repairs: &Repairs) {

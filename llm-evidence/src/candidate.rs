@@ -32,6 +32,8 @@ pub enum Reader {
     SecondLook,
     /// A lesson's tagger.
     Tagger,
+    /// The search for a number that makes a declared sum hold.
+    Sum,
     /// Code, from a cell of a table.
     Table,
 }

@@ -37,6 +37,7 @@ mod report;
 mod score;
 pub mod split;
 mod trace;
+mod vocabulary;
 
 pub use candidate::{Proposal, Token};
 pub use decide::{Answered, Candidates, Decision, Failure, Pieces, Read, Reading, Step, Steps, decide};

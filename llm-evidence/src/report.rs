@@ -2,7 +2,7 @@
 
 #![warn(missing_docs)]
 
-use llm_core::Path;
+use llm_core::{Fault, Path};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -32,11 +32,11 @@ pub struct Evidence {
 pub enum Support {
     /// The input has this text, apart from case, Unicode form, quote style and line wrapping.
     Quoted,
-    /// The input has the same number, amount, date or time in another spelling.
+    /// The input has the same number, date, time or currency in another spelling.
     Converted,
-    /// The text is mostly the words of one passage.
+    /// The input has the same words in another order or spacing.
     Paraphrased,
-    /// It is the model's judgement. If it has a span, the model quoted those words for it.
+    /// It is the model's reading. If it has a span, it rests on those words, or was worked out from them.
     Inferred,
     /// It may come from an image or a PDF, which cannot be searched.
     Unchecked,
@@ -81,6 +81,9 @@ pub struct Withheld {
     pub span: Option<Span>,
     /// As in [`Evidence`], if the input has it.
     pub confidence: Option<f32>,
+    /// What the type refuses, if it is [`Invalid`](Reason::Invalid).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
 }
 
 /// Why a value is withheld.
@@ -100,10 +103,14 @@ pub enum Reason {
     LowConfidence,
     /// The optional object or the item that it is in lacks a required field.
     Incomplete,
-    /// Another value won its field: that of another piece of a long text, or that of a lesson's tagger.
+    /// Another value won its field: the input's own words, or that of a sum, another piece or a lesson's tagger.
     Overruled,
     /// The input has it, but with more digits than an `f64` holds.
     TooPrecise,
+    /// The type refuses it, or it is part of a sum that fails, and no re-ask mended that.
+    Invalid,
+    /// The input's words can be read as more than one date or number, and the model did not say which.
+    Ambiguous,
 }
 
 /// The input does not state something that the type requires.
@@ -132,6 +139,8 @@ impl Reason {
             Self::Incomplete => "incomplete",
             Self::Overruled => "overruled",
             Self::TooPrecise => "too_precise",
+            Self::Invalid => "invalid",
+            Self::Ambiguous => "ambiguous",
         }
     }
 }
@@ -147,6 +156,8 @@ impl fmt::Display for Reason {
             Self::Incomplete => "its object lacks a required field",
             Self::Overruled => "a competing value was chosen",
             Self::TooPrecise => "it has more digits than a float holds",
+            Self::Invalid => "the type refuses it",
+            Self::Ambiguous => "it can be read in more than one way",
         })
     }
 }
@@ -159,13 +170,20 @@ impl NotStated {
         let named = |is_wanted: fn(Option<&Reason>) -> bool| {
             listed(self.fields.iter().filter(|path| is_wanted(reasons.get(path))).collect(), name)
         };
-        let absent =
-            named(|why| !matches!(why, Some(Reason::LowConfidence | Reason::Contested | Reason::TooPrecise)));
+        let absent = named(|why| {
+            !matches!(
+                why,
+                Some(Reason::LowConfidence | Reason::Contested | Reason::TooPrecise | Reason::Ambiguous)
+            )
+        });
+        let ambiguous = named(|why| why == Some(&Reason::Ambiguous));
         let doubted = named(|why| matches!(why, Some(Reason::LowConfidence | Reason::Contested)));
         let too_precise = named(|why| why == Some(&Reason::TooPrecise));
         let parts = [
             absent.map(|names| format!("found no support in the input for {names}: {advice}")),
             doubted.map(|names| format!("the model is not sure enough of {names}: see `withheld`")),
+            ambiguous
+                .map(|names| format!("the input's {names} can be read in more than one way: give a hint")),
             too_precise.map(|names| {
                 format!("a float cannot hold all the digits of {names}: ask for a decimal or a text")
             }),

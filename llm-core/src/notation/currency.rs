@@ -1,7 +1,6 @@
 //! Signs, codes and words for money.
 
 use super::token::Cursor;
-use std::ops::Range;
 
 pub const SIGNS: &str = "$€£¥￥₹₩₽₺₫₪฿₱₴";
 /// Amounts in these are not written with a decimal comma.
@@ -75,31 +74,4 @@ pub fn belongs_to(start: Cursor<'_>, end: Cursor<'_>) -> bool {
         start.joined().is_some() || currency.starts_line() || !currency.back().is_some_and(Cursor::is_figures)
     };
     before(sign.unwrap_or(start)).is_some_and(is_own) || after(end).is_some()
-}
-
-/// Whether a currency's sign, code or name stands in or beside the number at `span`.
-pub fn has_currency(text: &str, span: Range<usize>) -> bool {
-    let (Some(before), Some(number), Some(after)) =
-        (text.get(..span.start), text.get(span.clone()), text.get(span.end..))
-    else {
-        return false;
-    };
-    let is_letter = |char: char| char.is_alphabetic() && char < '\u{2e80}';
-    let is_space = |char: char| char.is_whitespace() && char != '\n';
-    // Only so much is looked at, so that the cost does not grow with the text.
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(32))..];
-    let before = before.trim_end_matches(|char| is_space(char) || "-−(.:".contains(char));
-    let after = after[..after.floor_char_boundary(32)].trim_start_matches(is_space);
-    let word_before = &before[before.trim_end_matches(is_letter).len()..];
-    let word_after = &after[..after.len() - after.trim_start_matches(is_letter).len()];
-    number.contains(is_sign)
-        || number.split(|char| !is_letter(char)).any(is_currency_code)
-        || before.ends_with(is_sign)
-        || before.ends_with("人民币")
-        || is_currency_code(word_before)
-        || after.starts_with(is_sign)
-        || after.trim_start_matches(['美', '欧', '日', '港', '韩']).starts_with(YUAN)
-        || after.starts_with("英镑")
-        || is_currency_code(word_after)
-        || is_name(word_after)
 }

@@ -69,11 +69,11 @@ impl Digits {
         self.clone().times_ten_to(6).whole()?.parse().ok()
     }
 
-    pub(super) fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         Self { negative: !self.negative, ..self }
     }
 
-    pub(super) fn times_ten_to(self, power: i32) -> Self {
+    pub fn times_ten_to(self, power: i32) -> Self {
         Self { exponent: self.exponent + power, ..self }
     }
 

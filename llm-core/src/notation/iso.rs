@@ -1,8 +1,7 @@
 //! Rewrites a text that is one date or time, and nothing else, in ISO 8601.
 
-use super::date::{self, Date};
 use super::token::{self, Cursor};
-use super::{Unreadable, time, vocabulary};
+use super::{Unreadable, date, time, vocabulary};
 use crate::shape::Temporal;
 
 /// No date and time is longer.
@@ -37,21 +36,12 @@ fn write_date<'t>(start: Cursor<'t>, iso: &mut String) -> Result<Cursor<'t>, Unr
     let mut readings = dates.dates();
     match (readings.next(), readings.next()) {
         (_, Some(_)) => Err(Unreadable::EitherWay),
-        (Some(date @ Date { year: Some(year), month, day }), _)
-            if named.is_none_or(|named| named == weekday(year, month, day)) =>
-        {
+        (Some(date), _) if named.is_none() || named == date.weekday() => {
             iso.extend(date.iso());
             Ok(dates.end)
         }
         _ => Err(Unreadable::Other),
     }
-}
-
-/// From Sunday, by Sakamoto's method. The calendar repeats every 400 years.
-fn weekday(year: u16, month: u8, day: u8) -> usize {
-    const SHIFTS: [usize; 12] = [0, 3, 2, 5, 0, 3, 5, 1, 4, 6, 2, 4];
-    let year = usize::from(year) + 400 - usize::from(month < 3);
-    (year + year / 4 - year / 100 + year / 400 + SHIFTS[usize::from(month) - 1] + usize::from(day)) % 7
 }
 
 fn write_time<'t>(start: Cursor<'t>, has_zone: bool, iso: &mut String) -> Result<Cursor<'t>, Unreadable> {

@@ -16,11 +16,12 @@ mod token;
 mod vocabulary;
 
 pub use chars::{is_blank, is_invisible, plain};
-pub use currency::{has_currency, is_currency_code};
+pub use currency::is_currency_code;
 pub use date::Date;
 pub use digits::{Digits, Wanted};
 pub use iso::to_iso;
 pub use time::Time;
+pub use vocabulary::month as month_named;
 
 use number::Numbers;
 use std::ops::Range;

@@ -253,17 +253,6 @@ fn cells_of_a_row() {
 }
 
 #[test]
-fn currencies_beside_a_number() {
-    let has = |text| has_currency(text, mentions(text)[0].span.clone());
-    for text in ["$5", "-$5", "5 €", "RM108.50", "USD 12", "12 EUR", "100元", "五美元", "ten dollars"] {
-        assert!(has(text), "{text}");
-    }
-    for text in ["5", "5 kg", "FORM 5", "5\n$"] {
-        assert!(!has(text), "{text}");
-    }
-}
-
-#[test]
 fn numbers_are_equal_by_value() {
     let set: std::collections::HashSet<_> =
         ["12.50", "12.5", "1.25e1", "0", "-0.0", "125"].map(Digits::of).into();
@@ -313,8 +302,7 @@ fn spans_are_in_order_and_slice_any_text() {
         let found = mentions(&text);
         assert!(found.is_sorted_by_key(|mention| mention.span.start), "{text}");
         for Mention { span, .. } in found {
-            assert!(text.get(span.clone()).is_some_and(|words| !words.is_empty()), "{text}");
-            has_currency(&text, span);
+            assert!(text.get(span).is_some_and(|words| !words.is_empty()), "{text}");
         }
     }
 }

@@ -102,9 +102,9 @@ fn english(word: &str) -> Option<Meaning> {
     })
 }
 
-/// In English, German, French, Spanish, Italian, Portuguese, Dutch and Russian.
+/// The month that a word in lower case names, in English, German, French, Spanish, Italian, Portuguese, Dutch and Russian.
 #[rustfmt::skip]
-fn month(word: &str) -> Option<u8> {
+pub fn month(word: &str) -> Option<u8> {
     Some(match word {
         "jan" | "january" | "januar" | "jänner" | "janvier" | "janv" | "enero" | "ene" | "gennaio"
         | "janeiro" | "januari" | "января" => 1,

@@ -1,8 +1,8 @@
-//! A type as the client asks for it: the model may write `null` for any field, so that it never has to invent one.
+//! A type as the client asks for it: the model may write `null` for a field, so that it never has to invent one.
 
 use super::form::{Document, Form, Object, Type};
 use super::{Schema, SchemaError, limits, listing, presence, render};
-use crate::shape::{Basis, Dialect, Shape};
+use crate::shape::{Basis, Dialect, Shape, Temporal};
 use std::sync::{Arc, OnceLock};
 
 /// What a request says of a type, in one dialect.
@@ -46,16 +46,31 @@ impl Asking {
             wrapper.properties.iter_mut().for_each(|root| root.is_field = true);
         }
         presence::allow_not_stated(&mut document);
+        let listing = listing::write(&document);
+        if dialect == Dialect::Local {
+            free_dates(&mut document.root);
+            document.definitions.iter_mut().filter_map(|one| one.form.as_mut()).for_each(free_dates);
+        }
         Self {
             name: shape.as_named().map(|named| named.name.to_string()).unwrap_or_default(),
             schema: limits::check(&document).map(|()| render::schema(&document)),
             exact: super::checked(shape, dialect),
-            listing: listing::write(&document),
+            listing,
             standalone_fields: standalone_fields(&document.root),
             shape: shape.clone(),
             document,
         }
     }
+}
+
+/// A small model copies a date as the input has it, and a grammar would bend `03/14/2025` into `0314-05-25`.
+/// So the prompt asks for the layout, and the grammar takes any text.
+fn free_dates(form: &mut Form) {
+    if form.limits.temporal == Some(Temporal::Date) {
+        form.limits.format = None;
+        form.limits.layout_pattern = None;
+    }
+    form.children_mut().into_iter().for_each(free_dates);
 }
 
 /// A judgement may rest on the fields before it, and the parts of an object or a list on each other.

@@ -26,6 +26,7 @@ pub struct Haystack {
     /// Years that are known besides the text, which a date such as `15 March` may be in.
     known_years: Vec<u16>,
     years: OnceLock<BTreeSet<u16>>,
+    full_years: OnceLock<BTreeSet<u16>>,
     words: OnceLock<Words>,
     mentions: OnceLock<Vec<Mention>>,
 }
@@ -106,6 +107,19 @@ impl Haystack {
     pub fn years(&self) -> &BTreeSet<u16> {
         let known = self.known_years.iter().copied();
         self.years.get_or_init(|| self.mentions().iter().filter_map(year).chain(known).collect())
+    }
+
+    /// Those of them that are written with four digits. `27` may be 1927 or 2027.
+    pub fn full_years(&self) -> &BTreeSet<u16> {
+        let is_full = |mention: &&Mention| match mention.quantity {
+            Quantity::Date(date) => {
+                date.year.is_some_and(|year| self.text[mention.span.clone()].contains(&year.to_string()))
+            }
+            _ => mention.span.len() == 4 && year(mention).is_some_and(|year| (1900..2100).contains(&year)),
+        };
+        let known = self.known_years.iter().copied();
+        self.full_years
+            .get_or_init(|| self.mentions().iter().filter(is_full).filter_map(year).chain(known).collect())
     }
 
     /// Whether some bytes lie in one of the texts.

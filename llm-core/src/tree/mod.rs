@@ -101,13 +101,13 @@ impl<Note> Part<Note> {
         }
     }
 
-    /// The same scalar with another text.
+    /// The same scalar with another value of its type.
     pub fn with_text(&self, text: String) -> Self
     where
         Note: Clone,
     {
-        let data = if let Data::Number(_) = self.data { Data::Number(text) } else { Data::Text(text) };
-        Self { data, ..self.clone() }
+        let is_number = matches!(self.role.nature, Nature::Number { .. }) && !self.role.is_decimal;
+        Self { data: if is_number { Data::Number(text) } else { Data::Text(text) }, ..self.clone() }
     }
 
     pub(crate) fn write_tape(&self, text: &mut Text<'_>, nodes: &mut Vec<Node>) {

@@ -2,7 +2,7 @@
 
 use super::{Data, Part};
 use crate::Path;
-use crate::shape::{Basis, Enum, Kind, Name, Presence, Shape, Tagging, Temporal, Variant};
+use crate::shape::{Basis, Enum, Kind, Name, Presence, Shape, Sum, Tagging, Temporal, Variant, sums};
 
 /// Untagged variants can hold each other with no key between, so the search through them is bounded.
 const MAX_VARIANT_DEPTH: usize = 8;
@@ -27,6 +27,8 @@ pub struct Role {
     pub description: Option<Name>,
     /// The variants of enums that an object is, with those of its flattened parts.
     pub variants: Vec<Name>,
+    /// The sums that an object declares, with those of its flattened parts.
+    pub sums: Vec<Sum>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -108,7 +110,7 @@ fn value<'s, N>(part: &mut Part<N>, shape: &'s Shape, need: Need, mut inherited:
             let min_items = core.rules.as_ref().and_then(|rules| rules.limits.min_length).unwrap_or(0);
             Nature::List { min_items, is_set: *unique }
         }
-        (Kind::Enum(_), _) | (_, Data::Bool(_)) => Nature::Judgement,
+        (Kind::Enum(_) | Kind::Bool, _) | (_, Data::Bool(_)) => Nature::Judgement,
         (Kind::Integer { .. }, _) => Nature::Number { is_whole: true },
         (Kind::Decimal, _) | (_, Data::Number(_)) => Nature::Number { is_whole: false },
         _ => core.temporal().map_or(Nature::Text, Nature::Temporal),
@@ -130,11 +132,13 @@ fn value<'s, N>(part: &mut Part<N>, shape: &'s Shape, need: Need, mut inherited:
         ..Role::default()
     };
     let holder = if let Data::Object(_) = part.data { holders(core, part, inherited, 0) } else { Vec::new() };
-    variants.extend(
-        holder
-            .iter()
-            .filter_map(|one| if let Holder::Variant(name) = *one { Some(name.clone()) } else { None }),
-    );
+    for one in &holder {
+        match *one {
+            Holder::Variant(name) => variants.push(name.clone()),
+            Holder::Sum(sum) => part.role.sums.push(sum.clone()),
+            _ => {}
+        }
+    }
     part.role.variants = variants;
     match (&mut part.data, &core.kind) {
         (Data::List(items), Kind::Tuple(shapes)) => items
@@ -169,6 +173,8 @@ enum Holder<'s> {
     Tag(&'s str),
     /// It takes none, and only says whose the others are.
     Variant(&'s Name),
+    /// It takes none, and ties some of the others together.
+    Sum(&'s Sum),
     Map([&'s Shape; 2], Option<Basis>),
 }
 
@@ -182,7 +188,7 @@ fn member<'s, N>([key, part]: &mut [Part<N>; 2], holders: &[Holder<'s>], inherit
         Holder::Field(_, shape, need, basis) => {
             value(part, shape, need, Inherited { basis, description: None })
         }
-        Holder::Tag(_) | Holder::Variant(_) => {
+        Holder::Tag(_) | Holder::Variant(_) | Holder::Sum(_) => {
             part.role.nature = Nature::Judgement;
             part.role.is_label = true;
         }
@@ -213,6 +219,7 @@ fn holders<'s, N>(
                     if field.presence == Presence::Required { Need::Required } else { Need::Omittable };
                 Holder::Field(&field.name, &field.shape, need, inherited.basis)
             });
+            let own = own.chain(sums(core).iter().map(Holder::Sum));
             own.chain(record.flattened.iter().flat_map(inside)).collect()
         }
         Kind::Enum(choice) => {

@@ -2,7 +2,7 @@
 
 use super::rivals::Rivals;
 use super::verdict::{Draft, Leaf, Status};
-use crate::candidate::Tags;
+use crate::candidate::{Reader, Tags};
 use crate::policy::Policy;
 use crate::report::{Reason, Withheld};
 use llm_core::__private::{Nature, Need, Words};
@@ -27,7 +27,7 @@ pub fn rate(draft: &mut Draft, tags: &Tags, policy: &Policy) {
     }
     // With a lesson, the calibrated confidence decides who keeps the words.
     if policy.curves.is_none() {
-        rivals.withhold_losers(&mut leaves, policy);
+        rivals.withhold_losers(&mut leaves);
     }
 }
 
@@ -35,7 +35,7 @@ pub fn rate(draft: &mut Draft, tags: &Tags, policy: &Policy) {
 pub fn withhold_weak(draft: &mut Draft, policy: &Policy) {
     let mut leaves = draft.root.leaves_mut();
     if policy.curves.is_some() {
-        Rivals::among(&leaves, policy).withhold_losers(&mut leaves, policy);
+        Rivals::among(&leaves, policy).withhold_losers(&mut leaves);
     }
     leaves.into_iter().for_each(|leaf| hold_to_minimum(leaf, policy));
 }
@@ -44,6 +44,22 @@ pub fn hold_to_minimum(leaf: &mut Leaf, policy: &Policy) {
     if leaf.note.is_supported() && leaf.note.confidence.is_some_and(|own| own < minimum(leaf, policy)) {
         leaf.note.withhold(Reason::LowConfidence);
     }
+}
+
+/// For a value that needs no confidence by default.
+pub fn hold_to_callers_minimum(leaf: &mut Leaf, policy: &Policy) {
+    if policy.min_confidence.is_some() {
+        hold_to_minimum(leaf, policy);
+    }
+}
+
+/// Whether there is a minimum, and the model's values have no confidence to hold against it.
+pub fn is_unrated(draft: &Draft, policy: &Policy) -> bool {
+    let mut leaves = draft.root.leaves();
+    leaves.retain(|leaf| leaf.note.origin.reader == Reader::Model);
+    policy.min_confidence.is_some_and(|minimum| minimum > 0.0)
+        && leaves.iter().all(|leaf| leaf.note.origin.probability.is_none())
+        && leaves.iter().any(|leaf| leaf.note.is_supported() && leaf.note.confidence.is_none())
 }
 
 /// Whether an open value would be below its minimum, whatever the model quoted for it.

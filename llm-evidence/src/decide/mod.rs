@@ -1,17 +1,18 @@
 //! The one place where a value is kept or withheld, a winner is picked and a confidence is set.
 //!
-//! Start with [`decide`], which shows the steps in order, and with the table in `tests.rs`.
+//! Start with [`decide`], which shows the steps in order, and with the table in `tests/decision/table.rs`.
 
 mod candidates;
+mod check;
 mod confidence;
+mod invalid;
 mod merge;
 mod prune;
 mod re_ask;
 mod rivals;
 mod steps;
+mod sums;
 mod tagged;
-#[cfg(test)]
-mod tests;
 mod turns;
 mod verdict;
 mod whole;
@@ -22,12 +23,13 @@ pub use steps::{Answered, Step, Steps};
 pub(crate) use tagged::unproposed;
 pub(crate) use verdict::{Draft, Leaf, Status};
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Reader};
 use crate::input::Input;
 use crate::policy::Policy;
 use crate::report::{Evidence, NotStated, Withheld};
-use llm_core::__private::{Valid, shape_of};
-use llm_core::{DynamicType, ParseError, Path};
+use check::{Checked, check};
+use llm_core::__private::Valid;
+use llm_core::{DynamicType, FaultKind, ParseError, Path};
 use serde::de::DeserializeOwned;
 
 /// The candidates for a text, by how it was read.
@@ -48,6 +50,8 @@ pub struct Decision {
     pub questions: Questions,
     /// Whether a value is withheld or unsure, so that a stronger model may do better.
     pub is_doubtful: bool,
+    /// Whether the policy has a minimum that cannot be applied, since the model gave no probabilities.
+    pub is_unrated: bool,
     /// The required fields that have no value.
     lacking: Vec<Path>,
     /// `None` for an answer that is partial, or lacks a field.
@@ -76,44 +80,48 @@ pub enum Failure {
 /// Decides from all that the readers have said so far. The same arguments always give the same decision.
 pub fn decide(ty: &DynamicType, input: &Input, candidates: Read<'_>, policy: &Policy) -> Decision {
     // 1. Give each value a verdict from its trace, choose among the rivals for each path, and weigh the winners.
-    let mut weighed = match candidates {
+    let whole::Weighed { mut answer, mut left_out, mut questions } = match candidates {
         Read::Whole(candidates) => whole::weigh(ty, candidates, policy),
         Read::InPieces(pieces) => merge::weigh(ty, input, pieces, policy),
         Read::InSteps(steps) => steps::weigh(ty, input, steps, policy),
     };
-    if !input.text().contains(char::is_alphanumeric) {
-        weighed.questions.second_look.clear();
-    }
-    let whole::Weighed { mut answer, left_out, mut questions } = weighed;
+    let is_unrated = confidence::is_unrated(&answer, policy);
 
-    // 2. Take out what is withheld, and see what the type then lacks.
-    let mut withheld = Vec::new();
-    let mut lacking = Vec::new();
-    if !policy.is_partial {
-        lacking = prune::prune(&mut answer, input, &mut withheld);
-        left_out.iter().for_each(|leaf| prune::list(leaf, input, &mut withheld));
+    // 2. Let the declared sums mend what they can, and see what is still worth asking.
+    let settled = sums::settle(&mut answer, input, policy);
+    left_out.extend(settled.replaced);
+    if let Some(error) = &mut questions.re_ask {
+        error
+            .faults
+            .retain(|fault| fault.kind != FaultKind::Sum || !settled.holding.contains(fault.location()));
     }
+    questions.re_ask.take_if(|error| error.faults.is_empty());
+    if matches!(candidates, Read::Whole(_)) && input.text().contains(char::is_alphanumeric) {
+        questions.second_look = whole::worth_a_look(&answer, policy);
+    }
+
+    // 3. Take out what is withheld, and check what is left against the type.
+    let is_tagged = answer.root.leaves().iter().any(|leaf| leaf.note.origin.reader == Reader::Tagger);
+    let mut checked = Checked::default();
+    if !policy.is_partial {
+        checked = check(ty, &mut answer, questions.re_ask.as_ref(), input);
+        left_out.iter().for_each(|leaf| prune::list(leaf, input, &mut checked.withheld));
+    }
+    let Checked { mut withheld, lacking, valid, late_faults } = checked;
     if let Read::InPieces(_) = candidates {
         prune::without_repeats(&mut withheld);
     }
-
-    // 3. Check what is left against the type's constraints.
-    let checked = match &questions.re_ask {
-        Some(error) => Some(Err(error.clone())),
-        None => (lacking.is_empty() && !policy.is_partial).then(|| answer.validate(shape_of(ty))),
-    };
-    let evidence = prune::evidence(&answer, input);
-    if let Some(Err(error)) = &checked {
-        // What the tagger added is no fault of the model's, so the answer goes without it.
-        if policy.tagger_adds && evidence.iter().any(|one| one.tagged) {
-            return decide(ty, input, candidates, &Policy { tagger_adds: false, ..policy.clone() });
-        }
-        if questions.second_look.is_empty() {
-            questions.re_ask = Some(error.clone());
-        }
+    // What the tagger added is no fault of the model's, so the answer goes without it.
+    if late_faults.is_some() && is_tagged && policy.tagger_adds {
+        return decide(ty, input, candidates, &Policy { tagger_adds: false, ..policy.clone() });
     }
+    // A second look may bring back the value whose absence is the fault.
+    if questions.re_ask.is_none() && questions.second_look.is_empty() {
+        questions.re_ask = late_faults;
+    }
+    let evidence = prune::evidence(&answer, input);
     let is_doubtful = confidence::is_doubtful(&answer, &withheld, policy);
-    Decision { answer, evidence, withheld, questions, is_doubtful, lacking, checked }
+    Decision { answer, evidence, withheld, questions, is_doubtful, is_unrated, lacking, checked: valid }
 }
 
 impl Decision {

@@ -4,6 +4,7 @@ use super::verdict::{Draft, Leaf, Status};
 use crate::candidate::Reader;
 use crate::input::Input;
 use crate::report::{Evidence, Reason, Withheld};
+use crate::trace::Trace;
 use llm_core::__private::{Data, Nature, Need};
 use llm_core::Path;
 use std::collections::HashSet;
@@ -37,6 +38,7 @@ pub fn evidence(draft: &Draft, input: &Input) -> Vec<Evidence> {
 pub fn list(part: &Leaf, input: &Input, withheld: &mut Vec<Withheld>) {
     for leaf in part.leaves() {
         let reason = match leaf.note.status {
+            Status::Open if matches!(leaf.note.origin.trace, Trace::Ambiguous(_)) => Reason::Ambiguous,
             Status::Open => Reason::NotInInput,
             Status::Withheld(reason) => reason,
             Status::Supported(_) => Reason::Incomplete,
@@ -48,6 +50,7 @@ pub fn list(part: &Leaf, input: &Input, withheld: &mut Vec<Withheld>) {
             reason,
             span: place.and_then(|place| input.span(place)),
             confidence: place.and(leaf.note.confidence),
+            fault: leaf.note.fault.as_deref().cloned(),
         });
     }
 }
@@ -71,6 +74,7 @@ impl Pruning<'_> {
         let lacking = self.inside(part);
         let is_gone = match &part.data {
             Data::Null => return (true, usize::from(part.role.need == Need::Required)),
+            _ if part.note.status == Status::Withheld(Reason::Invalid) => true,
             Data::List(items) if is_too_short(part.role.nature, items.len()) => true,
             Data::List(_) | Data::Object(_) if part.role.need == Need::Required => false,
             // A row that is partly in the input is never dropped: that would leave a shorter list.

@@ -5,6 +5,7 @@ use crate::policy::{Job, Policy};
 use crate::report::{Reason, Support};
 use crate::trace::Trace;
 use llm_core::__private::{Answer, Need, Part};
+use llm_core::Fault;
 use std::ops::Range;
 
 /// An answer that is being decided.
@@ -20,6 +21,8 @@ pub struct Verdict {
     pub confidence: Option<f32>,
     /// How likely a tagger thinks the value, if it reads such values.
     pub tagger_chance: Option<f32>,
+    /// What makes it invalid, if that is why it is withheld.
+    pub fault: Option<Box<Fault>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,19 +36,27 @@ pub enum Status {
 
 impl Verdict {
     pub fn of<Note>(leaf: &Part<Note>, origin: &Origin, policy: &Policy) -> Self {
-        let status = match status(leaf, origin, policy) {
+        let status = match status(leaf, origin) {
             _ if policy.leaks.as_ref().is_some_and(|leaks| leaks.explains(leaf, &origin.trace)) => {
                 Status::Withheld(Reason::NotInInput)
             }
             // Instructions may ask for anything, so what is not found is taken as the model's judgement.
             Status::Open | Status::Withheld(Reason::Blank)
-                if policy.job == Job::Instructed && !leaf.role.is_verbatim =>
+                if policy.job == Job::Instructed
+                    && !leaf.role.is_verbatim
+                    && origin.trace.place().is_none() =>
             {
                 Status::Supported(Support::Inferred)
             }
             status => status,
         };
-        Self { origin: origin.clone(), status, confidence: origin.probability, tagger_chance: None }
+        Self {
+            origin: origin.clone(),
+            status,
+            confidence: origin.probability,
+            tagger_chance: None,
+            fault: None,
+        }
     }
 
     pub fn place(&self) -> Option<&Range<usize>> {
@@ -70,12 +81,10 @@ impl Verdict {
     }
 }
 
-fn status<Note>(leaf: &Part<Note>, origin: &Origin, policy: &Policy) -> Status {
+fn status<Note>(leaf: &Part<Note>, origin: &Origin) -> Status {
     use Status::{Open, Supported, Withheld};
     let role = &leaf.role;
     let was_asked = origin.reader == Reader::SecondLook;
-    // A model that works a value out thinks it likelier than not, and one that guesses does not.
-    let is_likely = origin.probability.is_none_or(|own| own >= policy.thresholds.likely);
     match origin.trace {
         Trace::Quoted(_) | Trace::Converted(_) if leaf.loses_digits() => Withheld(Reason::TooPrecise),
         Trace::Quoted(_) => Supported(Support::Quoted),
@@ -91,11 +100,11 @@ fn status<Note>(leaf: &Part<Note>, origin: &Origin, policy: &Policy) -> Status {
             Supported(Support::Inferred)
         }
         Trace::Blank => Withheld(Reason::Blank),
+        Trace::Invalid => Withheld(Reason::Invalid),
         Trace::Contradicted(_) => Withheld(Reason::Contradicted),
         Trace::Paraphrased(_) if !role.is_verbatim => Supported(Support::Paraphrased),
-        Trace::RestsOn(_) if !(role.is_verbatim && was_asked) => Supported(Support::Inferred),
-        Trace::Derived(_) if !is_likely => Withheld(Reason::Contradicted),
-        Trace::Derived(_) if !role.is_verbatim => Supported(Support::Inferred),
+        Trace::RestsOn(_) | Trace::Derived(_) if !role.is_verbatim => Supported(Support::Inferred),
+        Trace::Ambiguous(_) if was_asked => Withheld(Reason::Ambiguous),
         _ if was_asked => Withheld(Reason::NotInInput),
         _ => Open,
     }

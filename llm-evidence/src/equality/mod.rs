@@ -1,7 +1,7 @@
 //! When two values say the same. Merging, cross-checks, regression runs, scores and lessons all ask here.
 
 mod pairs;
-mod text;
+pub(crate) mod text;
 
 pub use pairs::{Pair, differences, pairs};
 

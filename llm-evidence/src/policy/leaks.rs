@@ -46,7 +46,6 @@ impl Leaks {
             return false;
         }
         let key = field_key(leaf);
-        self.own_values.contains(&key)
-            || (matches!(trace, Trace::Nowhere | Trace::Bent) && self.copied_fields.contains(&key.0))
+        self.own_values.contains(&key) || (trace.is_lacking() && self.copied_fields.contains(&key.0))
     }
 }

@@ -47,7 +47,7 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { doubtful: 0.25, likely: 0.5, sure: 0.9 }
+        Self { doubtful: 0.35, likely: 0.5, sure: 0.9 }
     }
 }
 

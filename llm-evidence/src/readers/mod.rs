@@ -1,7 +1,9 @@
 //! Readers propose values. Each gives candidates with their traces, and none decides anything.
 
+mod refused;
 mod reply;
 mod second_look;
+pub(crate) mod sums;
 mod table;
 mod tagger;
 

@@ -1,11 +1,11 @@
 //! The model's answer, first or after a re-ask.
 
+use super::refused;
 use crate::candidate::{Origin, Proposal, Reader, Token};
 use crate::input::Input;
-use crate::trace::{Originals, Trace, trace};
+use crate::trace::{Trace, trace};
 use llm_core::__private::{Answer, Data, Nature, Part, respell, shape_of};
-use llm_core::{Dialect, DynamicType, ParseError, ParseOptions};
-use std::cell::LazyCell;
+use llm_core::{DynamicType, ParseError, ParseOptions};
 
 /// Reads a reply, and looks for each of its leaves in the input.
 pub fn reply(
@@ -17,24 +17,18 @@ pub fn reply(
 ) -> Result<Proposal, ParseError> {
     let mut answer = Answer::read(shape_of(ty), reply, options)?;
     respell(&mut answer, &input.haystack, options.level);
+    let mut known = refused::read(&mut answer, reply, input, options.level);
     let mut traces = trace(&answer.root.leaves(), input).into_iter();
-    let originals = LazyCell::new(|| Originals::new(&input.haystack));
     Ok(answer.map(|leaf| {
-        let mut trace = traces.next().unwrap_or_default();
-        let probability = probability(leaf, &trace, tokens);
-        if trace == Trace::Nowhere
-            && options.dialect != Dialect::Standard
-            && originals.of(leaf, probability).is_some()
-        {
-            trace = Trace::Bent;
-        }
-        Origin { reader: Reader::Model, probability, trace }
+        let found = traces.next().unwrap_or_default();
+        let trace = known.remove(&leaf.path).unwrap_or(found);
+        Origin { reader: Reader::Model, probability: probability(leaf, &trace, tokens), trace }
     }))
 }
 
 /// The product of the probabilities of a leaf's tokens.
 pub fn probability(leaf: &Part, trace: &Trace, tokens: &[Token]) -> Option<f32> {
-    let bytes = leaf.in_reply.as_ref()?;
+    let bytes = leaf.in_reply.as_ref().filter(|bytes| bytes.end > 0)?;
     // The byte before a value is where the model could have written `null`, and the one after where it
     // could have gone on. But a quote before digits is unlikely only because the model wanted a number.
     let is_quoted_number =

@@ -122,8 +122,24 @@ impl<'a> Chooser<'a> {
                 next.or(last).or(later.first()).or(earlier.last())?
             }
         };
-        self.taken.insert(place.start, place.end);
+        let is_on_line = |place: &Range<usize>| self.is_one_line(place.start.min(at)..place.start.max(at));
+        // The `cup` of a row may be inside its own `½ cup`, and is then not that of the next row.
+        if anchor.is_some() && !is_on_line(place) {
+            let from = places.partition_point(|place| place.start < at).saturating_sub(1);
+            if let Some(inner) =
+                places[from..].iter().take(2).find(|one| is_on_line(one) && self.is_inside_another(one))
+            {
+                return Some(inner.clone());
+            }
+        }
+        let end = self.taken.entry(place.start).or_default();
+        *end = place.end.max(*end);
         Some(place.clone())
+    }
+
+    fn is_inside_another(&self, place: &Range<usize>) -> bool {
+        let around = self.taken.range(..=place.start).next_back();
+        around.is_some_and(|(start, end)| place.end <= *end && end - start > place.len())
     }
 
     /// The last free place before a byte, and the first from it on.

@@ -27,8 +27,8 @@ pub struct Conversation<'c> {
     input: Input,
     tool_results: Vec<ToolResult>,
     candidates: Candidates,
-    /// Why the last answer that could be read was refused.
-    refusal: Option<ParseError>,
+    /// The last reply that could be read, and why it was refused.
+    refusal: Option<(String, ParseError)>,
     turns: Vec<Turn>,
 }
 
@@ -160,7 +160,9 @@ impl<'c> Conversation<'c> {
         // A provider may close the arguments of a call that it cut, so only text can prove itself whole.
         let is_whole = |answer: &Proposal| reply.tool_calls.is_empty() && answer.is_provably_whole(&text);
         if reply.stop == Stop::Length && !answer.as_ref().is_ok_and(is_whole) {
-            return Err(Verdict::CutOff { tokens: reply.usage.output_tokens });
+            let accepted = self.or_earlier(Verdict::CutOff { tokens: reply.usage.output_tokens }, build)?;
+            // A cache could not hear this turn again.
+            return Ok(Accepted { turns: Vec::new(), ..accepted });
         }
         self.turns.push(Turn { asked: self.asked(), reply: text.clone(), tokens: tokens.to_vec() });
         self.take_answer(answer, text, build)
@@ -191,9 +193,12 @@ impl<'c> Conversation<'c> {
         reply: String,
         build: Build<'_>,
     ) -> Result<Accepted, Verdict> {
-        let answer = answer.map_err(|error| Verdict::Invalid { reply: reply.clone(), error })?;
+        let answer = match answer {
+            Ok(answer) => answer,
+            Err(error) => return self.or_earlier(Verdict::Invalid { reply, error }, build),
+        };
         let is_first = self.refusal.is_none();
-        self.candidates.add_answer(answer, self.refusal.take());
+        self.candidates.add_answer(answer, self.refusal.take().map(|(_, error)| error));
         // Tools run only before the first answer, so the input is now whole.
         let lesson = self.task.lesson.as_ref().filter(|_| is_first);
         if let Some(tagger) = lesson.and_then(|lesson| lesson::tagger(lesson, &self.settings.model_name)) {
@@ -202,10 +207,30 @@ impl<'c> Conversation<'c> {
         self.decide(self.task.policy(self.settings), reply, build)
     }
 
+    fn may_re_ask(&self) -> bool {
+        self.position.re_asks < self.settings.re_asks
+    }
+
+    /// If the last re-ask gives nothing that can be read, the answer before it may stand without its bad values.
+    fn or_earlier(&mut self, verdict: Verdict, build: Build<'_>) -> Result<Accepted, Verdict> {
+        let Some((earlier, _)) = self.refusal.clone().filter(|_| !self.may_re_ask()) else {
+            return Err(verdict);
+        };
+        match self.decide(self.task.policy(self.settings), earlier, build) {
+            Err(Verdict::Invalid { .. } | Verdict::NotStated(_)) => Err(verdict),
+            decided => decided,
+        }
+    }
+
     fn decide(&mut self, policy: Policy, reply: String, build: Build<'_>) -> Result<Accepted, Verdict> {
         let mut decision = decide(&self.task.ty, &self.input, Read::Whole(&self.candidates), &policy);
         let questions = std::mem::take(&mut decision.questions);
-        if let Some(error) = questions.re_ask {
+        if decision.is_unrated {
+            return Err(Verdict::Unrated);
+        }
+        if let Some(error) = questions.re_ask
+            && (self.may_re_ask() || matches!(decision.failure(), Some(Failure::Invalid(_))))
+        {
             return Err(self.refuse(reply, error));
         }
         if !questions.second_look.is_empty() {
@@ -233,7 +258,7 @@ impl<'c> Conversation<'c> {
     }
 
     fn refuse(&mut self, reply: String, error: ParseError) -> Verdict {
-        self.refusal = Some(error.clone());
+        self.refusal = Some((reply.clone(), error.clone()));
         Verdict::Invalid { reply, error: shortened(error) }
     }
 }

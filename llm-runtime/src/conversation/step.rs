@@ -1,6 +1,7 @@
 //! The steps of a conversation, and which follows which.
 
 use super::settings::Settings;
+use crate::model::{ModelError, ModelErrorKind};
 use crate::{Cause, ParseError};
 use llm_evidence::NotStated;
 use llm_evidence::readers::SecondLook;
@@ -20,12 +21,22 @@ pub enum Step {
 /// Why a reply does not end the conversation with a value.
 pub enum Verdict {
     CallsTools,
-    Untraced { reply: String, look: SecondLook },
-    Invalid { reply: String, error: ParseError },
-    CutOff { tokens: u64 },
+    Untraced {
+        reply: String,
+        look: SecondLook,
+    },
+    Invalid {
+        reply: String,
+        error: ParseError,
+    },
+    CutOff {
+        tokens: u64,
+    },
     Looped,
     NotStated(Box<NotStated>),
     Refused(String),
+    /// There is a minimum of confidence, and the reply has no log-probabilities.
+    Unrated,
 }
 
 /// A step, and what is left to spend.
@@ -47,6 +58,11 @@ impl Verdict {
             Self::Looped => Some(Cause::Looped),
             Self::NotStated(lack) => Some(Cause::NotStated(lack.clone())),
             Self::Refused(reason) => Some(Cause::Refused(reason.clone())),
+            Self::Unrated => {
+                let why = "a minimum of confidence cannot be applied, since the model gave no log-probabilities: \
+                           use a model that gives them, or go without `min_confidence` and a lesson's precision";
+                Some(ModelError::new(ModelErrorKind::Config, why).into())
+            }
         }
     }
 }

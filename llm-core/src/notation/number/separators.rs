@@ -13,12 +13,19 @@ pub fn narrow(amounts: &mut [Amount<'_>], text: &str) {
     let is_hinted = |mark| amounts.iter().any(|amount| hints_at(amount, mark));
     let uses_point = is_proven('.') && !is_hinted(',');
     let uses_comma = is_proven(',') && !is_hinted('.');
+    // With no decimals anywhere, several numbers such as `24.000` show that each mark groups thousands.
+    let is_round =
+        |amount: &&Amount<'_>| amount.with_comma.is_some() && amount.start.next().next().text() == "000";
+    let has_no_decimals =
+        amounts.iter().all(|amount| !has_fraction(amount)) && amounts.iter().filter(is_round).count() > 1;
     let is_chinese = !uses_comma && text.contains(|char| matches!(char, '\u{4e00}'..='\u{9fff}'));
     for amount in amounts.iter_mut().filter(|amount| amount.with_comma.is_some()) {
         let has_comma = amount.start.next().char() == Some(',');
         // Money seldom has three decimals, so it keeps its reading in thousands.
         let is_money = currency::belongs_to(amount.start, amount.end) && amount.scale.is_none();
-        if (has_comma && is_chinese) || (uses_point && (has_comma || !is_money)) {
+        if has_no_decimals && !has_comma {
+            amount.value = amount.with_comma.take().unwrap_or_else(|| amount.value.clone());
+        } else if has_no_decimals || (has_comma && is_chinese) || (uses_point && (has_comma || !is_money)) {
             amount.with_comma = None;
         } else if uses_comma
             && (!has_comma || !is_money)
@@ -27,6 +34,11 @@ pub fn narrow(amounts: &mut [Amount<'_>], text: &str) {
             amount.value = value;
         }
     }
+}
+
+fn has_fraction(amount: &Amount<'_>) -> bool {
+    let before_last = amount.end.back().and_then(Cursor::back).filter(|mark| mark.at > amount.start.at);
+    amount.decimal_mark.is_some() && before_last.and_then(Cursor::char) == amount.decimal_mark
 }
 
 /// A bare `3.1` or `1,2` proves nothing, since it may be a section or a list.

@@ -249,8 +249,11 @@ impl<'s> Conformer<'s, '_, '_> {
     /// A property of a JSON Schema may be optional without taking `null`. Then `null` takes its key away again.
     fn value_or_absence(&mut self, field: &'s Field, value: Value<'_>) {
         let start = self.out.len();
+        let faults = self.faults.count;
         self.option(&field.shape, value);
-        if self.out.get(start).is_some_and(|written| written.tag == Tag::Null) {
+        // The `null` that stands in for a refused value stays, to show where that was.
+        if self.faults.count == faults && self.out.get(start).is_some_and(|written| written.tag == Tag::Null)
+        {
             self.out.truncate(start - 1);
         }
         if value.tag() == Tag::Null && self.options.dialect == Dialect::Standard {

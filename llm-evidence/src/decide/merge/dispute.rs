@@ -10,7 +10,7 @@ use crate::equality;
 use crate::key::sendable_key;
 use crate::split::tokens;
 use crate::trace::Trace;
-use llm_core::__private::{Nature, clip, description_of, on_one_line, type_of};
+use llm_core::__private::{Nature, clip, description_of, on_one_line, or_null, type_of};
 use llm_core::shape::{Field, Shape, Tagging, Variant};
 use llm_core::{DynamicType, LlmOutput, Path, Segment};
 use std::ops::Range;
@@ -90,10 +90,10 @@ impl Dispute {
             // A small model that is offered texts takes the most familiar one. One that must find the text reads the passages.
             let shape = match conflict.item.is_none() && sides.iter().all(|side| side.is_words) {
                 true => String::shape(),
-                false => Shape::choice(
+                false => or_null(Shape::choice(
                     Tagging::External,
                     Vec::from_iter(sides.iter().map(|side| Variant::new(side.label.clone()))),
-                ),
+                )),
             };
             Self::new(&conflict.path, described(shape, description.as_deref()), sides, ty)
         };

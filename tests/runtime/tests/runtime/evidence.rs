@@ -3,7 +3,7 @@
 use crate::{finish, last_text};
 use chrono::NaiveDate;
 use llm_runtime::evidence::{Reason, Source, Support, Token};
-use llm_runtime::model::{Media, Message, Mode, Output, Reply, Scripted};
+use llm_runtime::model::{Media, Message, Mode, ModelErrorKind, Output, Reply, Scripted, Stop};
 use llm_runtime::{Cache, CacheUse, Cause, Client, Error, Extraction, LlmOutput, Tool};
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -153,10 +153,12 @@ async fn the_inputs_own_words_decide_what_a_grammar_bent() {
         );
     }
 
-    let done = run::<Profile>("Tom, of 6", &[json!({"name": "Tom", "city": ".65"}), json!({"city": 6})])
-        .await
-        .unwrap();
-    assert_eq!(done.value.city.as_deref(), Some("6"));
+    // So that no grammar bends a date, a local server is told its layout only in the prompt.
+    let model = Scripted::new([r#"{"vendor": "Acme", "date": "03/14/25", "total": 5}"#]);
+    let done = Client::new(model.clone()).extract::<Invoice>("Acme in 2025. 03/14/25: $5").await.unwrap();
+    assert_eq!(done.value.date.to_string(), "2025-03-14");
+    let request = &model.requests()[0];
+    assert!(request.system.contains("YYYY-MM-DD") && !json!(request.output).to_string().contains("format"));
 }
 
 #[tokio::test]
@@ -188,8 +190,7 @@ async fn a_re_ask_never_spoils_a_supported_field() {
 async fn a_text_about_something_else_is_none() {
     let memo = "Memo from Acme: the kitchen is closed on Friday.";
     let invented = json!({"value": {"vendor": "Acme", "date": "2023-01-06", "total": 123.45}});
-    let done =
-        run::<Option<Invoice>>(memo, &[invented, json!({"date": "Friday", "total": ""})]).await.unwrap();
+    let done = run::<Option<Invoice>>(memo, &[invented]).await.unwrap();
     assert!(done.value.is_none() && done.evidence.is_empty());
     assert_eq!(withheld(&done).last(), Some(&("vendor".into(), Reason::Incomplete)));
     assert!(run::<Option<Invoice>>(memo, &[json!({"value": null})]).await.unwrap().value.is_none());
@@ -231,7 +232,7 @@ async fn a_capable_model_keeps_what_it_can_quote_words_for() {
         country: String,
         weight_kg: f64,
         price_cents: u32,
-        score: u8,
+        guests: u8,
         summary: String,
         due: NaiveDate,
     }
@@ -239,12 +240,15 @@ async fn a_capable_model_keeps_what_it_can_quote_words_for() {
     #[expect(dead_code)]
     struct Judged(#[llm(inferred)] Review);
 
-    let text = "Aus Schweden, 2 lb, $12. Einfach großartig! Zahlbar 30 Tage nach dem 1.1.2025.";
-    let answer = json!({"country": "Sweden", "weight_kg": 0.907, "price_cents": 1200, "score": 9, "summary": "A great product.", "due": "2025-01-31"});
-    let words = ["Schweden", "2 lb", "$12", "großartig", "Einfach großartig", "30 Tage nach dem 1.1.2025"];
-    let keys = ["country", "weight_kg", "price_cents", "score", "summary", "due"];
+    let text =
+        "Aus Schweden, 2 lb, $12, für Ana, Bo und Cy. Einfach großartig! Zahlbar 30 Tage nach dem 1.1.2025.";
+    let answer = json!({"country": "Sweden", "weight_kg": 0.907, "price_cents": 1200, "guests": 3, "summary": "A great product.", "due": "2025-01-31"});
+    let words =
+        ["Schweden", "2 lb", "12", "Ana, Bo und Cy", "Einfach großartig", "30 Tage nach dem 1.1.2025"];
+    let keys = ["country", "weight_kg", "price_cents", "guests", "summary", "due"];
     let done = run::<Review>(text, &[answer.clone(), keys.into_iter().zip(words).collect()]).await.unwrap();
-    assert_eq!(supports(&done, text), words.map(|words| (Support::Inferred, words)));
+    let support = |words| if words == "12" { Support::Converted } else { Support::Inferred };
+    assert_eq!(supports(&done, text), words.map(|words| (support(words), words)));
     assert_eq!(supports(&run::<Judged>(text, &[answer]).await.unwrap(), text), [(Support::Inferred, ""); 6]);
 }
 
@@ -334,7 +338,7 @@ async fn confidence_comes_from_the_model_and_from_fields_that_claim_the_same_wor
     assert_eq!(withheld(&done), [("city".into(), Reason::Contested)]);
     let percent: Vec<_> =
         done.evidence.iter().map(|evidence| (evidence.confidence.unwrap() * 100.0).round()).collect();
-    assert_eq!(percent, [40.0, 60.0]);
+    assert_eq!(percent, [58.0, 60.0]);
     assert_eq!(withheld(&ask(0.99, 0.98, 0.7).await), [("age".into(), Reason::LowConfidence)]);
 
     // By default a doubtful value is withheld, unless it is required.
@@ -344,11 +348,11 @@ async fn confidence_comes_from_the_model_and_from_fields_that_claim_the_same_wor
 }
 
 #[tokio::test]
-async fn two_sure_fields_may_share_words_unless_a_third_claims_them_too() {
+async fn two_sure_fields_may_share_words_and_an_unsure_one_may_not() {
     let reply = r#"{"name": "Oslo", "city": "Oslo", "tags": ["Oslo"]}"#;
     let model = Scripted::new([rated(reply, &[("Oslo", 0.95), ("Oslo", 0.99), ("Oslo", 0.6)])]);
-    let (_, rest) = not_stated(Client::new(model).extract::<Profile>("Oslo").await.unwrap_err());
-    assert_eq!(rest, json!({"name": null, "city": "Oslo", "tags": []}));
+    let done = Client::new(model).extract::<Profile>("Oslo").await.unwrap();
+    assert_eq!(withheld(&done), [("tags[0]".into(), Reason::Contested)]);
 }
 
 #[tokio::test]
@@ -389,4 +393,72 @@ async fn a_second_look_has_its_own_form_in_each_mode() {
                 && !format!("{:?}", (&second.output, &second.tools)).contains("tags")
         );
     }
+}
+
+#[tokio::test]
+async fn an_invalid_optional_value_is_withheld_once_the_re_asks_are_used_up() {
+    let invalid = r#"{"name": "Tom", "age": 300}"#;
+    for last in [invalid.into(), "Sorry.".into(), Reply { stop: Stop::Length, ..r#"{"na"#.into() }] {
+        let client = Client::new(Scripted::new([invalid.into(), last])).re_asks(1);
+        let done = client.extract::<Profile>("Tom, 300").await.unwrap();
+        assert_eq!((done.value.name.as_str(), done.value.age, done.attempts.len()), ("Tom", None, 2));
+        assert_eq!((&done.withheld[0].value, done.withheld[0].reason), (&json!(300), Reason::Invalid));
+        assert!(done.withheld[0].fault.as_ref().unwrap().expected.contains("0 to 255"));
+    }
+    assert!(Profile::parse_repair(invalid).is_err());
+}
+
+#[tokio::test]
+async fn a_required_judgement_and_the_subject_of_a_row_are_not_offered_null() {
+    #[derive(Deserialize, LlmOutput)]
+    #[expect(dead_code)]
+    struct Ticket {
+        is_urgent: bool,
+        is_repeat: Option<bool>,
+        #[llm(inferred)]
+        summary: String,
+        rows: Vec<Invoice>,
+    }
+    let answer = |is_urgent| json!({"is_urgent": is_urgent, "summary": "Fine", "rows": []}).to_string();
+    let model = Scripted::new([answer(None), answer(Some(false))]);
+    assert!(!Client::new(model.clone()).extract::<Ticket>("All is well").await.unwrap().value.is_urgent);
+    let listing = &model.requests()[0].system;
+    let nullable = Vec::from_iter(
+        listing.lines().filter(|line| line.contains("or null")).filter_map(|line| line.split('"').nth(1)),
+    );
+    assert_eq!(nullable, ["is_repeat", "date", "total"]);
+}
+
+#[tokio::test]
+async fn a_minimum_that_cannot_be_applied_is_an_error() {
+    let client = Client::new(Scripted::new([r#"{"name": "Tom"}"#; 2]));
+    let error = client.extract::<Profile>(TOM).min_confidence(0.8).await.unwrap_err();
+    assert_eq!(crate::model_error(&error), ModelErrorKind::Config);
+    assert!(error.to_string().contains("no log-probabilities"), "{error}");
+    assert!(client.extract::<Profile>(TOM).min_confidence(0.0).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_re_ask_names_the_sum_that_fails() {
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Bill {
+        amounts: Vec<Line>,
+        #[llm(equals = sum(amounts.price))]
+        total: Decimal,
+    }
+    #[derive(Debug, Deserialize, LlmOutput)]
+    struct Line {
+        price: Decimal,
+    }
+    let replies = [
+        json!({"amounts": [{"price": 3}], "total": 7}),
+        json!({"amounts": [{"price": 3}, {"price": 4}], "total": 7}),
+    ];
+    let model = Scripted::new(replies.map(|reply| reply.to_string()));
+    let bill =
+        Client::new(model.clone()).extract::<Bill>("Tea for 3 and rice for 4 make 7.").await.unwrap().value;
+    assert_eq!((bill.amounts[1].price, bill.total), (4.into(), 7.into()));
+    assert!(
+        last_text(&model.requests()[1]).contains("total: expected sum(amounts.price), which is 3, found 7")
+    );
 }

@@ -85,10 +85,10 @@ fn dates_and_times_are_found_as_people_write_them() {
 }
 
 #[test]
-fn a_paraphrase_is_mostly_one_passage_and_changes_no_name_or_number() {
+fn a_paraphrase_changes_no_word_or_number() {
     let input =
         "Berg, Tom of Acme, Inc. wrote that the parcel with 3 lamps arrived badly damaged at 12 Oak Street.";
-    for text in ["Tom Berg", "Acme Inc", "The parcel with 3 lamps was badly damaged"] {
+    for text in ["Tom Berg", "Acme Inc", "The parcel, with 3 lamps, arrived"] {
         assert_eq!(
             find::<String>(text, input).map(|(support, _)| support),
             Some(Support::Paraphrased),
@@ -98,10 +98,10 @@ fn a_paraphrase_is_mostly_one_passage_and_changes_no_name_or_number() {
     for text in [
         "Tom Berger",
         "Tom Oak",
+        "The parcel with 3 lamps was badly damaged",
         "12 Oak Avenue",
         "The parcel with 4 lamps arrived badly damaged",
         "-3",
-        ":3",
         "The customer wants a refund for it",
     ] {
         assert_eq!(find::<String>(text, input), None, "{text}");

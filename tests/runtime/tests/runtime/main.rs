@@ -1,4 +1,5 @@
 mod cache;
+mod capable_model;
 mod client;
 mod contract;
 mod documents;
