@@ -1,22 +1,4 @@
 //! The one description of a type that schemas, prompts and repair all read.
-//!
-//! The derive builds a [`Shape`] for you. Build one yourself for a type with its own `Deserialize`:
-//!
-//! ```
-//! use llm_runtime::{LlmOutput, shape::Shape};
-//!
-//! #[derive(serde::Deserialize)]
-//! struct Sku(String);
-//!
-//! impl LlmOutput for Sku {
-//!     fn shape() -> Shape {
-//!         String::shape().pattern("^[A-Z]{2}-[0-9]+$").description("A stock code.")
-//!     }
-//! }
-//!
-//! assert!(Sku::parse_repair(r#""AB-12""#).is_ok());
-//! assert!(Sku::parse_repair(r#""12""#).is_err());
-//! ```
 
 mod basis;
 mod dialect;

@@ -11,6 +11,8 @@ use std::ops::Range;
 const MAX_NAME_WORDS: usize = 5;
 /// With so many digits a text is a code, such as a phone number, and not a range or a fraction.
 const MIN_CODE_DIGITS: usize = 7;
+/// As in `-$420`.
+const MAX_SIGNS: usize = 2;
 /// How many places of one spelling are looked at, which keeps the work linear.
 const MAX_TRIES: usize = 16;
 
@@ -87,8 +89,11 @@ impl Spelling {
     fn trace(&self, input: &Haystack, words: Range<usize>) -> Option<Trace> {
         let all = input.words();
         // A sign such as `$` or `+` may stand before the letters or after them.
-        let starts = (words.start.saturating_sub(2)..=words.start).rev();
-        let ends = words.end..=(words.end + 2).min(all.all.len());
+        let is_mark = |char: &char| !char.is_alphanumeric();
+        let leading = self.text.chars().take(MAX_SIGNS).take_while(is_mark).count();
+        let trailing = self.text.chars().rev().take(MAX_SIGNS).take_while(is_mark).count();
+        let starts = (words.start.saturating_sub(leading)..=words.start).rev();
+        let ends = words.end..=(words.end + trailing).min(all.all.len());
         let mut stretches = starts.flat_map(|start| ends.clone().map(move |end| start..end));
         let place = all.bytes(stretches.find(|stretch| {
             says_the_same(&self.text, &input.text()[all.bytes(stretch.clone())])
