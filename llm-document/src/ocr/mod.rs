@@ -1,5 +1,6 @@
 //! Pictures and scanned pages. Tesseract gives their words with positions, and `layout` puts those in order.
 
+mod rules;
 mod tesseract;
 mod words;
 
@@ -10,6 +11,7 @@ use crate::limits::Budget;
 use crate::picture::Pictures;
 use image::GrayImage;
 use image::imageops::{rotate90, rotate180, rotate270};
+use tesseract::Segmentation;
 use words::Words;
 
 /// Tesseract's confidence, of 100. Above the first, a page is surely the right way up. Below the second, it is noise.
@@ -45,19 +47,27 @@ impl Ocr<'_> {
     /// Tesseract's own test of orientation needs more text than a receipt has, so each turn is tried instead.
     pub fn recognise(&self, page: &GrayImage) -> Result<Vec<Run>> {
         self.budget.scans.spend(1)?;
-        let read = |page: &GrayImage, direction| {
-            tesseract::run(page, self.languages).map(|table| Words::parse(&table, direction))
+        let read = |page: &GrayImage, direction, segmentation| {
+            tesseract::run(page, self.languages, segmentation).map(|table| Words::parse(&table, direction))
         };
-        let mut best = read(page, 0)?;
+        let page = &rules::erased(page);
+        let mut best = read(page, 0, Segmentation::Column)?;
+        let mut upright = None;
         let turns: [fn(&GrayImage) -> GrayImage; 3] = [rotate90, rotate270, rotate180];
         for (turn, direction) in turns.into_iter().zip([6, 2, 4]) {
             if best.confidence() >= SURE {
                 break;
             }
-            let words = read(&turn(page), direction)?;
+            let turned = turn(page);
+            let words = read(&turned, direction, Segmentation::Column)?;
             if words.weight() > best.weight() {
                 best = words;
+                upright = Some(turned);
             }
+        }
+        let as_block = read(upright.as_ref().unwrap_or(page), best.direction, Segmentation::Block)?;
+        if as_block.weight() > best.weight() && as_block.confidence() >= LEGIBLE {
+            best = as_block;
         }
         let is_legible = if best.is_empty() { is_blank(page) } else { best.confidence() >= LEGIBLE };
         if is_legible { Ok(best.runs()) } else { Err(Error::Illegible) }

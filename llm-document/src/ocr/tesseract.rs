@@ -8,18 +8,33 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 const TIMEOUT_SECONDS: usize = 300;
-/// One column of text of any sizes. It keeps the cells of a row on one line, and looks past ruled lines.
-const PAGE_SEGMENTATION: &str = "4";
+
+/// How Tesseract looks for lines. Both ways keep the cells of a row on one line.
+#[derive(Clone, Copy)]
+pub enum Segmentation {
+    /// One column of text of any sizes. It copes with logos and with a page that slants.
+    Column = 4,
+    /// One even block. It keeps digits at the edge of a table that the other may cut off.
+    Block = 6,
+}
 
 /// Gives Tesseract's table of words, which has a tab between columns.
-pub fn run(page: &GrayImage, languages: &[String]) -> Result<String> {
+pub fn run(page: &GrayImage, languages: &[String], segmentation: Segmentation) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let [input, output, log] = ["page.pgm", "words.tsv", "log"].map(|name| folder.path().join(name));
     page.save_with_format(&input, ImageFormat::Pnm).map_err(std::io::Error::other)?;
     let languages = if languages.is_empty() { "eng".into() } else { languages.join("+") };
     let child = Command::new("tesseract")
         .arg(&input)
-        .args(["stdout", "-l", &languages, "--psm", PAGE_SEGMENTATION, "-c", "tessedit_create_tsv=1"])
+        .args([
+            "stdout",
+            "-l",
+            &languages,
+            "--psm",
+            &(segmentation as u8).to_string(),
+            "-c",
+            "tessedit_create_tsv=1",
+        ])
         // Its threads wait for each other by spinning, which stalls a busy machine.
         .env("OMP_THREAD_LIMIT", "1")
         .stdin(Stdio::null())

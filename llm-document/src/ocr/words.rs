@@ -2,8 +2,9 @@
 
 use crate::layout::Run;
 
-/// The height of a typical word, in ems.
+/// The height of a typical word, and how far a `p` hangs down, in ems.
 const WORD_HEIGHT: f64 = 0.75;
+const DESCENT: f64 = 0.2;
 /// A wider gap between the ink of two words, in ems, parts two cells.
 const CELL_GAP: f64 = 1.2;
 
@@ -39,6 +40,13 @@ impl Word {
         (!text.is_empty()).then_some(word)
     }
 
+    /// Some letters hang below it.
+    fn baseline(&self, size: f64) -> f64 {
+        let descent =
+            if self.text.contains(['g', 'j', 'p', 'q', 'y', '(', ')']) { DESCENT * size } else { 0.0 };
+        self.top + self.height - descent
+    }
+
     fn letters(&self) -> f64 {
         self.text.matches(char::is_alphanumeric).count() as f64
     }
@@ -46,7 +54,7 @@ impl Word {
 
 pub struct Words {
     words: Vec<Word>,
-    direction: i8,
+    pub direction: i8,
 }
 
 impl Words {
@@ -77,7 +85,7 @@ impl Words {
         let mut runs = Vec::<Run>::new();
         for line in self.words.chunk_by(|one, next| one.line == next.line) {
             // Tesseract follows a line that slants, and one baseline for all its words keeps them together.
-            let baseline = median(line.iter().map(|word| word.top + word.height));
+            let baseline = median(line.iter().map(|word| word.baseline(size)));
             let em = size.max(median(line.iter().map(|word| word.height)) / WORD_HEIGHT);
             let first = runs.len();
             for word in line {

@@ -111,8 +111,12 @@ impl Statement {
         ))
     }
 
-    /// It has no ruled lines, and only its first page has the header.
     pub fn pdf(&self) -> Vec<u8> {
+        pdf(&self.pages(), "")
+    }
+
+    /// They have no ruled lines, and only the first has the header.
+    pub fn pages(&self) -> Vec<String> {
         let line = |(position, [date, details, out, into, balance]): (usize, &[String; 5])| {
             let y = 770.0 - 14.0 * position as f64;
             let amounts = [(380.0, out), (460.0, into), (550.0, balance)].map(|(x, amount)| {
@@ -125,6 +129,6 @@ impl Statement {
         };
         let pages =
             self.0.chunks(ROWS_A_PAGE).map(|rows| rows.iter().enumerate().map(line).collect::<String>());
-        pdf(&pages.collect::<Vec<_>>(), "")
+        pages.collect()
     }
 }

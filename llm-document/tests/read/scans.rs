@@ -47,13 +47,17 @@ fn a_page_is_read_whichever_way_it_is_turned() {
 
 #[test]
 #[ignore = "needs Tesseract"]
-fn a_scanned_table_has_its_cells() {
+fn a_scanned_table_has_its_cells_with_or_without_ruled_lines() {
     let statement = Statement::of(6);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, statement.pdf()).unwrap();
-    let scan = Pages::open(&file).unwrap().jpeg(1, 2_400).unwrap();
-    let document = llm_document::from_bytes(&scan, Format::Picture).unwrap();
-    assert_eq!(document.cells(&document.tables[0]), statement.0);
+    let grid: String = (0..8).map(|row| format!("36 {0} m 553 {0} l S ", 781 - 14 * row)).collect();
+    let borders = [36, 117, 300, 383, 463, 553].map(|x| format!("{x} 781 m {x} 683 l S ")).concat();
+    for rules in [String::new(), grid + &borders] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, pdf(&[statement.pages().concat() + &rules], "")).unwrap();
+        let scan = Pages::open(&file).unwrap().jpeg(1, 2_400).unwrap();
+        let document = llm_document::from_bytes(&scan, Format::Picture).unwrap();
+        assert_eq!(document.cells(&document.tables[0]), statement.0);
+    }
 }
 
 #[test]
