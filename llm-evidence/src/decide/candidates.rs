@@ -13,7 +13,7 @@ pub struct Candidates {
 #[derive(Clone)]
 pub enum Turn {
     /// An answer, with the error that it was asked to mend.
-    Answer(Proposal, Option<ParseError>),
+    Answer(Box<Proposal>, Option<ParseError>),
     /// What a second look gave for some values of the answer before it.
     Quotations(Vec<Candidate>),
 }
@@ -21,7 +21,7 @@ pub enum Turn {
 impl Candidates {
     /// `mends` is the error that was found in the answer before.
     pub fn add_answer(&mut self, answer: Proposal, mends: Option<ParseError>) {
-        self.turns.push(Turn::Answer(answer, mends));
+        self.turns.push(Turn::Answer(Box::new(answer), mends));
     }
 
     pub fn add_quotations(&mut self, quotations: Vec<Candidate>) {

@@ -55,11 +55,10 @@ pub fn hold_to_callers_minimum(leaf: &mut Leaf, policy: &Policy) {
 
 /// Whether there is a minimum, and the model's values have no confidence to hold against it.
 pub fn is_unrated(draft: &Draft, policy: &Policy) -> bool {
-    let mut leaves = draft.root.leaves();
+    let mut leaves = if policy.needs_probabilities { draft.root.leaves() } else { Vec::new() };
     leaves.retain(|leaf| leaf.note.origin.reader == Reader::Model);
-    policy.min_confidence.is_some_and(|minimum| minimum > 0.0)
-        && leaves.iter().all(|leaf| leaf.note.origin.probability.is_none())
-        && leaves.iter().any(|leaf| leaf.note.is_supported() && leaf.note.confidence.is_none())
+    leaves.iter().all(|leaf| leaf.note.origin.probability.is_none())
+        && leaves.iter().any(|leaf| leaf.note.is_supported())
 }
 
 /// Whether an open value would be below its minimum, whatever the model quoted for it.

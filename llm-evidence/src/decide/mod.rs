@@ -101,7 +101,8 @@ pub fn decide(ty: &DynamicType, input: &Input, candidates: Read<'_>, policy: &Po
     }
 
     // 3. Take out what is withheld, and check what is left against the type.
-    let is_tagged = answer.root.leaves().iter().any(|leaf| leaf.note.origin.reader == Reader::Tagger);
+    let is_tagged = policy.tagger_adds
+        && answer.root.leaves().iter().any(|leaf| leaf.note.origin.reader == Reader::Tagger);
     let mut checked = Checked::default();
     if !policy.is_partial {
         checked = check(ty, &mut answer, questions.re_ask.as_ref(), input);
@@ -112,7 +113,7 @@ pub fn decide(ty: &DynamicType, input: &Input, candidates: Read<'_>, policy: &Po
         prune::without_repeats(&mut withheld);
     }
     // What the tagger added is no fault of the model's, so the answer goes without it.
-    if late_faults.is_some() && is_tagged && policy.tagger_adds {
+    if late_faults.is_some() && is_tagged {
         return decide(ty, input, candidates, &Policy { tagger_adds: false, ..policy.clone() });
     }
     // A second look may bring back the value whose absence is the fault.

@@ -184,6 +184,8 @@ pub fn policy(lesson: &Lesson, model: &str) -> Policy {
     let calibration = lesson.calibration_for(model);
     Policy {
         min_confidence: calibration.and_then(|calibration| calibration.min_confidence),
+        needs_probabilities: calibration
+            .is_some_and(|own| own.min_confidence > Some(0.0) && own.curves.hears_model()),
         leaks: Some(lesson.prepared.leaks.clone()),
         curves: calibration.map(|calibration| calibration.curves),
         tagger_adds: true,

@@ -33,6 +33,7 @@ pub struct Curve {
     offset: f64,
 }
 
+const TRUSTING: Curve = Curve { slope: 1.0, tagger_slope: 0.0, offset: 0.0 };
 /// Where a few values say little, the model is taken at its word and the tagger is not heard. This is the weight of that prior.
 const REGULARISATION: f64 = 0.5;
 const LEAST_SLOPE: f64 = 0.1;
@@ -42,16 +43,15 @@ const MIN_JUDGED: usize = 10;
 impl Curves {
     /// From the model's values and from those that only the tagger saw, each with whether it was right.
     pub(crate) fn fit(given: &[(Opinions, bool)], missed: &[(Opinions, bool)]) -> Self {
-        let trusting = Curve { slope: 1.0, tagger_slope: 0.0, offset: 0.0 };
         let unaided =
             given.iter().filter_map(|([model, _], is_right)| Some(([Some((*model)?), None], *is_right)));
         let judged = Vec::from_iter(given.iter().copied().filter(|([_, tagger], _)| tagger.is_some()));
         let found = missed.iter().filter(|(_, is_right)| *is_right).count();
         let tagger = (judged.len() + found >= MIN_JUDGED).then(|| TaggerCurves {
-            with_model: trusting.fit(&judged),
-            alone: Curve { offset: -2.0, ..trusting }.fit(missed),
+            with_model: TRUSTING.fit(&judged),
+            alone: Curve { offset: -2.0, ..TRUSTING }.fit(missed),
         });
-        Self { model: trusting.fit(&Vec::from_iter(unaided)), tagger }
+        Self { model: TRUSTING.fit(&Vec::from_iter(unaided)), tagger }
     }
 
     /// For one of the model's values. With no opinion there is no chance to give.
@@ -65,6 +65,11 @@ impl Curves {
     /// For a value that only the tagger gave, if the tagger is heard.
     pub(crate) fn chance_alone(self, tagger: f32) -> Option<f32> {
         self.tagger.map(|curves| curves.alone.at([None, Some(tagger)]))
+    }
+
+    /// Whether any of the samples had a probability, which would have moved the curve.
+    pub(crate) fn hears_model(self) -> bool {
+        self.model != TRUSTING
     }
 
     pub(crate) fn hears_tagger(self) -> bool {

@@ -15,6 +15,8 @@ pub struct Policy {
     pub is_partial: bool,
     /// The one minimum for all values, in place of [`Thresholds::doubtful`].
     pub min_confidence: Option<f32>,
+    /// That minimum means nothing without the model's probabilities. A lesson that was learned with none has one that does.
+    pub needs_probabilities: bool,
     /// What the examples in the prompt could leak into the answer.
     pub leaks: Option<Arc<Leaks>>,
     /// A lesson's curves from probabilities to the chance of being right.
@@ -54,7 +56,10 @@ impl Default for Thresholds {
 impl Policy {
     /// The same, with a higher minimum if a caller asks for one.
     pub fn at_least(self, minimum: Option<f32>) -> Self {
-        Self { min_confidence: self.min_confidence.into_iter().chain(minimum).reduce(f32::max), ..self }
+        let min_confidence = self.min_confidence.into_iter().chain(minimum).reduce(f32::max);
+        let is_by_tagger = self.curves.is_some_and(|curves| curves.hears_tagger() && !curves.hears_model());
+        let needs_probabilities = self.needs_probabilities || (minimum > Some(0.0) && !is_by_tagger);
+        Self { min_confidence, needs_probabilities, ..self }
     }
 
     /// The confidence of a value of which no tagger has an opinion.

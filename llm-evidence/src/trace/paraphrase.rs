@@ -99,6 +99,9 @@ impl Spelling {
             says_the_same(&self.text, &input.text()[all.bytes(stretch.clone())])
                 && input.is_whole(stretch.clone())
         })?);
+        if drops_grade(input.text(), &place) {
+            return None;
+        }
         let Some(inflected) = self.inflected else { return Some(Trace::Paraphrased(place)) };
         // `Roberts` is another name than `Robert`, but `two Cokes` are counted.
         let word = input.text()[place.clone()].split_whitespace().nth(inflected)?;
@@ -107,6 +110,15 @@ impl Spelling {
             before.any(|number| !input.text()[number.span.end..place.start].contains(['\n', ',', '.']));
         (word.starts_with(char::is_lowercase) || is_counted).then_some(Trace::RestsOn(place))
     }
+}
+
+/// `A` is not in `A+`, nor `C` in `C#`.
+pub fn drops_grade(text: &str, place: &Range<usize>) -> bool {
+    const MAX_GRADE_BYTES: usize = 3;
+    let after = text[place.end..].strip_prefix(['+', '-', '−', '#']);
+    place.len() <= MAX_GRADE_BYTES
+        && text[place.clone()].bytes().all(|byte| byte.is_ascii_uppercase())
+        && after.is_some_and(|after| !after.starts_with(|next: char| next.is_ascii_alphanumeric()))
 }
 
 fn says_the_same(one: &str, other: &str) -> bool {

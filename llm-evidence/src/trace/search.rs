@@ -44,6 +44,14 @@ fn as_they_are(leaves: &[&Part], input: &Input) -> Vec<Trace> {
     for (leaf, places) in leaves.iter().zip(&mut places) {
         if other_spelling(leaf, &input.haystack, places).is_some() {
             *places = Default::default();
+        } else if leaf.role.nature == Nature::Text
+            && places.first().is_some_and(|place| paraphrase::drops_grade(input.text(), place))
+        {
+            *places = places
+                .iter()
+                .filter(|place| !paraphrase::drops_grade(input.text(), place))
+                .cloned()
+                .collect();
         }
     }
     let trace = |(leaf, place): (&&Part, Option<Range<usize>>)| match (place, leaf.role.nature) {

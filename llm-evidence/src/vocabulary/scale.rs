@@ -22,7 +22,10 @@ static MULTIPLES: LazyLock<Lexicon<i32>> = LazyLock::new(|| {
 
 static PARTS: LazyLock<Lexicon<i32>> = LazyLock::new(|| {
     Lexicon::new(&[
-        ("cent|cents|pence|minor unit|minor units|smallest|为分|為分|以分|(分)|:分", -2),
+        (
+            "cent|cents|pence|minor unit|minor units|smallest unit|smallest currency unit|为分|為分|以分|(分)|:分",
+            -2,
+        ),
         ("k", 3),
     ])
 });

@@ -45,7 +45,7 @@ fn run(lines: &[(&str, &str)]) -> Vec<String> {
     let mut input = Input::new(&text);
     input.hint(line("hint"));
     let job = if line("policy") == "instructed" { Job::Instructed } else { Job::Extract };
-    let policy = Policy { job, min_confidence: line("policy").parse().ok(), ..Policy::default() };
+    let policy = Policy { job, ..Policy::default() }.at_least(line("policy").parse().ok());
 
     let mut candidates = Candidates::default();
     let mut decision: Option<Decision> = None;

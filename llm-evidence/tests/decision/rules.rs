@@ -69,6 +69,9 @@ fn a_text_keeps_its_words_digits_and_signs() {
         text | add «1 1/2» cups | 11/2 | 1 1/2
         text | pay «12345.67» | 1234567 | 12345.67
         text | group «A+» | A- | A+
+        text | group «AB-», she said | AB | AB-
+        text | take «50 µg» | 50 mcg | kept
+        text | within «thirty days» | 30 days | kept
         text | costs «€150» | $150 | €150
         text | «It costs €150 in all» | a fee of $150 | withheld
         text | «take 50 µg, once daily» | 50 g | withheld

@@ -50,6 +50,10 @@ struct Arguments {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Contender {
     Ours,
+    /// Our model's first reply, with no check.
+    Unchecked,
+    /// Ours, as on a provider that gives no log-probabilities.
+    NoLogprobs,
     HandRolled,
     Rstructor,
     Rig,
@@ -71,7 +75,8 @@ impl Contender {
     }
 
     fn run(self, arguments: &Arguments, set: &Set) -> Result<()> {
-        let is_ours = matches!(self, Self::Ours | Self::Lesson | Self::Lesson95);
+        let is_ours =
+            matches!(self, Self::Ours | Self::Unchecked | Self::NoLogprobs | Self::Lesson | Self::Lesson95);
         let provider = arguments.model.split(':').next().filter(|_| is_ours);
         let name = provider.map_or(self.name(), |provider| format!("{}-{provider}", self.name()));
         let path = arguments.store.join("outcomes").join(name).join(&set.name).with_extension("jsonl");

@@ -6,15 +6,24 @@ use extraction_bench::{Outcome, Set, lines};
 use llm_local::LocalModel;
 use llm_runtime::Client;
 use llm_runtime::lesson::{Lesson, Sample};
-use llm_runtime::model::{Provider, Recorder};
+use llm_runtime::model::{Info, Model, ModelError, Provider, Recorder, Reply, Request, Sink};
 
 pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> Result<Extractor<'s>> {
-    let client = client(arguments)?;
-    let lesson =
-        (contender != Contender::Ours).then(|| learn(contender, arguments, set, &client)).transpose()?;
+    let client = client(arguments, contender != Contender::NoLogprobs)?;
+    let lesson = matches!(contender, Contender::Lesson | Contender::Lesson95)
+        .then(|| learn(contender, arguments, set, &client))
+        .transpose()?;
     Ok(Box::new(move |record| {
         let call = client.extract_as(&set.ty, &record.text);
         let result = lesson.iter().fold(call, |call, lesson| call.lesson(lesson)).blocking();
+        if contender == Contender::Unchecked {
+            let attempts = result.map_or_else(|error| error.attempts, |done| done.attempts);
+            let value = attempts
+                .first()
+                .and_then(|first| serde_json::from_str(&first.reply).ok())
+                .unwrap_or_default();
+            return Ok(Outcome { id: record.id.clone(), value, calls: 1, ..Outcome::default() });
+        }
         let mut outcome = Outcome::of(&record.id, &result);
         match result {
             Ok(done) => outcome.rank(&done, &record.value),
@@ -25,17 +34,39 @@ pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> R
     }))
 }
 
-fn client(arguments: &Arguments) -> Result<Client> {
+/// A model whose log-probabilities may be hidden from the client.
+struct Filtered<M> {
+    model: M,
+    has_logprobs: bool,
+}
+
+impl<M: Model> Model for Filtered<M> {
+    fn info(&self) -> &Info {
+        self.model.info()
+    }
+
+    async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
+        let mut reply = self.model.complete(request, sink).await?;
+        reply.tokens.retain(|_| self.has_logprobs);
+        Ok(reply)
+    }
+}
+
+fn client(arguments: &Arguments, has_logprobs: bool) -> Result<Client> {
     let recording = arguments.replies().join(arguments.model.replace([':', '/'], "_") + ".jsonl");
     let client = match arguments.model.strip_prefix("local:") {
         Some(weights) => {
             let loading = LocalModel::builder().weights(weights).threads(1).load();
-            Client::new(Recorder::new(tokio::runtime::Runtime::new()?.block_on(loading)?, recording)?)
+            let model = Recorder::new(tokio::runtime::Runtime::new()?.block_on(loading)?, recording)?;
+            Client::new(Filtered { model, has_logprobs })
         }
-        None => Client::new(Recorder::new(Provider::from_env(&arguments.model)?, recording)?),
+        None => {
+            let model = Recorder::new(Provider::from_env(&arguments.model)?, recording)?;
+            Client::new(Filtered { model, has_logprobs })
+        }
     };
-    // No right reply is longer, and the servers hold the rivals to the same.
-    Ok(client.max_tokens(400, 400))
+    // No right reply is longer.
+    Ok(client.max_tokens(600, 600))
 }
 
 fn learn(contender: Contender, arguments: &Arguments, set: &Set, client: &Client) -> Result<Lesson> {

@@ -180,10 +180,11 @@ fn counts(words: &Words, within: Range<usize>, amounts: &[Amount<'_>]) -> Vec<f6
     let separators = found.iter().filter(|(meaning, _)| *meaning == CountWord::Separator);
     let mut things = Vec::new();
     let mut start = within.start;
-    for separator in separators.map(|(_, place)| place.clone()).chain([within.end..within.end]) {
+    for separator in separators.map(|(_, place)| place) {
         things.push(start..separator.start);
         start = separator.end;
     }
+    things.push(start..within.end);
     things.retain(|thing| thing.clone().any(|at| words.all[at].kind != WordKind::Mark));
     if things.len() as f64 > MAX_COUNT || (things.len() == 1 && !amounts.is_empty()) {
         return Vec::new();

@@ -8,7 +8,7 @@ use crate::input::Input;
 use crate::trace::kind::Trace;
 use crate::trace::near_miss::{NearMisses, is_near};
 use crate::vocabulary::{currency, units};
-use llm_core::__private::{Date, Haystack, Mention, WordKind, Words, on_one_line};
+use llm_core::__private::{Date, Haystack, Mention, WordKind, Words, mentions, on_one_line};
 
 /// Each number of a text must be somewhere in the input.
 pub fn could_rest_on(text: &str, input: &Input) -> bool {
@@ -41,7 +41,7 @@ pub fn bearing(text: &str, quotation: &Quotation<'_>) -> Bearing {
     }
     let near_misses = NearMisses::within(input, within.clone());
     let miscopied = if is_near(text, input, within) { Some(place.clone()) } else { near_misses.find(text) };
-    match miscopied.filter(|stretch| !is_abbreviation(text, &input.text()[stretch.clone()])) {
+    match miscopied.filter(|stretch| !is_respelled(text, &input.text()[stretch.clone()])) {
         Some(stretch) => {
             Bearing::Corrects(on_one_line(&input.text()[stretch.clone()]), Trace::Quoted(stretch))
         }
@@ -57,22 +57,30 @@ fn is_reworded(text: &str, quotation: &Quotation<'_>, near_misses: &NearMisses<'
     let stretches = near_misses.nearest(text).into_iter();
     stretches
         .map(|stretch| &quotation.input.text()[words.bytes(stretch)])
-        .all(|stretch| is_abbreviation(text, stretch))
+        .all(|stretch| is_respelled(text, stretch))
 }
 
-/// `Main Street` for `Main St`: the one word that differs is written out, or cut short.
-fn is_abbreviation(one: &str, other: &str) -> bool {
+/// Whether the one word that differs says the same: `Street` for `St`, `mcg` for `µg`, or `30` for `thirty`.
+fn is_respelled(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(Words::of);
     let [one, other] =
         [&one, &other].map(|words| Vec::from_iter(words.without_marks().map(|(_, word)| word)));
     let differing = Vec::from_iter(one.iter().zip(&other).filter(|(one, other)| one != other));
-    let [(left, right)] = differing[..] else { return false };
-    let [short, long] = if left.len() < right.len() { [left, right] } else { [right, left] };
+    let ([(left, right)], true) = (&differing[..], one.len() == other.len()) else { return false };
+    let unit = |word| units::of_field(word).pop();
+    let number = |word| mentions(word).pop().map(|mention| mention.quantity);
+    let has_letters = [left, right].iter().any(|word| word.contains(char::is_alphabetic));
+    is_short_for(left, right)
+        || is_short_for(right, left)
+        || (unit(left).is_some() && unit(left) == unit(right))
+        || (has_letters && number(left).is_some() && number(left) == number(right))
+}
+
+fn is_short_for(short: &str, long: &str) -> bool {
     let mut letters = long.chars();
-    one.len() == other.len()
-        && 2 * short.len() <= long.len()
-        && short.chars().all(|letter| letter.is_alphabetic() && letters.any(|own| own == letter))
+    2 * short.len() <= long.len()
         && short.chars().next() == long.chars().next()
+        && short.chars().all(|letter| letter.is_alphabetic() && letters.any(|own| own == letter))
 }
 
 /// Whether the quotation has each number of the text, with its unit and its currency, and each code and address.

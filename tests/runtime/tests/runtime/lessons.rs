@@ -85,8 +85,8 @@ async fn a_promised_precision_holds_on_other_texts() {
             assert_eq!(done.withheld[0].reason, Reason::LowConfidence);
             continue;
         };
-        right = right + f64::from(value["from"] == from);
-        given = given + 1.0;
+        right += f64::from(value["from"] == from);
+        given += 1.0;
         confidence += f64::from(done.evidence[0].confidence.unwrap());
     }
     assert!(
