@@ -51,7 +51,7 @@ impl Search<'_, '_> {
             // Padding repeats its token.
             let unmarked = std::iter::successors(Some(trimmed), |text| before_end_mark(text)).last();
             let kept = trimmed.strip_suffix("```").or(unmarked).unwrap_or(trimmed);
-            end = end - (body.len() - kept.len());
+            end -= body.len() - kept.len();
             body = kept;
         }
         end - body.len()..end
@@ -91,7 +91,7 @@ impl Search<'_, '_> {
     /// `key: value` lines that have the next bracket in one of their values.
     pub(super) fn lines_around_bracket(&mut self) -> Option<Candidate> {
         // It takes two keys. The full-width colon starts with 0xef.
-        memchr::memchr3_iter(b':', b'=', 0xef, self.reply[self.start..self.pos].as_bytes()).nth(1)?;
+        memchr::memchr3_iter(b':', b'=', 0xef, &self.reply.as_bytes()[self.start..self.pos]).nth(1)?;
         self.lines(self.body(), 2).filter(|lines| lines.span.contains(&self.pos))
     }
 
