@@ -5,8 +5,7 @@ use crate::shape::{Enum, Id, Kind, Limits, Rules, Shape, Tagging, Variant};
 use std::collections::HashSet;
 
 /// Why a field cannot take the labels that it was given.
-#[derive(Clone, Debug, PartialEq, thiserror::Error, serde::Serialize)]
-#[error("cannot give choices to `{path}`: {reason}")]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ChoicesError {
     /// The path that was given.
@@ -14,6 +13,14 @@ pub struct ChoicesError {
     /// What stands in the way.
     pub reason: String,
 }
+
+impl std::fmt::Display for ChoicesError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "cannot give choices to `{}`: {}", self.path, self.reason)
+    }
+}
+
+impl std::error::Error for ChoicesError {}
 
 impl DynamicType {
     /// A copy in which the text at `path` must be one of `labels`.

@@ -26,8 +26,7 @@ use form::Document;
 use serde::Serialize;
 
 /// A type that a provider cannot express.
-#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
-#[error("the {dialect:?} dialect cannot express `{path}`: {reason}")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SchemaError {
     /// The dialect that was asked for.
@@ -37,6 +36,14 @@ pub struct SchemaError {
     /// What stands in the way, and what to do.
     pub reason: String,
 }
+
+impl std::fmt::Display for SchemaError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the {:?} dialect cannot express `{}`: {}", self.dialect, self.path, self.reason)
+    }
+}
+
+impl std::error::Error for SchemaError {}
 
 fn document(shape: &Shape, dialect: Dialect) -> Document {
     let mut document = lower::document(shape, dialect);

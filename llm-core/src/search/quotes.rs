@@ -2,7 +2,6 @@
 
 use super::Haystack;
 use super::words::{WordKind, Words};
-use aho_corasick::AhoCorasick;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -66,21 +65,21 @@ fn search(haystack: &Haystack, patterns: &[&str]) -> Vec<Vec<Range<usize>>> {
         }
     };
     // An automaton costs more to build than a few plain searches take.
-    const FEW: usize = 16;
-    match (patterns.len() > FEW).then(|| AhoCorasick::new(patterns).ok()).flatten() {
-        Some(automaton) => automaton
-            .find_overlapping_iter(&words.folded)
-            .for_each(|hit| keep(hit.pattern().as_usize(), hit.range())),
-        None => {
-            for (id, pattern) in patterns.iter().enumerate() {
-                // Two matches in a row share the gap between them.
-                let finder = memchr::memmem::Finder::new(pattern);
-                let mut from = 0;
-                while let Some(at) = finder.find(&words.folded.as_bytes()[from..]) {
-                    keep(id, from + at..from + at + pattern.len());
-                    from += at + pattern.len() - 1;
-                }
-            }
+    #[cfg(feature = "fast-search")]
+    if patterns.len() > 16
+        && let Ok(automaton) = aho_corasick::AhoCorasick::new(patterns)
+    {
+        let hits = automaton.find_overlapping_iter(&words.folded);
+        hits.for_each(|hit| keep(hit.pattern().as_usize(), hit.range()));
+        return found;
+    }
+    for (id, pattern) in patterns.iter().enumerate() {
+        // Two matches in a row share the gap between them.
+        let finder = memchr::memmem::Finder::new(pattern);
+        let mut from = 0;
+        while let Some(at) = finder.find(&words.folded.as_bytes()[from..]) {
+            keep(id, from + at..from + at + pattern.len());
+            from += at + pattern.len() - 1;
         }
     }
     found

@@ -28,8 +28,7 @@ const MAX_DEPTH: usize = 100;
 const MAX_EXPANDED: usize = 8 << 20;
 
 /// Why a JSON Schema cannot be used as a type.
-#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize)]
-#[error("cannot use the schema at `{place}`: {reason}")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ImportError {
     /// The kind of obstacle.
@@ -39,6 +38,14 @@ pub struct ImportError {
     /// What stands in the way.
     pub reason: String,
 }
+
+impl std::fmt::Display for ImportError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "cannot use the schema at `{}`: {}", self.place, self.reason)
+    }
+}
+
+impl std::error::Error for ImportError {}
 
 /// The kind of an [`ImportError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
