@@ -5,7 +5,7 @@ use super::verdict::{Draft, Leaf, Status};
 use crate::candidate::{Reader, Tags};
 use crate::policy::Policy;
 use crate::report::{Reason, Withheld};
-use llm_core::__private::{Nature, Need, Words};
+use llm_core::__private::{Nature, Need, WordKind, Words};
 
 /// Both steps, for a draft to which no tagger adds.
 pub fn weigh(draft: &mut Draft, tags: &Tags, policy: &Policy) {
@@ -75,9 +75,15 @@ fn minimum(leaf: &Leaf, policy: &Policy) -> f32 {
     policy.min_confidence.unwrap_or_else(|| match note.is_found() {
         true if role.need != Need::Required => doubtful,
         // Each word could have been another, so a longer text may be less likely without being a guess.
-        false if is_own_wording => doubtful.powf(Words::of(leaf.text()).all.len() as f32) / 2.0,
+        false if is_own_wording => doubtful.powf(word_count(leaf.text())),
         _ => 0.0,
     })
+}
+
+/// A Chinese word is mostly two characters.
+fn word_count(text: &str) -> f32 {
+    let words = Words::of(text).all.into_iter();
+    words.map(|word| if word.kind == WordKind::Syllable { 0.5 } else { 1.0 }).sum::<f32>().max(1.0)
 }
 
 /// Whether the model gave a value that is withheld or unsure. A blank is no value.

@@ -72,6 +72,7 @@ fn a_text_keeps_its_words_digits_and_signs() {
         text | group «AB-», she said | AB | AB-
         text | take «50 µg» | 50 mcg | kept
         text | within «thirty days» | 30 days | kept
+        text | «西»安临潼 | 陕西 | withheld
         text | costs «€150» | $150 | €150
         text | «It costs €150 in all» | a fee of $150 | withheld
         text | «take 50 µg, once daily» | 50 g | withheld

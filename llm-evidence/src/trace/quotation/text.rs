@@ -42,6 +42,8 @@ pub fn bearing(text: &str, quotation: &Quotation<'_>) -> Bearing {
     let near_misses = NearMisses::within(input, within.clone());
     let miscopied = if is_near(text, input, within) { Some(place.clone()) } else { near_misses.find(text) };
     match miscopied.filter(|stretch| !is_respelled(text, &input.text()[stretch.clone()])) {
+        // A scrap of the text is no better candidate.
+        Some(stretch) if 3 * stretch.len() < 2 * text.len() => Bearing::Traces(Trace::Contradicted(place)),
         Some(stretch) => {
             Bearing::Corrects(on_one_line(&input.text()[stretch.clone()]), Trace::Quoted(stretch))
         }

@@ -372,7 +372,7 @@ async fn a_wild_guess_is_withheld_without_a_second_look() {
         let call = Client::new(model.clone()).extract::<Profile>("Tom aus München");
         (call.instructions(instructions).await.unwrap().value.city.is_some(), model.requests().len())
     };
-    assert_eq!(ask("Munich", 0.2, "").await, (true, 2));
+    assert_eq!(ask("Munich", 0.4, "").await, (true, 2));
     assert_eq!(ask("Paris", 0.05, "").await, (false, 1));
     assert_eq!(ask("the Bavarian capital", 0.05, "").await, (true, 2));
     assert_eq!(ask("Paris", 0.05, "Suggest a city to visit.").await, (true, 1));
