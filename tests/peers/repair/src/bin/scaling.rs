@@ -1,10 +1,10 @@
-//! Time and peak memory at 200 KB and at 2 MB, on honest and on hostile replies.
+//! CPU time and peak memory at 200 KB and at 2 MB, on honest and on hostile replies.
 
+use cpu_time::ThreadTime;
 use llm_runtime::LlmOutput;
 use repair_bench::{Order, replies};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
@@ -15,12 +15,12 @@ fn measure<T: LlmOutput>(name: &str, reply: impl Fn(usize) -> String) {
         let reply = reply(size);
         let run = || {
             let before = HEAP.current_usage();
-            let started = Instant::now();
+            let started = ThreadTime::now();
             HEAP.reset_peak_usage();
             let _result = T::parse_repair(&reply);
             (started.elapsed(), (HEAP.peak_usage() - before) as f64 / reply.len() as f64)
         };
-        (0..5).map(|_| run()).min_by_key(|(time, _)| *time).unwrap()
+        (0..2).map(|_| run()).min_by_key(|(time, _)| *time).unwrap()
     });
     println!(
         "| {name} | {small:.1?} | {large:.1?} | {:.1} | {memory:.1} |",
