@@ -27,6 +27,7 @@
 //! |---|---|
 //! | `client` (default) | `Client`, the providers and regression runs, with tokio and reqwest |
 //! | `evidence` (with `client`) | The modules `evidence`, `lesson` and `regression`, with no network |
+//! | `batch-api` | `model::Batched`, for the batch APIs of OpenAI and Anthropic |
 //! | `cache`, `redis` | `Cache`, in memory and in Redis |
 //! | `metrics` | Counters and histograms through the `metrics` crate |
 //! | `chrono`, `jiff`, `rust_decimal`, `url`, `uuid` | `LlmOutput` for that crate's types |

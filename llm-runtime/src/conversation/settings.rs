@@ -66,7 +66,7 @@ impl Settings {
             re_asks: 2,
             retries: 3,
             tool_rounds: 5,
-            timeout: Duration::from_secs(600),
+            timeout: model.timeout(),
             max_tokens: None,
             max_tokens_cap: if info.reasoning_max_tokens.is_some() { 64_000 } else { 16_384 },
             temperature: None,

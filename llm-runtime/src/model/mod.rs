@@ -12,6 +12,8 @@ mod scripted;
 mod wire;
 
 pub use error::{ModelError, ModelErrorKind};
+#[cfg(feature = "batch-api")]
+pub use http::Batched;
 pub use http::Provider;
 pub use media::Media;
 pub use message::{
@@ -23,6 +25,7 @@ pub use wire::Protocol;
 
 use crate::Dialect;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 /// Receives the answer's text piece by piece.
 pub type Sink<'a> = &'a mut (dyn FnMut(&str) + Send);
@@ -43,6 +46,11 @@ pub trait Model: Send + Sync + 'static {
     /// All that shapes an answer besides the request. It is hashed into cache keys and never shown.
     fn identity(&self) -> String {
         format!("{}:{}", self.info().provider, self.info().model)
+    }
+
+    /// The time that an extraction may take, unless the client has a [`timeout`](crate::Client::timeout) of its own.
+    fn timeout(&self) -> Duration {
+        Duration::from_mins(10)
     }
 }
 

@@ -190,6 +190,7 @@ fn respond(protocol: Protocol, request: &Received, act: Act) -> Response {
     include_str!("../../../README.md"),
     include_str!("../../../docs/attributes.md"),
     include_str!("../../../docs/client.md"),
+    include_str!("../../../docs/cost.md"),
     include_str!("../../../docs/evidence.md"),
     include_str!("../../../docs/lessons.md"),
     include_str!("../../../docs/long-documents.md"),

@@ -40,16 +40,26 @@ pub fn endpoint(base: &Url, profile: &Profile, protocol: Protocol, model: &str, 
         Protocol::Gemini => ("v1beta", vec!["models", &method]),
         Protocol::Ollama => ("api", vec!["chat"]),
     };
-    // The address may already end in the prefix, or, for Ollama, in that of its other routes.
+    let mut base = base.clone();
+    if protocol == Protocol::Ollama {
+        // The address may end in the prefix of its other routes.
+        let path = base.path().trim_end_matches('/').trim_end_matches("/v1").to_owned();
+        base.set_path(&path);
+    }
+    let mut url = join(&base, prefix, &route);
+    if protocol == Protocol::Gemini && stream {
+        url.query_pairs_mut().append_pair("alt", "sse");
+    }
+    url
+}
+
+/// The address, the prefix unless the address already ends in it, and the route.
+pub fn join(base: &Url, prefix: &str, route: &[&str]) -> Url {
     let path = base.path().trim_end_matches('/');
-    let path = if protocol == Protocol::Ollama { path.trim_end_matches("/v1") } else { path };
     let mut url = base.clone();
     url.set_path(path.strip_suffix(&format!("/{prefix}")).unwrap_or(path));
     if let Ok(mut segments) = url.path_segments_mut() {
         segments.pop_if_empty().extend(prefix.split_terminator('/')).extend(route);
-    }
-    if protocol == Protocol::Gemini && stream {
-        url.query_pairs_mut().append_pair("alt", "sse");
     }
     url
 }

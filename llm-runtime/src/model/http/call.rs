@@ -8,7 +8,7 @@ use crate::model::{Info, Message, Model, ModelError, ModelErrorKind, Protocol};
 use crate::model::{Reply, Request, Sink, Stop};
 use llm_core::__private::{Json, Object};
 use reqwest::Url;
-use reqwest::header::HeaderValue;
+use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 /// No Ollama model has a smaller context by default, and no token is shorter than a byte.
@@ -20,12 +20,7 @@ impl Model for Provider {
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        match self.exchange(request, sink).await {
-            Err(error) if error.is_refusal => {
-                Ok(Reply { stop: Stop::Refusal(self.redact(error).message), ..Reply::default() })
-            }
-            result => result.map_err(|error| self.redact(error)),
-        }
+        self.outcome(self.exchange(request, sink).await)
     }
 
     fn identity(&self) -> String {
@@ -36,9 +31,19 @@ impl Model for Provider {
 }
 
 impl Provider {
+    /// What a caller gets: a filter's refusal as a reply, and an error without secrets.
+    pub(super) fn outcome(&self, result: Result<Reply, ModelError>) -> Result<Reply, ModelError> {
+        match result {
+            Err(error) if error.is_refusal => {
+                Ok(Reply { stop: Stop::Refusal(self.redact(error).message), ..Reply::default() })
+            }
+            result => result.map_err(|error| self.redact(error)),
+        }
+    }
+
     async fn exchange(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
         self.check_media(request)?;
-        let route = self.route.get_or_init(|| self.route()).as_ref().map_err(Clone::clone)?;
+        let route = self.route()?;
         let is_ollama = self.profile.protocol == Protocol::Ollama;
         if is_ollama && self.protocol != Protocol::Ollama {
             self.check_input_fits(route, request).await?;
@@ -85,30 +90,33 @@ impl Provider {
         protocol: Protocol,
         call: Call<'_>,
     ) -> Result<Transport<'_>, ModelError> {
-        let mut body = (protocol.wire().body)(&call);
-        let mut url = route.urls[usize::from(call.stream)].clone();
+        let url = match protocol == self.protocol {
+            true => route.urls[usize::from(call.stream)].clone(),
+            false => address::endpoint(&route.base, self.profile, protocol, call.model, false),
+        };
+        let mut post = reqwest::Request::new(reqwest::Method::POST, url);
+        *post.headers_mut() = route.headers.clone();
+        *post.body_mut() = Some(self.body(protocol, &call)?.into());
+        if protocol == Protocol::Messages {
+            add_anthropic_version(post.headers_mut(), call.temperature.or(call.request.top_p).is_some());
+        }
+        Transport::receive(self, route.client.execute(post), call.stream).await
+    }
+
+    pub(super) fn body(&self, protocol: Protocol, call: &Call<'_>) -> Result<Vec<u8>, ModelError> {
+        let mut body = (protocol.wire().body)(call);
         if protocol == self.protocol {
             merge(&mut body, &self.body);
         } else {
             // The other routes cannot set `shift`, and Ollama loads the model again whenever it changes.
             body.0.retain(|(key, _)| key != "shift");
-            url = address::endpoint(&route.base, self.profile, protocol, call.model, false);
         }
         let mut bytes = Vec::with_capacity(1024);
         Json::Object(body).write(&mut bytes).map_err(|error| ModelError::config(error.to_string()))?;
-        let mut post = reqwest::Request::new(reqwest::Method::POST, url);
-        *post.headers_mut() = route.headers.clone();
-        *post.body_mut() = Some(bytes.into());
-        if protocol == Protocol::Messages {
-            // The current version refuses sampling parameters.
-            let samples = call.temperature.or(call.request.top_p).is_some();
-            let version = if samples { "2023-06-01" } else { "2026-10-21" };
-            post.headers_mut().entry("anthropic-version").or_insert(HeaderValue::from_static(version));
-        }
-        Transport::receive(self, route.client.execute(post), call.stream).await
+        Ok(bytes)
     }
 
-    fn check_media(&self, request: &Request) -> Result<(), ModelError> {
+    pub(super) fn check_media(&self, request: &Request) -> Result<(), ModelError> {
         let has_pdf = |message: &Message| match message {
             Message::User { media, .. } => media.iter().any(|media| media.is_pdf()),
             _ => false,
@@ -121,6 +129,12 @@ impl Provider {
         }
         Ok(())
     }
+}
+
+/// The current version refuses sampling parameters.
+pub fn add_anthropic_version(headers: &mut HeaderMap, samples: bool) {
+    let version = if samples { "2023-06-01" } else { "2026-10-21" };
+    headers.entry("anthropic-version").or_insert(HeaderValue::from_static(version));
 }
 
 /// Adds the user's own fields to a body. Objects are merged, and anything else is replaced.

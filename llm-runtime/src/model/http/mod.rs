@@ -1,12 +1,17 @@
 //! Models behind HTTP.
 
 mod address;
+#[cfg(feature = "batch-api")]
+mod batched;
 mod call;
 mod classify;
 mod negotiation;
 mod providers;
 mod route;
 mod transport;
+
+#[cfg(feature = "batch-api")]
+pub use batched::Batched;
 
 use super::{Info, ModelError, Protocol};
 use providers::{PROFILES, Profile};

@@ -99,6 +99,12 @@ impl Provider {
         self.without(&self.terms(request).refused, request, stream)
     }
 
+    /// Whether the model has taken a request with this one's reasoning effort.
+    #[cfg(feature = "batch-api")]
+    pub(super) fn has_accepted(&self, request: &Request) -> bool {
+        self.negotiated.terms().contains_key(&request.reasoning)
+    }
+
     pub(super) async fn negotiate(
         &self,
         route: &Route,

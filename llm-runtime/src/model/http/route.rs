@@ -30,7 +30,11 @@ pub fn client(builder: ClientBuilder) -> Result<Client, ModelError> {
 }
 
 impl Provider {
-    pub(super) fn route(&self) -> Result<Route, ModelError> {
+    pub(super) fn route(&self) -> Result<&Route, ModelError> {
+        self.route.get_or_init(|| self.new_route()).as_ref().map_err(Clone::clone)
+    }
+
+    fn new_route(&self) -> Result<Route, ModelError> {
         let base = self.base.clone().ok_or_else(|| ModelError::config("this provider needs `base_url`"))?;
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));

@@ -20,6 +20,8 @@ pub struct Transport<'a> {
     /// Whether a stream was asked for, and came. Some servers answer a request for a stream with a whole body.
     pub is_stream: bool,
     received: usize,
+    /// The limit on size holds for each line, and not for the whole.
+    limits_lines: bool,
 }
 
 impl<'a> Transport<'a> {
@@ -33,7 +35,7 @@ impl<'a> Transport<'a> {
         let kind = response.headers().get(CONTENT_TYPE).map_or(&[][..], |value| value.as_bytes());
         let is_whole = kind.starts_with(b"application/json") || kind.starts_with(b"text/html");
         let is_stream = stream && (provider.protocol == Protocol::Ollama || !is_whole);
-        let mut transport = Self { provider, response, is_stream, received: 0 };
+        let mut transport = Self { provider, response, is_stream, received: 0, limits_lines: false };
         let status = transport.response.status();
         if status.is_success() {
             return Ok(transport);
@@ -55,11 +57,12 @@ impl<'a> Transport<'a> {
         decode(self.provider, &body)
     }
 
-    pub async fn stream(mut self, streamed: &mut StreamState<'_>) -> Result<(), ModelError> {
+    pub async fn stream(self, streamed: &mut StreamState<'_>) -> Result<(), ModelError> {
         let provider = self.provider;
         let merge = provider.protocol.wire().merge;
         if provider.protocol == Protocol::Ollama {
-            return self.lines(|event| merge(streamed, event)).await;
+            // Ollama sends lines of JSON in place of server-sent events.
+            return self.lines(|line| decode(provider, line).map(|event| merge(streamed, event))).await;
         }
         let next = |mut this: Self| async move { Ok::<_, ModelError>(this.chunk().await?.zip(Some(this))) };
         let mut events = SseByteStream::new(stream::try_unfold(self, next).boxed());
@@ -83,13 +86,21 @@ impl<'a> Transport<'a> {
         Ok(())
     }
 
-    /// Reads newline-delimited JSON, which Ollama sends in place of server-sent events.
-    async fn lines(&mut self, mut each: impl FnMut(Value)) -> Result<(), ModelError> {
-        let provider = self.provider;
+    /// For a response that has a reply in each line.
+    #[cfg(feature = "batch-api")]
+    pub fn of_any_length(self) -> Self {
+        Self { limits_lines: true, ..self }
+    }
+
+    /// Visits each line that is not blank.
+    pub async fn lines(
+        mut self,
+        mut each: impl FnMut(&[u8]) -> Result<(), ModelError>,
+    ) -> Result<(), ModelError> {
         let mut line = Vec::new();
         let mut flush = |line: &mut Vec<u8>| match take(line).trim_ascii() {
             [] => Ok(()),
-            line => decode(provider, line).map(&mut each),
+            line => each(line),
         };
         while let Some(chunk) = self.chunk().await? {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
@@ -97,6 +108,9 @@ impl<'a> Transport<'a> {
                 if piece.ends_with(b"\n") {
                     flush(&mut line)?;
                 }
+            }
+            if self.limits_lines {
+                self.received = line.len();
             }
         }
         flush(&mut line)
@@ -114,7 +128,7 @@ impl<'a> Transport<'a> {
 }
 
 /// A body or an event, unless it reports an error.
-fn decode(provider: &Provider, bytes: &[u8]) -> Result<Value, ModelError> {
+pub fn decode(provider: &Provider, bytes: &[u8]) -> Result<Value, ModelError> {
     let body = provider.protocol.parse(bytes).ok_or_else(|| {
         ModelError::unavailable(format!("the response is not JSON: {}", classify::excerpt(bytes)))
     })?;

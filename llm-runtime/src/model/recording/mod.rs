@@ -2,6 +2,8 @@
 
 mod file;
 
+pub(super) use file::hash;
+
 use super::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, ToolChoice};
 use file::{Outcome, Recording, recording_error};
 use std::path::Path;
@@ -60,7 +62,7 @@ impl<M: Model> Model for Recorder<M> {
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        let hash = file::hash(request)?;
+        let hash = hash(request)?;
         if let Ok(outcome) = self.recording.take(&hash) {
             return play(outcome, request, sink);
         }
@@ -79,6 +81,10 @@ impl<M: Model> Model for Recorder<M> {
     fn identity(&self) -> String {
         self.model.identity()
     }
+
+    fn timeout(&self) -> std::time::Duration {
+        self.model.timeout()
+    }
 }
 
 impl Model for Replay {
@@ -87,7 +93,7 @@ impl Model for Replay {
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        let outcome = self.recording.take(&file::hash(request)?);
+        let outcome = self.recording.take(&hash(request)?);
         play(outcome.map_err(recording_error(&self.recording.path))?, request, sink)
     }
 }

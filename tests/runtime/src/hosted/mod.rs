@@ -1,12 +1,14 @@
-//! A hosted service that keeps a bill.
+//! A hosted service that keeps a bill, and has a batch API.
 
+mod batches;
 mod bill;
+pub mod orders;
 
+pub use batches::{Batches, Fault};
 pub use bill::{INPUT_PRICE, OUTPUT_PRICE, Tokens};
 
 use crate::{KEY, Received, rules};
-use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::IntoResponse;
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use llm_runtime::model::{Protocol, Provider};
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -36,6 +38,13 @@ pub struct State {
     answer: Answer,
     cache: bill::PromptCache,
     pub charges: Vec<Charge>,
+    pub batches: Batches,
+    /// Where Anthropic says that a batch's results are.
+    pub results_origin: String,
+    /// A request takes two: before it has any effect, and before it is answered.
+    pub steps: usize,
+    /// The request that takes this step goes no further.
+    pub hangs_at: Option<usize>,
 }
 
 pub struct Hosted {
@@ -56,16 +65,23 @@ impl Hosted {
             answer: Box::new(answer),
             cache: Default::default(),
             charges: Vec::new(),
+            batches: Batches::default(),
+            results_origin: String::new(),
+            steps: 0,
+            hangs_at: None,
         }));
         let served = state.clone();
         let url = test_support::serve(axum::Router::new().fallback(
-            async move |uri: Uri, headers: HeaderMap, raw: String| {
+            async move |method: Method, uri: Uri, headers: HeaderMap, raw: String| {
                 let request =
                     Received { uri, headers, body: serde_json::from_str(&raw).unwrap_or_default(), raw };
-                let (status, body) = served.lock().unwrap().complete(&request, false);
-                (status, axum::Json(body)).into_response()
+                step(&served).await;
+                let response = served.lock().unwrap().serve(&method, &request);
+                step(&served).await;
+                response
             },
         ));
+        state.lock().unwrap().results_origin.clone_from(&url);
         Self { url, model, state }
     }
 
@@ -77,6 +93,11 @@ impl Hosted {
         self.state.lock().unwrap()
     }
 
+    /// How many requests in batches were paid for.
+    pub fn batched_requests(&self) -> usize {
+        self.state().charges.iter().filter(|charge| charge.is_batched).count()
+    }
+
     /// All that was spent. A request in a batch costs half.
     pub fn bill(&self) -> f64 {
         let cost = |charge: &Charge| charge.tokens.cost() * if charge.is_batched { 0.5 } else { 1.0 };
@@ -84,10 +105,44 @@ impl Hosted {
     }
 }
 
+async fn step(state: &Mutex<State>) {
+    let hangs = {
+        let mut state = state.lock().unwrap();
+        state.steps += 1;
+        state.hangs_at == Some(state.steps)
+    };
+    if hangs {
+        std::future::pending::<()>().await;
+    }
+}
+
+fn error(message: &str) -> Value {
+    json!({"type": "error", "error": {"type": "invalid_request_error", "message": message}})
+}
+
 impl State {
+    fn route(&self) -> &'static str {
+        match self.protocol {
+            Protocol::Messages => "/v1/messages",
+            Protocol::Responses => "/responses",
+            _ => "/chat/completions",
+        }
+    }
+
+    fn serve(&mut self, method: &Method, request: &Received) -> (StatusCode, String) {
+        if request.uri.path() == self.route() {
+            let (status, body) = self.complete(request, false);
+            return (status, body.to_string());
+        }
+        match self.serve_batches(method, request) {
+            Ok(body) => (StatusCode::OK, body),
+            Err((status, message)) => (status, json!({"error": {"message": message}}).to_string()),
+        }
+    }
+
     fn complete(&mut self, request: &Received, is_batched: bool) -> (StatusCode, Value) {
         if let Err((status, rule)) = rules::check(self.protocol, self.service, request) {
-            return (status, json!({"error": {"type": "invalid_request_error", "message": rule}}));
+            return (status, error(rule));
         }
         let body = &request.body;
         let text = bill::blocks(body).into_iter().rfind(|block| block.role == "user").unwrap().text;

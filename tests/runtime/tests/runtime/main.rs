@@ -1,3 +1,4 @@
+mod batched;
 mod cache;
 mod capable_model;
 mod client;

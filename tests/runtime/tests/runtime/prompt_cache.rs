@@ -1,48 +1,18 @@
 //! What a provider's prompt cache saves, on a mock that bills as the providers' guides say.
 
-use llm_runtime::lesson::{Lesson, Sample};
+use llm_runtime::Client;
 use llm_runtime::model::Protocol::{Chat, Responses};
-use llm_runtime::{Client, LlmOutput};
 use runtime_tests::Act::Say;
+use runtime_tests::hosted::orders::{Order, answer, lesson, order};
 use runtime_tests::hosted::{Hosted, SERVICES};
 use runtime_tests::{ABOUT_LI_LEI, LI_LEI, Mock, Person};
-use serde_json::json;
-
-#[derive(Debug, serde::Deserialize, LlmOutput)]
-pub struct Order {
-    #[llm(range(min = 1))]
-    pub number: u32,
-}
-
-pub fn order(number: u32) -> String {
-    let place = ["the depot", "the harbour office", "a shop in the old town"][number as usize % 3];
-    format!(
-        "Order {number} is to go to {place}. {}",
-        "Please pack it with care, and ring before you come. ".repeat(4)
-    )
-}
-
-/// Order 13 first gets an invalid answer, and so a re-ask.
-pub fn answer(text: &str) -> String {
-    let number = match text.split(' ').nth(1).and_then(|word| word.parse().ok()) {
-        Some(13) => 0,
-        Some(number) => number,
-        None => 13,
-    };
-    json!({"number": number}).to_string()
-}
-
-async fn lesson(client: &Client) -> Lesson {
-    let sample = |number| Sample { text: order(number), value: json!({"number": number}) };
-    client.learn::<Order>((100..140).map(sample)).await.unwrap()
-}
 
 #[tokio::test]
 async fn a_lessons_fixed_examples_are_written_once_and_then_read() {
+    let lesson = lesson();
     let routed = [(Chat, "openrouter:anthropic/claude"), (Chat, "openrouter:openai/gpt-6.2")];
     for service in SERVICES.into_iter().chain(routed) {
         let hosted = Hosted::start(service, answer);
-        let lesson = lesson(&Client::new(Hosted::start(service, answer).provider())).await;
         let client = Client::new(hosted.provider());
         let mut usages = Vec::new();
         for number in 11..15 {
