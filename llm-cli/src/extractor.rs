@@ -1,5 +1,6 @@
 //! A model at work on a task.
 
+use crate::account::{self, Account};
 use crate::input::{Input, Picture};
 use crate::results::Record;
 use crate::task::Task;
@@ -8,6 +9,7 @@ use llm_local::LocalModel;
 use llm_runtime::model::Reasoning;
 use llm_runtime::{Cause, Client, Error};
 use std::num::{NonZeroU16, NonZeroU32};
+use std::path::Path;
 use std::time::Duration;
 
 /// The time for a call that has a model to itself, as the library allows it.
@@ -25,7 +27,7 @@ pub struct Arguments {
     /// A stronger model, which takes each input that fails or has a doubtful value.
     #[arg(long, value_name = "PROVIDER:MODEL")]
     pub escalate: Option<String>,
-    /// How hard a model that can reason should think [default: as its provider decides]
+    /// How hard a model that can reason should think [default: off on a local server, and else as its provider decides]
     #[arg(long, value_name = "EFFORT")]
     reasoning: Option<Effort>,
     /// The sampling temperature, from 0 to 2 [default: 0 for a local model, and else as its provider decides]
@@ -43,6 +45,8 @@ pub struct Arguments {
     /// The threads of a model in this process [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
+    #[command(flatten)]
+    account: account::Arguments,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -70,6 +74,7 @@ fn temperature(text: &str) -> Result<f64, &'static str> {
 
 pub struct Extractor {
     pub client: Client,
+    pub account: Account,
     model: String,
     stronger: Option<String>,
 }
@@ -81,14 +86,20 @@ impl Arguments {
     }
 
     pub async fn load(&self) -> Result<Extractor> {
-        let mut client = self.client(&self.model).await?;
-        if let Some(stronger) = &self.escalate {
-            client = client.escalate(self.client(stronger).await.context("--escalate")?);
-        }
-        Ok(Extractor { client, model: self.model.clone(), stronger: self.escalate.clone() })
+        self.load_with_batches(None).await
     }
 
-    async fn client(&self, name: &str) -> Result<Client> {
+    /// Given a results file, requests go in batches, whose journals are beside it.
+    pub async fn load_with_batches(&self, results: Option<&Path>) -> Result<Extractor> {
+        let mut account = self.account.open(&self.names(), results)?;
+        let mut client = self.client(&self.model, &mut account).await?;
+        if let Some(stronger) = &self.escalate {
+            client = client.escalate(self.client(stronger, &mut account).await.context("--escalate")?);
+        }
+        Ok(Extractor { client, account, model: self.model.clone(), stronger: self.escalate.clone() })
+    }
+
+    async fn client(&self, name: &str, account: &mut Account) -> Result<Client> {
         let mut client = match name.strip_prefix("local:") {
             Some(weights) => {
                 let threads = self.threads.map_or(0, |threads| threads.get().into());
@@ -97,7 +108,7 @@ impl Arguments {
                 let sharing = self.concurrency.get().max(PIECES_AT_ONCE);
                 Client::new(model.context("cannot load the model")?).timeout(CALL_TIME * sharing.into())
             }
-            None => Client::from_env(name).map_err(|error| error.cause)?,
+            None => account.client(name)?,
         };
         if let Some(rate) = self.per_minute {
             client = client.rate_limit(rate, Duration::from_secs(60));
@@ -137,7 +148,9 @@ impl Extractor {
         let is_escalated = result.as_ref().is_ok_and(|done| done.model != self.client.model());
         record.model = Some(self.stronger.as_ref().filter(|_| is_escalated).unwrap_or(&self.model).clone());
         record.fill(&result);
-        Outcome { record, silence: result.err().and_then(silence) }
+        let held_back =
+            account::held_back(result.as_ref().map_or_else(|error| &error.attempts, |done| &done.attempts));
+        Outcome { record, silence: held_back.or(result.err().and_then(silence)) }
     }
 
     /// Fails if the model gives no reply even to a harmless text, as with a wrong key or an outage.
@@ -145,6 +158,7 @@ impl Extractor {
     /// Counting failures could not tell that from a row of inputs that each upset the server,
     /// and those would then stop every resumed run at the same place.
     pub async fn probe(&self, task: &Task) -> Result<(), Cause> {
+        self.account.check_budget()?;
         task.call(&self.client, "Hello.", Vec::new()).await.err().and_then(silence).map_or(Ok(()), Err)
     }
 }

@@ -65,6 +65,7 @@ pub async fn run(
     bar.tick();
     let result = learn.await.map_err(|error| error.cause);
     bar.finish_and_clear();
+    extractor.account.report();
     let lesson = match result {
         Ok(lesson) => lesson,
         Err(Cause::Lesson(LessonError::Misfits(misfits))) => {
@@ -74,7 +75,7 @@ pub async fn run(
             bail!("{} of the samples do not fit the schema", misfits.len())
         }
         Err(cause) if cause.is_unanswered() => {
-            eprintln!("Stopped, because the model does not answer: {cause}");
+            eprintln!("{}", crate::account::stopped(&cause));
             return Ok(Exit::Stopped);
         }
         Err(cause) => return Err(cause.into()),

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod account;
 mod destination;
 mod diff;
 mod export;
@@ -47,7 +48,7 @@ enum Exit {
     Error = 1,
     /// It went through, but some inputs failed, a correction found no result, or a lesson promises nothing.
     SomeFailed = 2,
-    /// The model does not answer, and the rest of the work is left for later.
+    /// The model does not answer or the budget is spent, and the rest of the work is left for later.
     Stopped = 3,
 }
 

@@ -3,9 +3,9 @@
 use super::session::{Halt, Session};
 use super::store::Store;
 use super::{Address, health};
-use crate::Exit;
 use crate::extractor::{self, Extractor};
 use crate::task::{self, Task};
+use crate::{Exit, account};
 use anyhow::{Context, Result};
 use llm_runtime::Cause;
 use std::num::NonZeroU16;
@@ -62,7 +62,7 @@ pub async fn run(Arguments { heartbeat, model, address, task }: Arguments) -> Re
                 Halt::Model(cause) => tokio::select! {
                     () = after(1) => return Ok(Exit::Done),
                     recovered = recover(&extractor, &task, cause) => if let Err(cause) = recovered {
-                        eprintln!("Stopped, because the model does not answer: {cause}\nIts jobs are back in the queue.");
+                        eprintln!("{}\nIts jobs are back in the queue.", account::stopped(&cause));
                         return Ok(Exit::Stopped);
                     },
                 },
@@ -70,7 +70,9 @@ pub async fn run(Arguments { heartbeat, model, address, task }: Arguments) -> Re
         }
     };
     // After a second signal, other workers take the jobs as they would after a kill.
-    tokio::select! { exit = work => exit, () = after(2) => Ok(Exit::Stopped) }
+    let exit = tokio::select! { exit = work => exit, () = after(2) => Ok(Exit::Stopped) };
+    extractor.account.report();
+    exit
 }
 
 /// Waits until Redis answers and the queue has a task.

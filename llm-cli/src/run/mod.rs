@@ -8,7 +8,7 @@ use crate::destination::Overwrite;
 use crate::extractor::{self, Extractor};
 use crate::input::{self, Input, Spool};
 use crate::task::{self, Task};
-use crate::{Exit, export};
+use crate::{Exit, account, export};
 use anyhow::{Context, Result, ensure};
 use done::Done;
 use futures_util::stream::{self, LocalBoxStream, StreamExt};
@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Resumes a file whose values came from another model.
     #[arg(long, requires = "out")]
     mix_models: bool,
+    /// Uses the batch API of OpenAI or Anthropic, which halves the price and may take a day.
+    #[arg(long, requires = "out")]
+    batch: bool,
     #[command(flatten)]
     task: task::Arguments,
     #[command(flatten)]
@@ -45,13 +48,17 @@ pub struct Arguments {
     model: extractor::Arguments,
 }
 
-pub async fn run(Arguments { out, overwrite, mix_models, task, input, model }: Arguments) -> Result<Exit> {
+pub async fn run(
+    Arguments { out, overwrite, mix_models, batch, task, input, model }: Arguments,
+) -> Result<Exit> {
     let task = task.read()?;
     // A table cannot be resumed, so its results go beside it.
     let table = out.as_deref().map(|out| export::Companion::at(out, overwrite)).transpose()?.flatten();
     let path = table.as_ref().map(|table| table.results.clone()).or(out.clone());
     let mut done = Done::default();
     let mut output = Output::open(path.as_deref())?;
+    path.iter().filter(|_| !batch).try_for_each(|path| account::check_no_batches(path))?;
+    let journals = Vec::from_iter(path.as_deref().into_iter().flat_map(account::journals));
     let models = model.names();
     output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&models[..])))?;
     done.sort();
@@ -61,19 +68,21 @@ pub async fn run(Arguments { out, overwrite, mix_models, task, input, model }: A
     let inputs = if input.is_standard_input() && done.is_empty() {
         as_they_come(input, &mut tally).await?
     } else {
-        let outputs: Vec<&Path> = path.iter().chain(&out).map(PathBuf::as_path).collect();
+        let outputs: Vec<&Path> = path.iter().chain(&out).chain(&journals).map(PathBuf::as_path).collect();
         all_that_are_left(&input, &outputs, &mut done, &mut tally)?
     };
-    let extractor = model.load().await?;
+    let extractor = model.load_with_batches(path.as_deref().filter(|_| batch)).await?;
     task.check_model(&extractor.client)?;
     output.keep_values(|record| done.update(record))?;
 
-    let halt =
-        extract_all(inputs, &extractor, &task, model.concurrency.get().into(), &mut output, &mut tally)
-            .await?;
+    let concurrency = usize::from(model.concurrency.get()).max(if batch { account::BATCH_INPUTS } else { 0 });
+    let halt = extract_all(inputs, &extractor, &task, concurrency, &mut output, &mut tally).await?;
     output.sync()?;
+    if halt.is_none() {
+        extractor.account.finish()?;
+    }
     table.iter().try_for_each(export::Companion::write)?;
-    Ok(tally.finish(halt, path.is_some()))
+    Ok(tally.finish(halt, path.is_some(), &extractor.account))
 }
 
 /// Waits for the first input, so that a mistake shows before a model is loaded.
@@ -126,10 +135,16 @@ async fn extract_all(
     let mut outcomes = calls.buffer_unordered(concurrency);
     tally.start()?;
     while let Some((outcome, input)) = outcomes.next().await.transpose()? {
-        output.append(&outcome.record).context("cannot write a result")?;
-        tally.ended(&input, &outcome.record);
-        if outcome.silence.is_some() && halt.is_none() {
-            halt = extractor.probe(task).await.err();
+        // An input that the budget held back has not failed, and is left for later.
+        if !outcome.silence.as_ref().is_some_and(account::is_over_budget) {
+            output.append(&outcome.record).context("cannot write a result")?;
+            tally.ended(&input, &outcome.record);
+        }
+        if let Some(cause) = outcome.silence.filter(|_| halt.is_none()) {
+            halt = match extractor.account.has_batches() {
+                true => Some(cause).filter(|cause| !account::blames_input(cause)),
+                false => extractor.probe(task).await.err(),
+            };
             is_halted.set(halt.is_some());
         }
     }

@@ -1,6 +1,7 @@
 //! Progress, and the account at the end. Both go to standard error.
 
 use crate::Exit;
+use crate::account::{self, Account};
 use crate::input::Input;
 use crate::results::{Record, Tokens};
 use anyhow::Result;
@@ -99,7 +100,7 @@ impl Tally {
         self.causes.entry(failure.kind.clone()).or_insert_with(first).0 += 1;
     }
 
-    pub fn finish(self, halt: Option<Cause>, can_resume: bool) -> Exit {
+    pub fn finish(self, halt: Option<Cause>, can_resume: bool, account: &Account) -> Exit {
         let Self { done_before, done, failed, withheld, tokens, .. } = self;
         self.bar.finish_and_clear();
         let left = self.to_do - done - failed;
@@ -110,6 +111,7 @@ impl Tally {
             self.total()
         );
         eprintln!("Tokens: {} in, {} out. Values withheld: {withheld}", tokens.input, tokens.output);
+        account.report();
         let mut causes = Vec::from_iter(&self.causes);
         causes.sort_by_key(|(_, (count, _))| std::cmp::Reverse(count));
         for (kind, (count, first)) in causes.into_iter().take(MAX_CAUSES) {
@@ -117,8 +119,12 @@ impl Tally {
         }
         match halt {
             Some(cause) => {
-                let advice = if can_resume { "\nWhen it does, the same command resumes." } else { "" };
-                eprintln!("Stopped, because the model does not answer: {cause}{advice}");
+                eprintln!("{}", account::stopped(&cause));
+                match account::is_over_budget(&cause) {
+                    _ if !can_resume => {}
+                    true => eprintln!("The same command resumes, and may spend that budget again."),
+                    false => eprintln!("When it does, the same command resumes."),
+                }
                 Exit::Stopped
             }
             None if failed > 0 => Exit::SomeFailed,

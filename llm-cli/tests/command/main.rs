@@ -1,6 +1,7 @@
 //! The command as a user runs it, against a mock model on loopback.
 
 mod confirm;
+mod cost;
 mod desk;
 mod documents;
 mod export;
