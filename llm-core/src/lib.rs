@@ -34,6 +34,7 @@ pub mod version;
 
 pub use dynamic::{ChoicesError, DynamicType, ImportError, ImportErrorKind};
 pub use output::LlmOutput;
+pub use output::partial::LlmPartial;
 pub use path::{Path, Segment};
 pub use repair::{
     Fault, FaultKind, ParseError, ParseErrorKind, ParseOptions, Parsed, Repair, RepairKind, RepairLevel,

@@ -9,6 +9,7 @@ pub use crate::notation::{
 };
 pub use crate::object;
 pub use crate::output::compile_time::*;
+pub use crate::output::partial::*;
 pub use crate::repair::stream::{Items, Preview};
 pub use crate::repair::{clip, refusal, says_nothing, with_faults};
 pub use crate::schema::Asking;

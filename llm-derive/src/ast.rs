@@ -1,13 +1,14 @@
 //! The type as serde deserialises it. No other file reads serde's attributes.
 
 use crate::attr::{Attrs, Errors, Operand, Place};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use serde_derive_internals::attr::TagType;
 use serde_derive_internals::{Ctxt, Derive, ast as serde, name};
 use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, ExprPath, Generics, Type};
+use syn::{Attribute, DeriveInput, ExprPath, Generics, Member, Type, Visibility};
 
 pub struct Item {
     pub ident: Ident,
@@ -17,6 +18,15 @@ pub struct Item {
     pub body: Body,
     /// Set when a value that fits the body can still be refused by `Deserialize`.
     pub fallible: bool,
+    /// Set when the body is that of another type, from which this one is made.
+    pub is_converted: bool,
+    pub origin: Origin,
+}
+
+/// What a partial type copies from a type, a field or a variant.
+pub struct Origin {
+    docs: Vec<Attribute>,
+    vis: Visibility,
 }
 
 pub enum Body {
@@ -49,9 +59,11 @@ pub struct Slot {
     pub real: Type,
     pub with: Option<ExprPath>,
     pub attrs: Attrs,
+    pub origin: Origin,
 }
 
 pub struct Field {
+    pub member: Member,
     pub rust_name: String,
     pub name: Name,
     pub aliases: Vec<Name>,
@@ -61,6 +73,8 @@ pub struct Field {
 }
 
 pub struct Variant {
+    pub ident: Ident,
+    pub origin: Origin,
     pub name: Name,
     pub aliases: Vec<Name>,
     pub attrs: Attrs,
@@ -91,19 +105,36 @@ impl Item {
             name: input.ident.to_string(),
             body: Body::Unit,
             fallible: attrs.described_as.is_some(),
+            is_converted: false,
+            origin: Origin::new(&input.attrs, &input.vis),
             attrs,
         };
         if let Some(container) = container {
             let serde = &container.attrs;
             item.name = serde.name().deserialize_name().value.clone();
             item.fallible |= serde.type_try_from().is_some();
-            item.body = match item.attrs.described_as.as_ref().or(serde.type_from()).or(serde.type_try_from())
-            {
+            let source = item.attrs.described_as.as_ref().or(serde.type_from()).or(serde.type_try_from());
+            item.is_converted = source.is_some();
+            item.body = match source {
                 Some(source) => like(source),
                 None => Reader { container: &container, errors }.body(),
             };
         }
         item
+    }
+}
+
+impl Origin {
+    fn new(attributes: &[Attribute], vis: &Visibility) -> Self {
+        let docs = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        Self { docs: docs.cloned().collect(), vis: vis.clone() }
+    }
+}
+
+impl ToTokens for Origin {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.docs.iter().for_each(|doc| doc.to_tokens(tokens));
+        self.vis.to_tokens(tokens);
     }
 }
 
@@ -133,6 +164,7 @@ fn like(ty: &Type) -> Body {
         real: ty.clone(),
         with: None,
         attrs: Attrs::default(),
+        origin: Origin::new(&[], &Visibility::Inherited),
     }))
 }
 
@@ -172,6 +204,8 @@ impl Reader<'_> {
         self.require_as(serde.deserialize_with(), &attrs);
         let (name, aliases) = names(serde.name(), serde.aliases());
         Variant {
+            ident: variant.ident.clone(),
+            origin: Origin::new(&variant.original.attrs, &Visibility::Inherited),
             name,
             aliases,
             body: attrs
@@ -202,6 +236,7 @@ impl Reader<'_> {
     fn field(&mut self, field: &serde::Field<'_>) -> Field {
         let (name, aliases) = names(field.attrs.name(), field.attrs.aliases());
         Field {
+            member: field.member.clone(),
             rust_name: field
                 .original
                 .ident
@@ -226,7 +261,8 @@ impl Reader<'_> {
             None => field.ty.clone(),
         };
         self.require_as(with, &attrs);
-        Slot { described, real: field.ty.clone(), with: with.cloned(), attrs }
+        let origin = Origin::new(&field.original.attrs, &field.original.vis);
+        Slot { described, real: field.ty.clone(), with: with.cloned(), attrs, origin }
     }
 
     fn require_as(&mut self, with: Option<&ExprPath>, attrs: &Attrs) {

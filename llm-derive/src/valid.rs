@@ -10,6 +10,20 @@ pub fn check(item: &Item, errors: &mut Errors) {
     formulas_name_fields(&item.body, errors);
 }
 
+/// Whether the type asks for a partial type, and can have one.
+pub fn has_partial(item: &Item, errors: &mut Errors) -> bool {
+    let Some(span) = item.attrs.partial else { return false };
+    let obstacle = match &item.body {
+        _ if item.is_converted => "this type is made from another, which must be whole",
+        Body::Enum { variants, .. } if variants.iter().any(|variant| variant.untagged) => {
+            "with fields absent, nothing tells untagged variants apart"
+        }
+        _ => return true,
+    };
+    errors.at(span, format!("{obstacle}: remove `partial`"));
+    false
+}
+
 fn formulas_name_fields(body: &Body, errors: &mut Errors) {
     match body {
         Body::Enum { variants, .. } => {

@@ -62,6 +62,45 @@ async fn smollm_streams_a_value_and_refuses_long_input() {
     assert!(matches!(error.cause, Cause::Model(error) if error.kind == ModelErrorKind::InputTooLong));
 }
 
+#[derive(Debug, serde::Deserialize, LlmOutput)]
+#[llm(partial)]
+struct Receipt {
+    shop: String,
+    lines: Vec<Line>,
+    total: f64,
+}
+
+#[derive(Debug, serde::Deserialize, LlmOutput)]
+#[llm(partial)]
+struct Line {
+    item: String,
+    price: f64,
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_streams_typed_partials() {
+    let text = "Shop: Harbour Street Bakery\nRye bread 14.25\nApple cake 123.75\nTotal 138.00";
+    let client = Client::new(LocalModel::new().await.unwrap());
+    let events: Vec<_> = client.extract::<Receipt>(text).stream_partials().try_collect().await.unwrap();
+    let [partials @ .., Event::Done(done)] = events.as_slice() else { panic!("it did not end") };
+    let receipt = &done.value;
+    assert_eq!((receipt.lines.len(), receipt.total), (2, 138.0));
+    for event in partials {
+        let Event::Partial(partial) = event else { panic!("it restarted: {events:?}") };
+        println!("{partial:?}");
+        assert!(partial.shop.as_ref().is_none_or(|shop| receipt.shop.starts_with(shop)));
+        assert!(partial.total.is_none_or(|total| total == receipt.total));
+        for (part, line) in partial.lines.iter().flatten().zip(&receipt.lines) {
+            assert!(part.item.as_ref().is_none_or(|item| line.item.starts_with(item)));
+            assert!(part.price.is_none_or(|price| price == line.price));
+        }
+    }
+    let has_one_line =
+        |partial: &ReceiptPartial| partial.lines.as_ref().is_some_and(|lines| lines.len() == 1);
+    assert!(partials.iter().any(|event| matches!(event, Event::Partial(partial) if has_one_line(partial))));
+}
+
 #[tokio::test]
 #[ignore = "downloads a model"]
 async fn granite_reads_chinese_and_calls_tools() {

@@ -62,8 +62,8 @@ mod usage;
 pub use layers::Cache;
 pub use llm_core::{
     ChoicesError, Dialect, DynamicType, Fault, FaultKind, ImportError, ImportErrorKind, LlmOutput,
-    ParseError, ParseErrorKind, ParseOptions, Parsed, Path, Repair, RepairKind, RepairLevel, Repairs,
-    Segment,
+    LlmPartial, ParseError, ParseErrorKind, ParseOptions, Parsed, Path, Repair, RepairKind, RepairLevel,
+    Repairs, Segment,
 };
 pub use llm_derive::LlmOutput;
 #[cfg(feature = "evidence")]

@@ -4,7 +4,7 @@ use crate::evidence::{Evidence, NotStated, Withheld};
 use crate::lesson::LessonError;
 use crate::model::{Info, ModelError, ToolResult, Usage};
 use crate::schema::SchemaError;
-use crate::{ParseError, Repairs, Rest};
+use crate::{LlmPartial, ParseError, Repairs, Rest};
 use serde::{Serialize, Serializer};
 use std::fmt;
 use std::time::Duration;
@@ -242,6 +242,17 @@ impl From<LessonError> for Error {
 }
 
 impl Error {
+    /// What was found all the same, if the input lacks a required field or a piece of it failed.
+    ///
+    /// Its values have passed the checks of evidence, and their evidence is in [`Cause::NotStated`] or [`rest`](Self::rest).
+    pub fn partial<T: LlmPartial>(&self) -> Option<T::Partial> {
+        match (&self.rest, &self.cause) {
+            (Some(rest), _) => T::partial(&rest.value),
+            (_, Cause::NotStated(lack)) => T::partial(&lack.rest),
+            _ => None,
+        }
+    }
+
     pub(crate) fn of(cause: Cause) -> Self {
         Self { cause, attempts: Vec::new(), usage: Usage::default(), rest: None }
     }

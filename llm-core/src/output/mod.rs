@@ -2,6 +2,7 @@
 
 pub mod compile_time;
 mod foreign;
+pub mod partial;
 mod std_types;
 
 use crate::dynamic::DynamicType;

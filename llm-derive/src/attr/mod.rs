@@ -39,6 +39,7 @@ pub struct Attrs {
     pub max_size: Option<LitInt>,
     pub require_docs: Option<Span>,
     pub targets: Vec<Ident>,
+    pub partial: Option<Span>,
 }
 
 const ON_FIELDS: &[&str] = &[
@@ -53,7 +54,7 @@ const ON_FIELDS: &[&str] = &[
     "validate",
     "as",
 ];
-const ON_TYPES_ONLY: &[&str] = &["version", "max_depth", "max_size", "require_docs", "target"];
+const ON_TYPES_ONLY: &[&str] = &["version", "max_depth", "max_size", "require_docs", "target", "partial"];
 const TARGETS: &[&str] = &["openai", "anthropic", "gemini", "local"];
 
 impl Attrs {
@@ -86,6 +87,10 @@ impl Attrs {
             "max_depth" => self.max_depth = Some(meta.value()?.parse()?),
             "max_size" => self.max_size = Some(meta.value()?.parse()?),
             "require_docs" => self.require_docs = Some(meta.path.span()),
+            "partial" if meta.input.is_empty() || meta.input.peek(syn::Token![,]) => {
+                self.partial = Some(meta.path.span())
+            }
+            "partial" => return Err(meta.error("`partial` takes no value: write `#[llm(partial)]`")),
             "target" => List::new("`target`", TARGETS).nested(meta, errors, |_, target, _| {
                 self.targets.extend(target.path.get_ident().cloned());
                 Ok(())

@@ -23,16 +23,20 @@ pub fn expand(item: &Item, this: &Type) -> (Vec<TokenStream>, Vec<TokenStream>) 
     asserts.0.into_iter().partition(|assert| !is_generic(assert, &item.generics))
 }
 
+/// `check` is a call into `checks` that gives a verdict.
+pub fn assertion(span: Span, check: TokenStream) -> TokenStream {
+    quote_spanned! {span=>
+        if let ::core::option::Option::Some(fault) = __llm::checks::#check {
+            ::core::panic!("{}", fault.as_str())
+        }
+    }
+}
+
 struct Asserts(Vec<TokenStream>);
 
 impl Asserts {
-    /// `check` is a call into `checks` that gives a verdict.
     fn add(&mut self, span: Span, check: TokenStream) {
-        self.0.push(quote_spanned! {span=>
-            if let ::core::option::Option::Some(fault) = __llm::checks::#check {
-                ::core::panic!("{}", fault.as_str())
-            }
-        });
+        self.0.push(assertion(span, check));
     }
 
     fn typed(&mut self, constraints: &Constraints, ty: &Type) {

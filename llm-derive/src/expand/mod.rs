@@ -1,6 +1,7 @@
 mod asserts;
 mod facts;
 mod generics;
+mod partial;
 mod shape;
 
 use crate::ast::Item;
@@ -16,6 +17,7 @@ pub fn derive(input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let item = Item::read(input, &mut errors);
     valid::check(&item, &mut errors);
+    let has_partial = valid::has_partial(&item, &mut errors);
     let errors = errors.into_tokens();
 
     let ident = &item.ident;
@@ -31,8 +33,10 @@ pub fn derive(input: DeriveInput) -> TokenStream {
     let (class, item_class) = facts::classes(&item.body);
     let facts = facts::expand(&item);
     let runtime = format_ident!("{}", manifest::runtime_name());
+    let partial = has_partial.then(|| partial::expand(&item, &quote!(::#runtime::__private)));
     quote! {
         #errors
+        #partial
         const _: () = {
             use ::#runtime::__private as __llm;
             #(const _: () = #now;)*

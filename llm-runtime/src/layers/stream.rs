@@ -2,13 +2,14 @@
 
 use crate::clock::detached;
 use crate::conversation::View;
-use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, ParseOptions};
+use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, LlmPartial, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
 use futures_util::task::AtomicWaker;
 use llm_core::__private::{Items, Preview, shape_of};
 use llm_evidence::Decision;
 use serde_json::Value;
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 
@@ -19,7 +20,7 @@ use std::task::Poll;
 pub enum Event<P, T> {
     /// The latest snapshot, or the next item. It is provisional until `Done`.
     Partial(P),
-    /// The model is asked again: forget every `Partial` so far.
+    /// The model is asked again, or what was shown does not stand: forget every `Partial` so far.
     Restart,
     /// The value, after every check. Nothing follows it.
     Done(Extraction<T>),
@@ -32,6 +33,16 @@ impl<T: LlmOutput + Send> Extract<T> {
     /// that is invalid is `null`. Nothing is withheld before `Done`.
     pub fn stream(self) -> BoxStream<'static, Result<Event<Value, T>, Error>> {
         events(self, Preview::default())
+    }
+}
+
+impl<T: LlmPartial<Partial: Send> + Send> Extract<T> {
+    /// Streams snapshots of a type with `#[llm(partial)]`, as its partial type.
+    ///
+    /// Text grows as it is written, and a number, a date or a label appears only once it is whole. Each snapshot agrees
+    /// with the later ones and with the value, unless a `Restart` comes between, as when something is withheld.
+    pub fn stream_partials(self) -> BoxStream<'static, Result<Event<T::Partial, T>, Error>> {
+        events(self, Typed::<T>::default())
     }
 }
 
@@ -48,8 +59,8 @@ trait Parts<P>: Default + Send + 'static {
     /// A newer part replaces one that has not been taken yet.
     const SUPERSEDES: bool;
 
-    /// The parts that the newest text gives.
-    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<P>;
+    /// Whether the parts so far stand, and those that the newest text gives.
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<P>);
 
     /// Whether the parts so far stand, and those that are still due.
     fn finish(&self, _: &Decision) -> (bool, Vec<P>) {
@@ -60,16 +71,67 @@ trait Parts<P>: Default + Send + 'static {
 impl Parts<Value> for Preview {
     const SUPERSEDES: bool = true;
 
-    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<Value> {
-        self.advance(shape_of(ty), reply, options).into_iter().collect()
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<Value>) {
+        (true, self.advance(shape_of(ty), reply, options).into_iter().collect())
+    }
+}
+
+/// Snapshots as the partial type of `T`.
+struct Typed<T> {
+    preview: Preview,
+    shown: Value,
+    of: PhantomData<fn() -> T>,
+}
+
+impl<T> Default for Typed<T> {
+    fn default() -> Self {
+        Self { preview: Preview::default(), shown: Value::Null, of: PhantomData }
+    }
+}
+
+impl<T: LlmPartial> Parts<T::Partial> for Typed<T> {
+    const SUPERSEDES: bool = true;
+
+    fn parts(
+        &mut self,
+        ty: &DynamicType,
+        reply: &str,
+        options: &ParseOptions<'_>,
+    ) -> (bool, Vec<T::Partial>) {
+        let Some(snapshot) = self.preview.advance(shape_of(ty), reply, options) else {
+            return (true, Vec::new());
+        };
+        let stand = grows_into(&self.shown, &snapshot);
+        self.shown = snapshot;
+        (stand, T::partial(&self.shown).into_iter().collect())
+    }
+
+    fn finish(&self, decision: &Decision) -> (bool, Vec<T::Partial>) {
+        (decision.build::<Value>().is_ok_and(|whole| grows_into(&self.shown, &whole)), Vec::new())
+    }
+}
+
+/// Whether the later value has all that the earlier one has.
+fn grows_into(earlier: &Value, later: &Value) -> bool {
+    match (earlier, later) {
+        (Value::Null, _) => true,
+        (Value::String(earlier), Value::String(later)) => later.starts_with(earlier),
+        (Value::Array(earlier), Value::Array(later)) => {
+            earlier.len() <= later.len()
+                && earlier.iter().zip(later).all(|(earlier, later)| grows_into(earlier, later))
+        }
+        (Value::Object(earlier), Value::Object(_)) => {
+            earlier.iter().all(|(key, value)| grows_into(value, &later[key]))
+        }
+        _ => earlier == later,
     }
 }
 
 impl<I: LlmOutput> Parts<I> for Items {
     const SUPERSEDES: bool = false;
 
-    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> Vec<I> {
-        self.advance(shape_of(ty), reply, options)
+    fn parts(&mut self, ty: &DynamicType, reply: &str, options: &ParseOptions<'_>) -> (bool, Vec<I>) {
+        (true, self.advance(shape_of(ty), reply, options))
     }
 
     fn finish(&self, decision: &Decision) -> (bool, Vec<I>) {
@@ -95,8 +157,12 @@ struct Feed<R, P, T> {
 }
 
 impl<R: Parts<P>, P: Send, T: Send> Feed<R, P, T> {
-    fn push(&mut self, parts: Vec<P>) {
+    fn push(&mut self, (stand, parts): (bool, Vec<P>)) {
         let mut queue = lock(&self.queue);
+        if !stand {
+            queue.push_back(Ok(Event::Restart));
+            self.reader.wake();
+        }
         for part in parts {
             queue.pop_back_if(|last| R::SUPERSEDES && matches!(last, Ok(Event::Partial(_))));
             queue.push_back(Ok(Event::Partial(part)));
@@ -105,11 +171,7 @@ impl<R: Parts<P>, P: Send, T: Send> Feed<R, P, T> {
     }
 
     fn finish(&mut self, decision: &Decision) {
-        let (stand, parts) = self.parts_of.finish(decision);
-        if !stand {
-            lock(&self.queue).push_back(Ok(Event::Restart));
-        }
-        self.push(parts);
+        self.push(self.parts_of.finish(decision));
     }
 }
 
@@ -117,8 +179,7 @@ impl<R: Parts<P>, P: Send, T: Send> View for Feed<R, P, T> {
     fn begin(&mut self) {
         if !std::mem::take(&mut self.reply).is_empty() {
             self.parts_of = R::default();
-            lock(&self.queue).push_back(Ok(Event::Restart));
-            self.reader.wake();
+            self.push((false, Vec::new()));
         }
     }
 

@@ -46,6 +46,16 @@ pub const fn takes_verbatim(class: Class, item: Class) -> Diagnostic {
     )
 }
 
+pub const fn in_partial(has_partial: bool, class: Class, item: Class) -> Diagnostic {
+    const fn has_fields(class: Class) -> bool {
+        matches!(class, Class::Record(keys, parts) if !keys.is_empty() || !parts.is_empty())
+    }
+    unless(
+        has_partial || !(has_fields(class) || has_fields(item)),
+        "this type is inside a partial one: add `#[llm(partial)]` to it, or `#[llm(as = Type)]` to the field to have it only when it is whole",
+    )
+}
+
 pub const fn holds(class: Class, bound: Number) -> Diagnostic {
     match (class, bound) {
         (Class::Integer(min, max), Number::Integer(whole))

@@ -76,6 +76,10 @@ impl Core {
 }
 
 impl Facts {
+    pub const fn is_recursive(self) -> bool {
+        self.recursive.is_some()
+    }
+
     pub const SCALAR: Self = Self::sized(24);
     pub const OBJECT: Self = Self { depth: 1, ..Self::sized(96) };
     pub const CHOICE: Self = Self { forms: 0, ..Self::sized(64) };

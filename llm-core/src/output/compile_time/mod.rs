@@ -15,6 +15,7 @@ pub use crate::shape::{Field, Number, Shape, Tagging, Variant};
 pub use class::Class;
 pub use facts::{Facts, Member};
 pub use formulas::Operand;
+pub use serde;
 pub use serde::de::DeserializeOwned;
 pub use serde_json::json;
 

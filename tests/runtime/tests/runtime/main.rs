@@ -17,6 +17,7 @@ mod logprobs;
 mod loops;
 mod negotiation;
 mod ollama;
+mod partials;
 mod parts;
 mod pieces;
 mod prompt_cache;
