@@ -7,7 +7,6 @@ pub use crate::markdown::cell;
 pub use crate::notation::{
     Date, Digits, Mention, Quantity, Time, is_currency_code, is_invisible, mentions, month_named, to_iso,
 };
-pub use crate::object;
 pub use crate::output::compile_time::*;
 pub use crate::output::partial::*;
 pub use crate::repair::stream::{Items, Preview};
@@ -17,6 +16,7 @@ pub use crate::search::{Haystack, Places, Stated, WordKind, Words, on_one_line, 
 pub use crate::shape::{Operand, Sum, Temporal};
 pub use crate::tree::{Data, Nature, Need, Part, Role, assign_roles};
 pub use crate::verbatim::{fault as verbatim_fault, other_spelling, respell};
+pub use crate::{has_partial, object};
 
 use crate::{DynamicType, ParseError, Path, RepairKind, Repairs};
 

@@ -96,6 +96,17 @@ pub trait Otherwise {
 
 impl<T> Otherwise for Probe<T> {}
 
+/// A macro, since serde's derive cannot parse a block inside a type unless the build has all of syn.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! has_partial {
+    ($ty:ty) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Otherwise as _;
+        $crate::__private::Probe::<$ty>::HAS_PARTIAL
+    }};
+}
+
 /// The partial type, or else the type itself, which then appears only when it is whole.
 pub trait PartialOrWhole<const HAS_PARTIAL: bool> {
     type Type;

@@ -64,12 +64,8 @@ impl Types<'_> {
         if is_generic(&ty.to_token_stream(), self.generics) {
             return self.keep(ty, quote!(<#ty as #private::LlmPartial>::Partial));
         }
-        let has_partial = quote!({
-            #[allow(unused_imports)]
-            use #private::Otherwise as _;
-            #private::Probe::<#ty>::HAS_PARTIAL
-        });
-        let partial = quote!(<#ty as #private::PartialOrWhole<#has_partial>>::Type);
+        let has_partial = quote!(#private::has_partial!(#ty));
+        let partial = quote!(<#ty as #private::PartialOrWhole<{ #has_partial }>>::Type);
         // Bounds that go round in a circle are never resolved, so a recursive partial type must simply have the traits.
         let is_circular = quote!({ #private::is_circular::<#ty>(#has_partial) });
         let bounded = quote!(<#partial as #private::UnitIf<#is_circular>>::Type);
