@@ -5,9 +5,9 @@
 
 use crate::results::{self, Record, fingerprint, id_text};
 use crate::{Exit, samples};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use llm_runtime::__private::Digits;
-use llm_runtime::DynamicType;
+use llm_runtime::{DynamicType, Fault, RepairKind};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::HashMap;
@@ -63,8 +63,7 @@ impl Corrections {
                 correction.text.is_some() || !correction.is_taken,
                 "{place}: several results have its id, so it needs its `text`"
             );
-            ty.parse_repair(correction.value.get()).with_context(|| place.clone())?;
-            let value = exact(&correction.value).with_context(|| place.clone())?;
+            let value = fitted(&correction.value, ty).with_context(|| place.clone())?;
             if let Some((_, earlier)) = taken.filter(|(earlier, _)| *earlier != value) {
                 bail!("{earlier} and {place} correct one result differently: delete one of them");
             }
@@ -154,6 +153,22 @@ impl Corrections {
 /// Its fingerprint. Format 1 has that, and not the text.
 fn text_of(record: &Record) -> String {
     record.text.as_deref().map_or_else(|| record.input.clone(), fingerprint)
+}
+
+/// A sample that was written by hand may spell a date or a number in another way, and is then read as `learn` reads it.
+fn fitted(json: &RawValue, ty: &DynamicType) -> Result<Value> {
+    let parsed = ty.parse_repair(json.get()).map_err(|error| {
+        anyhow!(
+            "it does not fit the schema: {}",
+            error.faults.first().map_or(error.to_string(), Fault::to_string)
+        )
+    })?;
+    let loses = [RepairKind::ExtraKey, RepairKind::Unwrap];
+    if let Some(loss) = parsed.repairs.iter().find(|repair| loses.contains(&repair.kind)) {
+        bail!("the schema has no place for what is at `{}`", loss.path);
+    }
+    let is_as_saved = parsed.repairs.iter().all(|repair| repair.kind == RepairKind::Default);
+    Ok(if is_as_saved { exact(json)? } else { parsed.value })
 }
 
 /// A number that a float would round becomes a text, so that it keeps every digit that the person typed.

@@ -256,7 +256,12 @@ fn corrections_replace_values_and_each_record_says_whether_it_is_confirmed() {
     assert_eq!(sheets(&desk, "out.xlsx")["Results"][1], json!(["a", null, null, 1, 4, true, null]));
     assert_eq!(marked(&desk, "out.xlsx", 1), ["B3"]);
 
+    desk.write("yours.jsonl", r#"{"id": "b", "value": {"date": "31 Jan 2024", "total": "1,200.50"}}"#);
+    let respelt = desk.call(&[EXPORT, corrections]).says(0, "").out;
+    assert!(respelt.contains("\nb,,2024-01-31,,,,1200.5,true,\n"), "{respelt}");
+
     for (sample, code, words) in [
+        (json!({"id": "b", "value": {"total": 5, "note": "late"}}), 1, "no place for what is at `note`"),
         (
             json!({"id": "a", "value": {"total": 5}}),
             1,
