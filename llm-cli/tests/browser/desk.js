@@ -1,8 +1,10 @@
 // A browser for the other scripts here. `command/review.rs` runs each of them in a folder that has the pages.
-// The browser's profile is in that folder too, so its storage outlasts a script.
+// What a person's browser has stored goes from script to script in a file there, since Chromium writes its own
+// files only some seconds later.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
@@ -106,15 +108,22 @@ export class Tab {
 
 /**
  * Fails if a page throws, logs, opens a dialog or loads anything.
- * @param {(open: (file?: string) => Promise<Tab>) => Promise<void>} use @param {string} profile
+ * @param {(open: (file?: string) => Promise<Tab>) => Promise<void>} use @param {string} person
  */
-export async function browse(use, profile = 'profile') {
+export async function browse(use, person = 'me') {
   const executablePath = process.env.TEST_CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
-  const browser = await chromium.launchPersistentContext(profile, { executablePath, viewport: WIDE });
+  const browser = await chromium.launch({ executablePath });
+  const stored = `storage-${person}.json`;
   const surprises = /** @type {string[]} */ ([]);
   try {
+    const context = await browser.newContext({ viewport: WIDE });
+    // In Chromium, all files share one storage.
+    writeFileSync('blank.html', '');
+    const blank = await context.newPage();
+    await blank.goto(pathToFileURL('blank.html').href);
+    if (existsSync(stored)) await blank.evaluate(json => void Object.assign(localStorage, JSON.parse(json)), readFileSync(stored, 'utf8'));
     await use(async (file = 'review.html') => {
-      const page = await browser.newPage();
+      const page = await context.newPage();
       const address = pathToFileURL(file).href;
       page.on('request', request => request.url() === address || request.url().startsWith('data:') || surprises.push(request.url()));
       page.on('pageerror', error => surprises.push(String(error.stack)));
@@ -123,6 +132,7 @@ export async function browse(use, profile = 'profile') {
       await page.goto(address);
       return new Tab(page);
     });
+    writeFileSync(stored, await context.pages()[1].evaluate(() => JSON.stringify(localStorage)));
   } finally {
     await browser.close();
     assert.deepEqual(surprises, []);

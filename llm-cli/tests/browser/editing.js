@@ -6,7 +6,10 @@ import { NARROW, WIDE, browse } from './desk.js';
 await browse(async open => {
   const tab = await open();
   const { page } = tab;
-  const opening = await page.evaluate(() => performance.now());
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable');
+  /** The milliseconds of CPU that the page's thread has used. A reload starts the count anew. */
+  const cpu = async () => 1000 * ((await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN);
   assert.deepEqual((await tab.texts('#records .name')).slice(0, 5), ['scans/locked.pdf', 'letters/reminder.docx', 'scans/nordwind.pdf', '12345678901234567890', 'row-0']);
   await tab.says('#range', '1–50 of 10000');
   await tab.says('#error', 'locked with a password');
@@ -138,19 +141,18 @@ await browse(async open => {
   await tab.load('all.jsonl');
   await tab.says('#notice', 'Loaded 9000 samples');
   await page.reload();
-  const reopening = await page.evaluate(() => performance.now());
+  const opening = await cpu();
   await tab.says('#progress', '9003 of 10000 confirmed');
   await tab.open('row-2');
-  const confirming = await page.evaluate(() => {
-    const started = performance.now();
+  const beforeConfirming = await cpu();
+  await page.evaluate(() => {
     for (let count = 0; count < 20; count += 1) {
       document.getElementById('confirm')?.click();
       // This waits for the layout.
       document.body.getBoundingClientRect();
     }
-    return (performance.now() - started) / 20;
   });
+  const confirming = (await cpu() - beforeConfirming) / 20;
   await tab.says('#progress', '9023 of 10000 confirmed');
-  const [first, second, third] = [opening, reopening, confirming].map(Math.round);
-  console.log(`The page opened in ${first} ms, and with 9,000 corrections in ${second} ms. Confirm and the next record took ${third} ms.`);
+  console.log(`With 9,000 of 10,000 records confirmed, the page opens in ${Math.round(opening)} ms of CPU. Confirm and the next record take ${Math.round(confirming)} ms.`);
 });

@@ -16,7 +16,7 @@ await browse(async open => {
     return tab.click('confirm');
   }
   if (step === 'fixture') {
-    await tab.page.evaluate(stored => Object.assign(localStorage, stored) && 0, JSON.parse(readFileSync(file, 'utf8')));
+    await tab.page.evaluate(stored => void Object.assign(localStorage, stored), JSON.parse(readFileSync(file, 'utf8')));
     await tab.page.reload();
   }
   await tab.says('#progress', /^1 of \d confirmed, 1 edited/);
