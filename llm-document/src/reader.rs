@@ -70,7 +70,7 @@ impl Reader {
     /// `depth` is the number of files that this one is inside of.
     fn blocks(&self, bytes: &[u8], format: Format, budget: &Budget, depth: usize) -> Result<Vec<Block>> {
         limits::NESTED_FILES.check(depth)?;
-        let read_inner = |bytes: &[u8], format| {
+        let read_inner = |bytes: &[u8], format| -> Result<Vec<Block>> {
             let mut blocks = self.blocks(bytes, format, budget, depth + 1)?;
             // The pages of an inner file are not pages of the whole.
             blocks.retain(|block| !matches!(block, Block::Page));

@@ -1,4 +1,4 @@
-//! Word's binary format, as [MS-DOC] describes it. The properties of runs are changed in place.
+//! Word's binary format, as Microsoft's MS-DOC describes it. The properties of runs are changed in place.
 
 use crate::error::{Error, Result};
 use std::io::{Cursor, Read, Write};
