@@ -135,7 +135,7 @@ pub struct Outcome {
 
 impl Extractor {
     pub async fn extract(&self, task: &Task, input: &Input) -> Outcome {
-        let mut record = Record::of(input);
+        let mut record = blank_record(input);
         record.task = Some(task.fingerprint.clone());
         record.schema = Some(task.settings.schema.clone());
         let Ok(document) = &input.document else { return Outcome { record, silence: None } };
@@ -165,4 +165,19 @@ impl Extractor {
 
 fn silence(error: Error) -> Option<Cause> {
     error.cause.is_unanswered().then_some(error.cause)
+}
+
+/// It has no value yet, and an error only if the input could not be read.
+fn blank_record(input: &Input) -> Record {
+    Record {
+        format: Record::FORMAT,
+        id: input.id.clone().or_else(|| Record::id_by_place(&input.file, input.line)),
+        error: input.document.as_ref().err().cloned(),
+        file: Some(input.file.clone()).filter(|file| !file.is_empty()),
+        line: input.line,
+        input: crate::results::fingerprint(input.text().unwrap_or_default()),
+        text: input.text().map(String::from),
+        columns: input.columns.clone(),
+        ..Record::default()
+    }
 }

@@ -1,27 +1,11 @@
-//! From an input, and from what the library made of it, to a record.
+//! From what the library made of an input to its record.
 
 use super::record::{Evidence, Failure, Record, Tokens, Trace, Withheld};
-use crate::input::Input;
 use llm_runtime::evidence::{self, Span};
 use llm_runtime::{Cause, Error, Extraction};
 use serde_json::Value;
 
 impl Record {
-    /// It has no value yet, and an error only if the input could not be read.
-    pub fn of(input: &Input) -> Self {
-        Self {
-            format: Self::FORMAT,
-            id: input.id.clone().or_else(|| Self::id_by_place(&input.file, input.line)),
-            error: input.document.as_ref().err().cloned(),
-            file: Some(input.file.clone()).filter(|file| !file.is_empty()),
-            line: input.line,
-            input: super::fingerprint(input.text().unwrap_or_default()),
-            text: input.text().map(String::from),
-            columns: input.columns.clone(),
-            ..Self::default()
-        }
-    }
-
     pub fn fill(&mut self, result: &Result<Extraction<Value>, Error>) {
         let usage = result.as_ref().map_or_else(|error| error.usage, |done| done.usage);
         self.tokens = Some(Tokens { input: usage.input_tokens, output: usage.output_tokens });

@@ -1,8 +1,7 @@
 //! Rewrites a text that is one date or time, and nothing else, in ISO 8601.
 
 use super::token::{self, Cursor};
-use super::{Unreadable, date, time, vocabulary};
-use crate::shape::Temporal;
+use super::{Temporal, Unreadable, date, time, vocabulary};
 
 /// No date and time is longer.
 const MAX_BYTES: usize = 128;

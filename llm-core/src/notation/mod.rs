@@ -9,6 +9,7 @@ mod english;
 mod iso;
 mod link;
 mod number;
+mod temporal;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -20,6 +21,7 @@ pub use currency::is_currency_code;
 pub use date::Date;
 pub use digits::{Digits, Wanted};
 pub use iso::to_iso;
+pub use temporal::Temporal;
 pub use time::Time;
 pub use vocabulary::month as month_named;
 

@@ -11,6 +11,7 @@ mod table;
 mod temporal;
 mod variants;
 
+pub use crate::notation::Temporal;
 pub(crate) use basis::Basis;
 pub use dialect::Dialect;
 pub use limits::Number;
@@ -21,7 +22,6 @@ pub(crate) use record::{Presence, Struct};
 pub(crate) use rules::{Rejection, Rules};
 pub(crate) use sum::{Declaration, Naming, Sums};
 pub use sum::{Figures, Operand, Sum, sums};
-pub use temporal::Temporal;
 pub(crate) use variants::Enum;
 pub use variants::{Tagging, Variant};
 

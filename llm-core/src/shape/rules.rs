@@ -1,7 +1,7 @@
 //! Constraints. They sit on the shape that they fit, inside any `Option` or name around it;
 //! validators sit on the shape of the type that they read.
 
-use super::{Kind, Limit, Limits, Number, Shape, Sums};
+use super::{Kind, Limit, Limits, Number, Shape, Sum, Sums};
 use crate::tape::{ReadError, Reader};
 use regex::Regex;
 use serde::de::DeserializeOwned;
@@ -41,6 +41,12 @@ impl Rules {
 }
 
 impl Shape {
+    /// Drops all the checks of this very node but some of its sums.
+    pub(crate) fn keep_only_sums(&mut self, is_kept: impl Fn(&Sum) -> bool) {
+        let sums = Sums::only(self, is_kept);
+        self.rules = (!sums.is_empty()).then(|| Box::new(Rules { sums, ..Rules::default() }));
+    }
+
     /// Bounds a number.
     pub fn range<N: Into<Number> + Copy>(self, range: impl RangeBounds<N>) -> Self {
         let limit = |bound: Bound<&N>| match bound {

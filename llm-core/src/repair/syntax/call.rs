@@ -1,6 +1,6 @@
 //! The arguments of a tool call, as Python or XML writes them.
 
-use super::lookahead::{bare_key_len, window};
+use super::lookahead::window;
 use super::{Context, Fits, Halt, Hint, Parser, classify};
 use crate::repair::RepairKind;
 use crate::repair::trail::Place;
@@ -10,15 +10,6 @@ use crate::tape::{Node, Tag};
 /// Inside a value, these may be text or markup.
 const MARKUP: [&str; 9] =
     ["<parameter", "<arg_key>", "<![CDATA[", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
-
-/// For text such as `Row(name=…`: the length of `Row(`, and the first keyword.
-pub fn call_at(text: &str) -> Option<(usize, &str)> {
-    let name = text.bytes().take(80).take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
-    let name = name.count();
-    let arguments = text[name..].strip_prefix('(')?.trim_start();
-    let (keyword, rest) = arguments.split_at(bare_key_len(arguments));
-    (!keyword.is_empty() && rest.trim_start().starts_with('=')).then_some((name + 1, keyword))
-}
 
 /// For text such as `<parameter name="qty">…`: the key, the text after the tag, and the tag that ends it.
 pub fn parameter_at(text: &str) -> Option<(&str, &str, &'static str)> {

@@ -3,8 +3,7 @@
 
 use super::Context;
 use super::quotes::Quotes;
-use super::trivia::{closer, comment_len};
-use crate::notation::is_blank;
+use crate::notation::{is_blank, plain};
 use crate::repair::names;
 
 const WINDOW: usize = 256;
@@ -78,6 +77,40 @@ pub fn continues(after: &str, context: Context<'_>) -> Continues {
         },
         _ => Continues::No,
     }
+}
+
+/// The length of the comment that starts `text`.
+pub fn comment_len(text: &str) -> Option<usize> {
+    let until =
+        |closer: &str, from| text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len());
+    match text.as_bytes() {
+        [b'/', b'*', ..] => Some(until("*/", 2)),
+        [b'<', b'!', b'-', b'-', ..] => Some(until("-->", 4)),
+        // `#1` and `#fff` are data.
+        [b'/', b'/', ..] | [b'#'] | [b'#', ..=b' ' | b'#' | b'.' | 0x80.., ..] => {
+            Some(text.find(['\n', '\r']).unwrap_or(text.len()))
+        }
+        _ => None,
+    }
+}
+
+/// The JSON closer that a character stands for.
+pub fn closer(char: char) -> Option<u8> {
+    match plain(char) {
+        '}' => Some(b'}'),
+        ']' | '】' => Some(b']'),
+        ')' => Some(b')'),
+        _ => None,
+    }
+}
+
+/// For text such as `Row(name=…`: the length of `Row(`, and the first keyword.
+pub fn call_at(text: &str) -> Option<(usize, &str)> {
+    let name = text.bytes().take(80).take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte));
+    let name = name.count();
+    let arguments = text[name..].strip_prefix('(')?.trim_start();
+    let (keyword, rest) = arguments.split_at(bare_key_len(arguments));
+    (!keyword.is_empty() && rest.trim_start().starts_with('=')).then_some((name + 1, keyword))
 }
 
 fn after_comma(next: &str, comma: char, context: Context<'_>) -> Continues {

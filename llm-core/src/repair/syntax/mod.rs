@@ -17,11 +17,11 @@ mod string;
 mod trivia;
 mod word;
 
-pub use call::{call_at, parameter_at};
+pub use call::parameter_at;
 pub use elements::elements_at;
 pub use hint::Hint;
 pub use lines::line_key;
-pub use lookahead::key_at;
+pub use lookahead::{call_at, key_at};
 pub use quotes::starts_quoted;
 pub use word::classify;
 

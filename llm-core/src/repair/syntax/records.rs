@@ -1,8 +1,9 @@
 //! Records that follow each other where a list is wanted.
 
-use super::call::{call_at, parameter_at};
+use super::call::parameter_at;
 use super::elements::tag_at;
 use super::hint::Hint;
+use super::lookahead::call_at;
 use super::{Context, Halt, Parser};
 use crate::repair::trail::Place;
 use crate::repair::{RepairKind, names};

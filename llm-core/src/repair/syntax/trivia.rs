@@ -1,7 +1,8 @@
 //! What stands between values: blanks, comments, commas and closers.
 
+use super::lookahead::{closer, comment_len};
 use super::{Halt, Parser};
-use crate::notation::{is_blank, plain};
+use crate::notation::is_blank;
 use crate::repair::{RepairKind, elision};
 
 /// What follows an opener or a value inside a container.
@@ -25,31 +26,6 @@ pub fn after_space(bytes: &[u8], mut at: usize) -> usize {
         }
     }
     at
-}
-
-/// The length of the comment that starts `text`.
-pub fn comment_len(text: &str) -> Option<usize> {
-    let until =
-        |closer: &str, from| text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len());
-    match text.as_bytes() {
-        [b'/', b'*', ..] => Some(until("*/", 2)),
-        [b'<', b'!', b'-', b'-', ..] => Some(until("-->", 4)),
-        // `#1` and `#fff` are data.
-        [b'/', b'/', ..] | [b'#'] | [b'#', ..=b' ' | b'#' | b'.' | 0x80.., ..] => {
-            Some(text.find(['\n', '\r']).unwrap_or(text.len()))
-        }
-        _ => None,
-    }
-}
-
-/// The JSON closer that a character stands for.
-pub fn closer(char: char) -> Option<u8> {
-    match plain(char) {
-        '}' => Some(b'}'),
-        ']' | '】' => Some(b']'),
-        ')' => Some(b')'),
-        _ => None,
-    }
 }
 
 impl<'s> Parser<'s, '_, '_> {

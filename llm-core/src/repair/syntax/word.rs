@@ -1,7 +1,6 @@
 //! Numbers, literals and other unquoted values.
 
-use super::lookahead::{Continues, continues, window};
-use super::trivia::comment_len;
+use super::lookahead::{Continues, comment_len, continues, window};
 use super::{Context, Fits, Halt, Hint, Parser, call_at, key_at, starts_quoted};
 use crate::notation::is_blank;
 use crate::repair::{RepairKind, elision, names};

@@ -11,7 +11,7 @@ mod resolve;
 pub use evaluate::Operand;
 pub(crate) use resolve::Naming;
 
-use super::{Kind, Name, Rules, Shape};
+use super::{Kind, Name, Shape};
 use decimal::{Decimal, Tie};
 use formula::Formula;
 use resolve::Resolver;
@@ -132,6 +132,13 @@ impl Sums {
         self.declared.iter().map(|sum| sum.formula.len()).sum()
     }
 
+    /// Only some of the sums of a record.
+    pub fn only(record: &Shape, is_kept: impl Fn(&Sum) -> bool) -> Self {
+        let declared = record.rules.iter().flat_map(|rules| &rules.sums.declared).zip(sums(record));
+        let declared = declared.filter(|(_, sum)| is_kept(sum)).map(|(own, _)| own.clone()).collect();
+        Self { declared, resolved: OnceLock::new() }
+    }
+
     /// `record` is the shape whose rules these are.
     pub fn of(&self, record: &Shape) -> Result<&[Sum], &BadSum> {
         let resolve = |sum: &Declaration| {
@@ -172,14 +179,6 @@ impl Shape {
     /// `net + tax` or `sum(lines.amount)`. A formula that does not fit the record refuses every value, saying so.
     pub fn equals(self, field: impl Into<Name>, formula: impl Into<Name>) -> Self {
         self.with_sum(Declaration::new(field.into(), formula.into(), Naming::Wire))
-    }
-
-    /// Drops all the checks of this very node but some of its sums.
-    pub(crate) fn keep_only_sums(&mut self, is_kept: impl Fn(&Sum) -> bool) {
-        let declared = self.rules.iter().flat_map(|rules| &rules.sums.declared).zip(sums(self));
-        let declared: Vec<_> = declared.filter(|(_, sum)| is_kept(sum)).map(|(own, _)| own.clone()).collect();
-        let sums = Sums { declared, resolved: OnceLock::new() };
-        self.rules = (!sums.is_empty()).then(|| Box::new(Rules { sums, ..Rules::default() }));
     }
 
     pub(crate) fn with_sum(self, sum: Declaration) -> Self {
