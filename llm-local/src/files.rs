@@ -2,6 +2,7 @@
 
 use crate::LoadError;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 use std::path::Path;
 
 pub const CONFIG: &str = "config.json";
@@ -18,4 +19,11 @@ pub fn read_text(path: &Path) -> Result<String, LoadError> {
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, LoadError> {
     serde_json::from_str(&read_text(path)?).map_err(|error| LoadError::damaged(path, error))
+}
+
+pub fn sha256(path: &Path) -> Result<String, LoadError> {
+    let mut hash = Sha256::new();
+    let copied = std::fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hash));
+    copied.map_err(|error| LoadError::file("read", path, error))?;
+    Ok(format!("{:x}", hash.finalize()))
 }

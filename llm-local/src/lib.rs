@@ -42,7 +42,7 @@ use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request
 use std::path::PathBuf;
 use tokio::sync::mpsc;
 
-/// A Llama, dense Granite or SmolLM3 model with 8-bit weights.
+/// A Llama, Granite, SmolLM3, Qwen or Gemma model with 8-bit weights.
 ///
 /// It computes on threads of its own, so it suits any tokio runtime. Calls that are made at the same
 /// time are decoded together. Clones share one model, which is freed when the last is dropped.

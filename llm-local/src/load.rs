@@ -91,11 +91,12 @@ impl Builder {
         checkpoint: &Checkpoint,
         store: &Path,
     ) -> Result<(Engine, [u8; 32]), LoadError> {
-        let config = Config::read(&checkpoint.folder.join(CONFIG))?;
+        let mut config = Config::read(&checkpoint.folder.join(CONFIG))?;
+        config.end_tokens.extend(checkpoint.end_tokens()?);
         let fingerprint = checkpoint.fingerprint()?;
         let context = config.context.min(self.context_tokens as usize);
         let kernel =
-            Kernel::available().get(self.shortcuts.skipped_kernels).copied().unwrap_or(Kernel::Candle);
+            Kernel::available().get(self.shortcuts.skipped_kernels).copied().unwrap_or(Kernel::Plain);
         let (processor, network) = rayon::join(
             || Processor::read(&checkpoint.folder, &config),
             || checkpoint.network(&config, kernel, &fingerprint, store),

@@ -1,7 +1,7 @@
 //! Quantises safetensors files a few rows at a time, so that only the result is ever in memory.
 
 use crate::LoadError;
-use crate::network::{BLOCK_LEN, Kernel, TensorSlot, Weights};
+use crate::network::{BLOCK_LEN, Config, Kernel, TensorSlot, Weights};
 use candle_core::{DType, Device, Tensor};
 use memmap2::{Mmap, MmapMut};
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 /// The limit of the safetensors format.
 const MAX_HEADER: u64 = 100_000_000;
+const OUTPUT: &str = "lm_head.weight";
 
 struct Shard {
     path: PathBuf,
@@ -28,46 +29,78 @@ struct Source<'a> {
     dtype: DType,
 }
 
-pub fn convert(
-    folder: &Path,
-    shards: &BTreeSet<String>,
-    weights: &Weights,
-    kernel: Kernel,
-) -> Result<Mmap, LoadError> {
-    let shards: Vec<_> =
-        shards.iter().map(|name| Shard::open(folder.join(name))).collect::<Result<_, _>>()?;
-    let sources: Vec<_> =
-        weights.parts.iter().map(|part| Source::find(folder, &shards, part)).collect::<Result<_, _>>()?;
-    // Weights that went unused would make a different network. Older checkpoints store what we compute.
-    let is_used = |name: &String| {
-        name == "lm_head.weight"
-            || name.ends_with(".inv_freq")
-            || weights.parts.iter().any(|part| part.name == *name)
-    };
-    let mut stored = shards.iter().flat_map(|shard| shard.tensors.offset_keys());
-    if let Some(name) = stored.find(|name| !is_used(name)) {
-        return Err(LoadError::damaged(folder, format!("config.json has no place for the tensor {name}")));
+/// The files of one checkpoint.
+pub struct Shards<'a> {
+    folder: &'a Path,
+    all: Vec<Shard>,
+    /// What the names of the language model's tensors start with. Any others read images.
+    prefix: &'a str,
+}
+
+impl<'a> Shards<'a> {
+    pub fn open(folder: &'a Path, names: &BTreeSet<String>, prefix: &'a str) -> Result<Self, LoadError> {
+        let all = names.iter().map(|name| Shard::open(folder.join(name))).collect::<Result<_, _>>()?;
+        Ok(Self { folder, all, prefix })
     }
-    // A map starts at a page, and so is aligned for any vector.
-    let no_memory = |error| LoadError::system("the weights do not fit in memory", error);
-    let mut bytes = MmapMut::map_anon(weights.size()).map_err(no_memory)?;
-    for (part, source) in weights.parts.iter().zip(sources) {
-        let output = &mut bytes[part.bytes.clone()];
-        let &[rows, columns] = part.shape.as_slice() else {
-            output.copy_from_slice(bytemuck::cast_slice(&source.read(0, part.shape[0])?));
-            continue;
+
+    /// Whether they have an output layer that differs from the embedding.
+    pub fn have_own_output(&self, config: &Config) -> Result<bool, LoadError> {
+        const ROWS_AT_ONCE: usize = 1_024;
+        let [output, embedding] =
+            [OUTPUT, "model.embed_tokens.weight"].map(|name| format!("{}{name}", self.prefix));
+        if self.all.iter().all(|shard| shard.tensors.info(&output).is_none()) {
+            return Ok(false);
+        }
+        let shape = [config.vocab_size, config.hidden_size];
+        let output = Source::find(self.folder, &self.all, &output, &shape)?;
+        let embedding = Source::find(self.folder, &self.all, &embedding, &shape)?;
+        for row in (0..config.vocab_size).step_by(ROWS_AT_ONCE) {
+            let first = row * config.hidden_size;
+            let count = (config.vocab_size - row).min(ROWS_AT_ONCE) * config.hidden_size;
+            if output.read(first, count)? != embedding.read(first, count)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn convert(&self, weights: &Weights, kernel: Kernel) -> Result<Mmap, LoadError> {
+        let find = |part: &TensorSlot| Source::find(self.folder, &self.all, &part.name, &part.shape);
+        let sources: Vec<_> = weights.parts.iter().map(find).collect::<Result<_, _>>()?;
+        // Weights that went unused would make a different network. Older checkpoints store what we compute.
+        let is_used = |name: &String| {
+            name.strip_prefix(self.prefix).is_none_or(|name| name == OUTPUT || name.ends_with(".inv_freq"))
+                || weights.parts.iter().any(|part| part.name == *name)
         };
-        let panel_bytes = output.len() / rows.div_ceil(BLOCK_LEN);
-        output.par_chunks_mut(panel_bytes).enumerate().try_for_each(|(index, panel)| {
-            let first_row = index * BLOCK_LEN;
-            let panel_rows = (rows - first_row).min(BLOCK_LEN);
-            let mut numbers = source.read(first_row * columns, panel_rows * columns)?;
-            numbers.resize(BLOCK_LEN * columns, 0.0);
-            kernel.quantise(&numbers, panel);
-            Ok::<_, LoadError>(())
-        })?;
+        let mut stored = self.all.iter().flat_map(|shard| shard.tensors.offset_keys());
+        if let Some(name) = stored.find(|name| !is_used(name)) {
+            return Err(LoadError::damaged(
+                self.folder,
+                format!("config.json has no place for the tensor {name}"),
+            ));
+        }
+        // A map starts at a page, and so is aligned for any vector.
+        let no_memory = |error| LoadError::system("the weights do not fit in memory", error);
+        let mut bytes = MmapMut::map_anon(weights.size()).map_err(no_memory)?;
+        for (part, source) in weights.parts.iter().zip(sources) {
+            let output = &mut bytes[part.bytes.clone()];
+            let &[rows, columns] = part.shape.as_slice() else {
+                let numbers = source.read(0, part.shape[0])?.into_iter().map(|number| number + part.offset);
+                output.copy_from_slice(bytemuck::cast_slice(&Vec::from_iter(numbers)));
+                continue;
+            };
+            let panel_bytes = output.len() / rows.div_ceil(BLOCK_LEN);
+            output.par_chunks_mut(panel_bytes).enumerate().try_for_each(|(index, panel)| {
+                let first_row = index * BLOCK_LEN;
+                let panel_rows = (rows - first_row).min(BLOCK_LEN);
+                let mut numbers = source.read(first_row * columns, panel_rows * columns)?;
+                numbers.resize(BLOCK_LEN * columns, 0.0);
+                kernel.quantise(&numbers, panel);
+                Ok::<_, LoadError>(())
+            })?;
+        }
+        bytes.make_read_only().map_err(no_memory)
     }
-    bytes.make_read_only().map_err(no_memory)
 }
 
 impl Shard {
@@ -95,15 +128,11 @@ impl Shard {
 }
 
 impl<'a> Source<'a> {
-    fn find(
-        folder: &Path,
-        shards: &'a [Shard],
-        TensorSlot { name, shape, .. }: &TensorSlot,
-    ) -> Result<Self, LoadError> {
+    fn find(folder: &Path, shards: &'a [Shard], name: &str, shape: &[usize]) -> Result<Self, LoadError> {
         let found = shards.iter().find_map(|shard| Some((shard, shard.tensors.info(name)?)));
         let (shard, tensor) =
             found.ok_or_else(|| LoadError::damaged(folder, format!("it has no tensor {name}")))?;
-        if tensor.shape != *shape {
+        if tensor.shape != shape {
             let reason = format!("{name} has the shape {:?}, and config.json says {shape:?}", tensor.shape);
             return Err(LoadError::damaged(&shard.path, reason));
         }

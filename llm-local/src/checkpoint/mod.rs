@@ -8,8 +8,8 @@ mod store;
 pub use hub::Hub;
 pub use pins::DEFAULT;
 
-use crate::files::{CONFIG, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG, read_json, read_text};
-use crate::network::{Config, Kernel, Network, Weights};
+use crate::files::{CONFIG, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG, read_json, read_text, sha256};
+use crate::network::{Config, Kernel, Network, Weights, end_tokens};
 use crate::{LoadError, LoadErrorKind};
 use pins::Pin;
 use serde::Deserialize;
@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const WEIGHTS: &str = "model.safetensors";
+const GENERATION_CONFIG: &str = "generation_config.json";
 const INDEX: &str = "model.safetensors.index.json";
 
 /// A folder in the layout of transformers.
@@ -30,6 +31,12 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn folder(folder: PathBuf) -> Self {
         Self { folder, pin: None }
+    }
+
+    /// Those that transformers takes from `generation_config.json`. The config of a pinned model has them all.
+    pub fn end_tokens(&self) -> Result<Vec<u32>, LoadError> {
+        let path = self.folder.join(GENERATION_CONFIG);
+        Ok(if self.pin.is_none() && path.exists() { end_tokens(&read_json(&path)?) } else { Vec::new() })
     }
 
     /// Changes when a file does. Weights are too large to read at each start, so their size and age stand for them.
@@ -63,18 +70,25 @@ impl Checkpoint {
         fingerprint: &[u8; 32],
         store: &Path,
     ) -> Result<Network, LoadError> {
-        let weights = Weights::new(config, kernel);
         let folder =
             self.folder.canonicalize().map_err(|error| LoadError::file("read", &self.folder, error))?;
         let origin = self.pin.map_or(folder.as_os_str().as_encoded_bytes(), |pin| pin.commit.as_bytes());
         let name = Sha256::digest(origin);
         let path = store.join(format!("{name:.16x}.{}", kernel.layout()));
-        if let Some(bytes) = store::read(&path, fingerprint, weights.size()) {
-            return Ok(Network::new(config.clone(), weights, bytes));
+        // A fine-tune may have an output layer of its own, whatever its config says. transformers then uses it.
+        let untied = Config { has_tied_output: false, ..config.clone() };
+        for config in [config, &untied] {
+            let weights = Weights::new(config, kernel);
+            if let Some(bytes) = store::read(&path, fingerprint, weights.size()) {
+                return Ok(Network::new(config.clone(), weights, bytes));
+            }
         }
-        let shards = self.shards()?;
-        shards.iter().try_for_each(|shard| self.verify(shard))?;
-        let bytes = convert::convert(&self.folder, &shards, &weights, kernel)?;
+        let names = self.shards()?;
+        names.iter().try_for_each(|shard| self.verify(shard))?;
+        let shards = convert::Shards::open(&self.folder, &names, config.tensor_prefix)?;
+        let config = if config.has_tied_output && shards.have_own_output(config)? { &untied } else { config };
+        let weights = Weights::new(config, kernel);
+        let bytes = shards.convert(&weights, kernel)?;
         if let Err(error) = store::write(&path, fingerprint, &bytes) {
             tracing::warn!(path = %path.display(), %error, "cannot keep the converted weights, so each start converts them again");
         }
@@ -105,10 +119,7 @@ impl Checkpoint {
     fn verify(&self, name: &str) -> Result<(), LoadError> {
         let Some(expected) = self.pin.and_then(|pin| pin.checksum(name)) else { return Ok(()) };
         let path = self.folder.join(name);
-        let mut hash = Sha256::new();
-        let copied = std::fs::File::open(&path).and_then(|mut file| std::io::copy(&mut file, &mut hash));
-        copied.map_err(|error| LoadError::file("read", &path, error))?;
-        if format!("{:x}", hash.finalize()) == expected {
+        if sha256(&path)? == expected {
             return Ok(());
         }
         Err(LoadError::damaged(&path, "its SHA-256 is not the pinned one; delete it to download it again"))

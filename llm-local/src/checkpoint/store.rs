@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// Change the number when the layout of the weights changes. Old files are then converted again.
-const FORMAT: &[u8] = b"llm-local 1\n";
+const FORMAT: &[u8] = b"llm-local 2\n";
 
 fn trailer(fingerprint: &[u8; 32], weights: &[u8]) -> Vec<u8> {
     [FORMAT, fingerprint, &crc32fast::hash(weights).to_le_bytes()].concat()
@@ -24,7 +24,8 @@ pub fn read(path: &Path, fingerprint: &[u8; 32], size: usize) -> Option<Mmap> {
     #[cfg(target_os = "linux")]
     let _ = bytes.advise(memmap2::Advice::HugePage);
     let (weights, found) = bytes.split_at_checked(size)?;
-    (found == trailer(fingerprint, weights)).then_some(bytes)
+    // The checksum reads all of the weights, so what is cheap to compare comes first.
+    (found.starts_with(FORMAT) && found == trailer(fingerprint, weights)).then_some(bytes)
 }
 
 pub fn write(path: &Path, fingerprint: &[u8; 32], weights: &[u8]) -> io::Result<()> {

@@ -2,7 +2,8 @@
 
 use super::config::Config;
 use super::kv_cache::{self, KvCache, Tile};
-use super::math::{Rope, exp, larger, reduce, vectorised};
+use super::math::{exp, larger, reduce, rms_norm, vectorised};
+use super::rope::Rope;
 use super::{BLOCK_LEN, Block, Product, Sequence};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
@@ -26,20 +27,54 @@ struct Task<'a, 'b> {
     tiles: Range<usize>,
     queries: &'a mut [Query<'b>],
     scale: f32,
+    window: Option<usize>,
 }
 
-/// `projected` has each token's queries, keys and values. The last two are added to the caches.
+/// The queries, keys and values of a pass, with what is still to be done to them.
+pub struct Heads<'a> {
+    pub projected: &'a Product,
+    pub biases: Option<&'a [Block]>,
+    /// For the queries, and for the keys.
+    pub norms: Option<[&'a [Block]; 2]>,
+    /// For each token, one for each of the config's ropes.
+    pub ropes: &'a [Vec<Rope>],
+}
+
+impl Heads<'_> {
+    /// A token's heads are its queries, then its keys, and then its values.
+    #[inline(always)]
+    fn read(&self, config: &Config, layer: usize, token: usize, index: usize, head: &mut [Block]) {
+        let first = index * head.len();
+        for (block, into) in (first..).zip(head.iter_mut()) {
+            *into = *self.projected.block(token, block);
+            if let Some(biases) = self.biases {
+                into.iter_mut().zip(biases[block]).for_each(|(x, bias)| *x += bias);
+            }
+        }
+        if index >= config.heads + config.kv_heads {
+            return;
+        }
+        if let Some(norms) = self.norms {
+            let plain = head.to_vec();
+            rms_norm(&plain, norms[usize::from(index >= config.heads)], config.norm_epsilon, head);
+        }
+        if let Some(rope) = config.attention[layer].rope {
+            self.ropes[token][rope].apply(head);
+        }
+    }
+}
+
+/// The keys and values are added to the caches.
 pub fn attend(
     config: &Config,
     layer: usize,
     batch: &mut [Sequence<'_>],
-    ropes: &[Rope],
-    projected: &Product,
+    source: &Heads<'_>,
     output: &mut Vec<Block>,
 ) {
     let head_blocks = config.head_dim / BLOCK_LEN;
     let group = config.heads / config.kv_heads;
-    output.resize(ropes.len() * config.heads * head_blocks, [0.0; BLOCK_LEN]);
+    output.resize(source.ropes.len() * config.heads * head_blocks, [0.0; BLOCK_LEN]);
     let mut tokens = output.chunks_mut(config.heads * head_blocks).enumerate();
     let mut key = vec![[0.0; BLOCK_LEN]; head_blocks];
     let mut value = vec![[0.0; BLOCK_LEN]; head_blocks];
@@ -48,24 +83,13 @@ pub fn attend(
     vectorised!(for (sequence, lists) in batch.iter_mut().zip(lists.chunks_mut(config.kv_heads)) {
         let positions = sequence.kv_cache.len() - sequence.tokens.len()..sequence.kv_cache.len();
         for (position, (token, heads)) in positions.zip(&mut tokens) {
-            let read = |index: usize, head: &mut [Block]| {
-                for (block, into) in head.iter_mut().enumerate() {
-                    *into = *projected.block(token, index * head_blocks + block);
-                }
-            };
             for (index, head) in heads.chunks_mut(head_blocks).enumerate() {
-                read(index, head);
-                if config.uses_rope[layer] {
-                    ropes[token].apply(head);
-                }
+                source.read(config, layer, token, index, head);
                 lists[index / group].push(Query { position, head });
             }
             for index in 0..config.kv_heads {
-                read(config.heads + index, &mut key);
-                if config.uses_rope[layer] {
-                    ropes[token].apply(&mut key);
-                }
-                read(config.heads + config.kv_heads + index, &mut value);
+                source.read(config, layer, token, config.heads + index, &mut key);
+                source.read(config, layer, token, config.heads + config.kv_heads + index, &mut value);
                 sequence.kv_cache.write(kv_cache::tiles(config, layer, index), position, &key, &value);
             }
         }
@@ -78,6 +102,7 @@ pub fn attend(
             tiles: kv_cache::tiles(config, layer, index % config.kv_heads),
             queries,
             scale: config.attention_multiplier,
+            window: config.attention[layer].window,
         }));
     }
     // Calls share the pages of their common prefix, which then stay in the CPU's cache.
@@ -90,9 +115,11 @@ impl WithSimd for Task<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { kv_cache, tiles, queries, scale } = self;
+        let Self { kv_cache, tiles, queries, scale, window } = self;
         let head_blocks = tiles.len() / 2;
-        let pages = &kv_cache.pages()[..=queries[queries.len() - 1].position / BLOCK_LEN];
+        let first_seen = |position: usize| window.map_or(0, |window| (position + 1).saturating_sub(window));
+        let first_page = first_seen(queries[0].position) / BLOCK_LEN;
+        let pages = &kv_cache.pages()[first_page..=queries[queries.len() - 1].position / BLOCK_LEN];
         let pages: Vec<_> = pages.iter().map(|page| page.tiles()).collect();
         let mut heads = vec![[[0.0; BLOCK_LEN]; GROUP_SIZE]; head_blocks];
         for (index, query) in queries.iter().enumerate() {
@@ -109,7 +136,9 @@ impl WithSimd for Task<'_, '_> {
         }
         let mut factors = [0.0; GROUP_SIZE];
         for (index, query) in queries.iter().enumerate() {
-            factors[index] = softmax_numerators(&mut scores, index, query.position).recip();
+            let [first, last] =
+                [first_seen(query.position), query.position].map(|at| at - first_page * BLOCK_LEN);
+            factors[index] = softmax_numerators(&mut scores, index, first, last).recip();
         }
         for block in 0..head_blocks {
             let tile = tiles.start + head_blocks + block;
@@ -122,11 +151,14 @@ impl WithSimd for Task<'_, '_> {
     }
 }
 
-/// Softmax of one query's scores under the causal mask, but for the last division. Gives the divisor.
+/// Softmax of one query's scores from `first` to `last`, but for the last division. Gives the divisor.
 #[inline(always)]
-fn softmax_numerators(scores: &mut [GroupBlocks], query: usize, position: usize) -> f32 {
-    for (page, blocks) in scores.iter_mut().enumerate().skip(position / BLOCK_LEN) {
-        blocks[query][(position + 1).saturating_sub(page * BLOCK_LEN)..].fill(f32::NEG_INFINITY);
+fn softmax_numerators(scores: &mut [GroupBlocks], query: usize, first: usize, last: usize) -> f32 {
+    for (page, blocks) in scores.iter_mut().enumerate().take(first.div_ceil(BLOCK_LEN)) {
+        blocks[query][..(first - page * BLOCK_LEN).min(BLOCK_LEN)].fill(f32::NEG_INFINITY);
+    }
+    for (page, blocks) in scores.iter_mut().enumerate().skip(last / BLOCK_LEN) {
+        blocks[query][(last + 1).saturating_sub(page * BLOCK_LEN)..].fill(f32::NEG_INFINITY);
     }
     let mut most = [f32::NEG_INFINITY; BLOCK_LEN];
     let mut sums = [0.0; BLOCK_LEN];

@@ -1,11 +1,12 @@
 //! The network's sizes and constants, from `config.json`.
 
 use super::BLOCK_LEN;
+use super::family::Family;
+use super::rope::RopeSettings;
 use crate::LoadError;
 use crate::files::read_json;
 use serde::Deserialize;
 use serde_json::Value;
-use std::f32::consts::TAU;
 use std::path::Path;
 
 /// Far above any real model, and low enough that no product of sizes overflows.
@@ -14,6 +15,7 @@ const MAX_COUNT: usize = 1 << 10;
 
 #[derive(Clone)]
 pub struct Config {
+    pub family: Family,
     pub vocab_size: usize,
     pub hidden_size: usize,
     pub intermediate_size: usize,
@@ -27,15 +29,24 @@ pub struct Config {
     pub attention_multiplier: f32,
     pub residual_multiplier: f32,
     pub logits_scaling: f32,
-    /// Whether the gate and up weights are one tensor.
-    pub has_fused_gate_up: bool,
     /// Whether the embedding is the output layer too.
     pub has_tied_output: bool,
     pub end_tokens: Vec<u32>,
-    /// For each layer, whether it applies RoPE to its queries and keys. SmolLM3 does not in every fourth.
-    pub uses_rope: Vec<bool>,
-    rope_theta: f32,
-    rope_scaling: Scaling,
+    /// That of the layers that see all earlier tokens, and that of any with a window.
+    pub ropes: Vec<RopeSettings>,
+    /// One for each layer.
+    pub attention: Vec<Attention>,
+    /// What the names of its tensors start with, in a checkpoint that also reads images.
+    pub tensor_prefix: &'static str,
+}
+
+/// How one layer attends.
+#[derive(Clone, Copy)]
+pub struct Attention {
+    /// Which of the config's ropes it applies to its queries and keys. SmolLM3 applies none in every fourth layer.
+    pub rope: Option<usize>,
+    /// How many of the latest tokens each one sees, itself included, if not all.
+    pub window: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -52,99 +63,60 @@ struct File {
     rms_norm_eps: f32,
     embedding_multiplier: Option<f32>,
     attention_multiplier: Option<f32>,
+    query_pre_attn_scalar: Option<f32>,
     residual_multiplier: Option<f32>,
     logits_scaling: Option<f32>,
-    tie_word_embeddings: Option<bool>,
+    #[serde(default)]
+    tie_word_embeddings: bool,
     /// Despite its name, 1 means that the layer uses RoPE.
     no_rope_layers: Option<Vec<u8>>,
     no_rope_layer_interval: Option<usize>,
-}
-
-/// One `model_type`, with what transformers assumes where its config is silent.
-struct Family {
-    model_type: &'static str,
-    /// Whether attention scores are divided by the root of a head's width.
-    scales_attention: bool,
-    has_fused_gate_up: bool,
-    has_tied_output: bool,
-    rope_theta: f64,
-    /// Each layer whose number, from 1, is a multiple of this has no RoPE.
-    no_rope_interval: Option<usize>,
-}
-
-const LLAMA: Family = Family {
-    model_type: "llama",
-    scales_attention: true,
-    has_fused_gate_up: false,
-    has_tied_output: false,
-    rope_theta: 10_000.0,
-    no_rope_interval: None,
-};
-
-const FAMILIES: [Family; 4] = [
-    LLAMA,
-    Family { model_type: "granite", scales_attention: false, ..LLAMA },
-    Family { model_type: "granitemoehybrid", scales_attention: false, has_fused_gate_up: true, ..LLAMA },
-    Family {
-        model_type: "smollm3",
-        has_tied_output: true,
-        rope_theta: 2_000_000.0,
-        no_rope_interval: Some(4),
-        ..LLAMA
-    },
-];
-
-/// How RoPE's frequencies are lowered for a context longer than the model first learned.
-#[derive(Clone)]
-enum Scaling {
-    Linear(f32),
-    Llama3(Llama3),
-}
-
-#[derive(Clone, Deserialize)]
-struct Llama3 {
-    factor: f32,
-    low_freq_factor: f32,
-    high_freq_factor: f32,
-    original_max_position_embeddings: f32,
+    layer_types: Option<Vec<String>>,
+    sliding_window: Option<usize>,
+    sliding_window_pattern: Option<usize>,
 }
 
 impl File {
-    fn rope_layers(&self, family: &Family) -> Vec<bool> {
-        let numbers = 1..=self.num_hidden_layers.min(MAX_COUNT);
-        match (family.no_rope_interval, &self.no_rope_layers) {
-            (None, _) => numbers.map(|_| true).collect(),
-            (Some(_), Some(flags)) => flags.iter().map(|flag| *flag != 0).collect(),
-            (Some(usual), None) => {
-                let interval = self.no_rope_layer_interval.unwrap_or(usual);
-                numbers.map(|number| !number.is_multiple_of(interval)).collect()
-            }
-        }
+    /// Gives nothing for a layer that a list leaves out.
+    fn attention(&self, family: &Family, layer: usize) -> Option<Attention> {
+        let is_every =
+            |interval: Option<usize>| interval.is_some_and(|each| (layer + 1).is_multiple_of(each));
+        let rotates = match &self.no_rope_layers {
+            Some(flags) => *flags.get(layer)? != 0,
+            None => !is_every(self.no_rope_layer_interval),
+        };
+        let has_window = match &self.layer_types {
+            _ if !family.has_windows => false,
+            Some(types) => types.get(layer)? == "sliding_attention",
+            None => !is_every(self.sliding_window_pattern),
+        };
+        Some(Attention {
+            rope: rotates.then_some(has_window.into()),
+            window: self.sliding_window.filter(|_| has_window),
+        })
     }
 }
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, LoadError> {
-        let json: Value = read_json(path)?;
-        let family = family(&json)?;
-        let damaged = |error| LoadError::damaged(path, error);
-        let file = File::deserialize(&json).map_err(damaged)?;
-        // Version 5 of transformers moved these under `rope_parameters`.
-        let rope =
-            json.get("rope_parameters").filter(|rope| !rope.is_null()).unwrap_or(&json["rope_scaling"]);
-        let rope_scaling = match rope["rope_type"].as_str().or(rope["type"].as_str()) {
-            None | Some("default") => Scaling::Linear(1.0),
-            Some("linear") => Scaling::Linear(f32::deserialize(&rope["factor"]).map_err(damaged)?),
-            Some("llama3") => Scaling::Llama3(Llama3::deserialize(rope).map_err(damaged)?),
-            Some(other) => return Err(LoadError::unsupported(format!("its rope scaling is {other}"))),
-        };
+        let whole: Value = read_json(path)?;
+        // The larger Gemma models also read images, and keep what concerns text apart.
+        let is_nested = whole["model_type"] == "gemma3" && whole["text_config"].is_object();
+        let mut own = if is_nested { whole["text_config"].clone() } else { whole.clone() };
+        if is_nested {
+            own["model_type"] = "gemma3_text".into();
+            own["quantization_config"] = whole["quantization_config"].clone();
+        }
+        let family = Family::of(&own)?;
+        let json = family.with_defaults(&own);
+        let file = File::deserialize(&json).map_err(|error| LoadError::damaged(path, error))?;
         let head_dim = file.head_dim.unwrap_or(file.hidden_size / file.num_attention_heads.max(1));
-        let rope_theta = rope["rope_theta"].as_f64().or(json["rope_theta"].as_f64());
         let shared_size = file.shared_intermediate_size.filter(|_| family.has_fused_gate_up);
-        let attention_scale = if family.scales_attention { (head_dim as f32).sqrt().recip() } else { 1.0 };
-        let ends = &json["eos_token_id"];
-        let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
+        let embedding_scale = if family.scales_embedding { (file.hidden_size as f32).sqrt() } else { 1.0 };
+        let attention_scale = file.query_pre_attn_scalar.unwrap_or(head_dim as f32).sqrt().recip();
+        let layers = 0..file.num_hidden_layers.min(MAX_COUNT);
         let config = Self {
+            family,
             vocab_size: file.vocab_size,
             hidden_size: file.hidden_size,
             intermediate_size: shared_size.unwrap_or(file.intermediate_size),
@@ -154,16 +126,15 @@ impl Config {
             head_dim,
             context: file.max_position_embeddings,
             norm_epsilon: file.rms_norm_eps,
-            embedding_multiplier: file.embedding_multiplier.unwrap_or(1.0),
+            embedding_multiplier: file.embedding_multiplier.unwrap_or(embedding_scale),
             attention_multiplier: file.attention_multiplier.unwrap_or(attention_scale),
             residual_multiplier: file.residual_multiplier.unwrap_or(1.0),
             logits_scaling: file.logits_scaling.unwrap_or(1.0),
-            has_fused_gate_up: family.has_fused_gate_up,
-            has_tied_output: file.tie_word_embeddings.unwrap_or(family.has_tied_output),
-            uses_rope: file.rope_layers(family),
-            end_tokens: ends.iter().filter_map(|end| u32::deserialize(end).ok()).collect(),
-            rope_theta: rope_theta.unwrap_or(family.rope_theta) as f32,
-            rope_scaling,
+            has_tied_output: file.tie_word_embeddings,
+            end_tokens: [end_tokens(&whole), if is_nested { end_tokens(&own) } else { Vec::new() }].concat(),
+            ropes: ropes(&json, &family, path)?,
+            attention: layers.map_while(|layer| file.attention(&family, layer)).collect(),
+            tensor_prefix: if is_nested { "language_model." } else { "" },
         };
         config.check_sizes(path)?;
         Ok(config)
@@ -175,7 +146,8 @@ impl Config {
         let is_possible = widths.iter().chain([&self.vocab_size]).all(|size| (1..=MAX_SIZE).contains(size))
             && counts.iter().all(|count| (1..=MAX_COUNT).contains(count))
             && self.heads.is_multiple_of(self.kv_heads)
-            && self.uses_rope.len() >= self.layers;
+            && self.attention.len() == self.layers
+            && self.attention.iter().all(|layer| layer.window != Some(0));
         if !is_possible {
             return Err(LoadError::damaged(path, "no network has these sizes"));
         }
@@ -186,54 +158,28 @@ impl Config {
             None => Ok(()),
         }
     }
-
-    /// RoPE's inverse frequencies: the angle by which each pair of a head's numbers turns from one
-    /// position to the next.
-    pub fn frequencies(&self) -> Vec<f32> {
-        let plain = (0..self.head_dim / 2)
-            .map(|pair| self.rope_theta.powf((2 * pair) as f32 / self.head_dim as f32).recip());
-        let scaled = plain.map(|frequency| match &self.rope_scaling {
-            Scaling::Linear(factor) => frequency / factor,
-            Scaling::Llama3(rope) => {
-                let turns = rope.original_max_position_embeddings * frequency / TAU;
-                let kept = ((turns - rope.low_freq_factor) / (rope.high_freq_factor - rope.low_freq_factor))
-                    .clamp(0.0, 1.0);
-                frequency * (kept + (1.0 - kept) / rope.factor)
-            }
-        });
-        scaled.collect()
-    }
 }
 
-/// Refuses other architectures. They would load, perhaps, and then write nonsense.
-fn family(json: &Value) -> Result<&'static Family, LoadError> {
-    let refusal = |reason: &str| {
-        LoadError::unsupported(format!(
-            "{reason}; plain Llama, dense Granite and SmolLM3 checkpoints run here"
-        ))
+/// Those that a `config.json` or a `generation_config.json` names.
+pub fn end_tokens(json: &Value) -> Vec<u32> {
+    let ends = &json["eos_token_id"];
+    let ends = ends.as_array().map_or(std::slice::from_ref(ends), Vec::as_slice);
+    ends.iter().filter_map(|end| u32::deserialize(end).ok()).collect()
+}
+
+fn ropes(json: &Value, family: &Family, path: &Path) -> Result<Vec<RopeSettings>, LoadError> {
+    let read = |parameters: &Value, theta: &str| {
+        let settings =
+            RopeSettings::read(parameters, &json[theta]).map_err(|error| LoadError::damaged(path, error))?;
+        settings.ok_or_else(|| {
+            LoadError::unsupported(format!("its rope scaling is {}", RopeSettings::kind(parameters)))
+        })
     };
-    let Some(family) = FAMILIES.iter().find(|family| json["model_type"] == family.model_type) else {
-        return Err(refusal(&format!("its model_type is {}", json["model_type"])));
-    };
-    let differs = |key: &str, usual: Value| !json[key].is_null() && json[key] != usual;
-    let is_hybrid = family.model_type == "granitemoehybrid";
-    let layers = json["layer_types"].as_array();
-    let reason = if differs("num_local_experts", 0.into()) {
-        "it is a mixture of experts".into()
-    } else if is_hybrid && layers.is_none_or(|layers| layers.iter().any(|layer| layer != "attention")) {
-        "it has Mamba layers".into()
-    } else if is_hybrid && json["position_embedding_type"] != "rope" {
-        "it has no rotary embedding".into()
-    } else if differs("use_sliding_window", false.into()) {
-        "its attention has a sliding window".into()
-    } else if differs("attention_bias", false.into()) || differs("mlp_bias", false.into()) {
-        "its layers have biases".into()
-    } else if differs("hidden_act", "silu".into()) {
-        format!("its activation is {}", json["hidden_act"])
-    } else if !json["quantization_config"].is_null() {
-        "its weights are already quantised".into()
-    } else {
-        return Ok(family);
-    };
-    Err(refusal(&reason))
+    // Version 5 of transformers moved these under `rope_parameters`.
+    let parameters = json.get("rope_parameters").unwrap_or(&json["rope_scaling"]);
+    let mut ropes = vec![read(parameters.get("full_attention").unwrap_or(parameters), "rope_theta")?];
+    if family.has_windows {
+        ropes.push(read(&parameters["sliding_attention"], "rope_local_base_freq")?);
+    }
+    Ok(ropes)
 }

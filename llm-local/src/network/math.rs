@@ -1,5 +1,6 @@
 //! Arithmetic on blocks, written so that the compiler turns it into vector instructions.
 
+use super::family::Activation;
 use super::{BLOCK_LEN, Block};
 
 /// Compiles an expression for each set of vector instructions, and executes the best that this CPU has.
@@ -66,12 +67,18 @@ pub fn rms_norm(input: &[Block], norm_weights: &[Block], epsilon: f32, output: &
     }
 }
 
-/// SwiGLU: the SiLU of `gate`, times `up`.
+/// The activation of `gate`, times `up`. Both activations are `x` times the logistic function of something.
 #[inline(always)]
-pub fn swiglu(gate: &Block, up: &Block) -> Block {
+pub fn gated(activation: Activation, gate: &Block, up: &Block) -> Block {
+    /// Twice the root of 2/π.
+    const GELU_SLOPE: f32 = 1.595_769_2;
+    let steepened = match activation {
+        Activation::Silu => *gate,
+        Activation::Gelu => gate.map(|x| GELU_SLOPE * (x + 0.044_715 * x * x * x)),
+    };
     let mut output = [0.0; BLOCK_LEN];
     for index in 0..BLOCK_LEN {
-        output[index] = gate[index] / (1.0 + exp(-gate[index])) * up[index];
+        output[index] = gate[index] / (1.0 + exp(-steepened[index])) * up[index];
     }
     output
 }
@@ -96,25 +103,12 @@ pub fn log_sum_exp(logits: &[f32]) -> f32 {
     })
 }
 
-/// The rotary position embedding (RoPE) of one position.
-pub struct Rope {
-    sines: Vec<f32>,
-    cosines: Vec<f32>,
-}
-
-impl Rope {
-    pub fn new(frequencies: &[f32], position: usize) -> Self {
-        let (sines, cosines) =
-            frequencies.iter().map(|frequency| (position as f32 * frequency).sin_cos()).unzip();
-        Self { sines, cosines }
-    }
-
-    /// Turns each pair of a number in the head's first half and its counterpart in the second.
-    #[inline(always)]
-    pub fn apply(&self, head: &mut [Block]) {
-        let (first, second) = head.as_flattened_mut().split_at_mut(self.sines.len());
-        for ((x, y), (sin, cos)) in first.iter_mut().zip(second).zip(self.sines.iter().zip(&self.cosines)) {
-            (*x, *y) = (*x * cos - *y * sin, *y * cos + *x * sin);
-        }
+#[test]
+fn gelu_is_that_of_pytorch() {
+    for (x, expected) in
+        [(-30.0, 0.0), (-2.0, -0.045_402), (-0.5, -0.154_286), (1.0, 0.841_192), (30.0, 30.0)]
+    {
+        let found = gated(Activation::Gelu, &[x; BLOCK_LEN], &[1.0; BLOCK_LEN])[0];
+        assert!((found - expected).abs() < 1e-5, "{found} for {x}");
     }
 }

@@ -14,6 +14,8 @@ use std::ops::Range;
 pub enum Kernel {
     /// candle's dot products, which use NEON on ARM.
     Candle,
+    /// Its plain ones, for the older ARM processors that lack the instruction which the others need.
+    Plain,
     #[cfg(target_arch = "x86_64")]
     X86(X86),
 }
@@ -21,7 +23,11 @@ pub enum Kernel {
 impl Kernel {
     /// Those that work on this CPU, fastest first.
     pub fn available() -> Vec<Self> {
-        let kernels = std::iter::once(Self::Candle);
+        #[cfg(target_arch = "aarch64")]
+        let has_dot_product = std::arch::is_aarch64_feature_detected!("dotprod");
+        #[cfg(not(target_arch = "aarch64"))]
+        let has_dot_product = !cfg!(target_arch = "arm");
+        let kernels = has_dot_product.then_some(Self::Candle).into_iter().chain([Self::Plain]);
         #[cfg(target_arch = "x86_64")]
         let kernels = X86::available().map(Self::X86).chain(kernels);
         kernels.collect()
@@ -30,7 +36,7 @@ impl Kernel {
     /// Names that order, since converted weights are stored in it.
     pub fn layout(self) -> &'static str {
         match self {
-            Self::Candle => "rows",
+            Self::Candle | Self::Plain => "rows",
             #[cfg(target_arch = "x86_64")]
             Self::X86(_) => "tiles",
         }
@@ -41,7 +47,7 @@ impl Kernel {
         let mut quantised = vec![BlockQ8_0::zeros(); rows.len() / BLOCK_LEN];
         BlockQ8_0::from_float(rows, &mut quantised);
         match self {
-            Self::Candle => panel.copy_from_slice(as_bytes(&quantised)),
+            Self::Candle | Self::Plain => panel.copy_from_slice(as_bytes(&quantised)),
             #[cfg(target_arch = "x86_64")]
             Self::X86(_) => x86::interleave(as_bytes(&quantised).as_chunks().0, panel),
         }
@@ -79,7 +85,7 @@ impl Matrix {
     pub fn row(&self, weights: &[u8], row: usize) -> Vec<Block> {
         let panel = &weights[self.bytes.start + row / BLOCK_LEN * self.panel_bytes()..][..self.panel_bytes()];
         match self.kernel {
-            Kernel::Candle => {
+            Kernel::Candle | Kernel::Plain => {
                 let mut blocks = vec![[0.0; BLOCK_LEN]; self.width];
                 let quantised = &as_blocks(panel)[row % BLOCK_LEN * self.width..][..self.width];
                 BlockQ8_0::to_float(quantised, blocks.as_flattened_mut());
@@ -103,12 +109,14 @@ impl Matrix {
         let input_of = |token: usize| &input[token * width..][..width];
         let panels = weights.par_chunks(self.panel_bytes()).zip(product.blocks.par_chunks_mut(tokens));
         match self.kernel {
-            Kernel::Candle => {
+            Kernel::Candle | Kernel::Plain => {
                 let mut quantised = vec![BlockQ8_0::zeros(); input.len()];
                 each_token(&mut quantised, width, |token, quantised| {
                     BlockQ8_0::from_float(input_of(token).as_flattened(), quantised)
                 });
-                panels.for_each(|(panel, output)| multiply_rows(as_blocks(panel), &quantised, output));
+                panels.for_each(|(panel, output)| {
+                    multiply_rows(self.kernel, as_blocks(panel), &quantised, output)
+                });
             }
             #[cfg(target_arch = "x86_64")]
             Kernel::X86(kernel) => {
@@ -122,12 +130,16 @@ impl Matrix {
     }
 }
 
-fn multiply_rows(panel: &[BlockQ8_0], input: &[BlockQ8_0], output: &mut [Block]) {
+fn multiply_rows(kernel: Kernel, panel: &[BlockQ8_0], input: &[BlockQ8_0], output: &mut [Block]) {
     let width = panel.len() / BLOCK_LEN;
     for (input, output) in input.chunks(width).zip(output) {
         for (rows, output) in panel.chunks(4 * width).zip(output.as_chunks_mut::<4>().0) {
             let row = |index: usize| &rows[index * width..][..width];
-            *output = BlockQ8_0::vec_dot_4(width * BLOCK_LEN, row(0), row(1), row(2), row(3), input).into();
+            let len = width * BLOCK_LEN;
+            *output = match kernel {
+                Kernel::Plain => [0, 1, 2, 3].map(|index| BlockQ8_0::vec_dot_unopt(len, row(index), input)),
+                _ => BlockQ8_0::vec_dot_4(len, row(0), row(1), row(2), row(3), input).into(),
+            };
         }
     }
 }

@@ -1,17 +1,19 @@
-//! The Llama network, with Granite's multipliers. One forward pass serves tokens of many calls.
+//! The Llama network, with what each other family adds to it. One forward pass serves tokens of many calls.
 //!
 //! No token's result depends on what else is in its pass, down to the last bit.
 
 mod attention;
 mod config;
+mod family;
 mod kv_cache;
 mod math;
 mod matrix;
+mod rope;
 mod weights;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use config::Config;
+pub use config::{Config, end_tokens};
 pub use kv_cache::KvCache;
 pub use math::log_sum_exp;
 pub use matrix::{Kernel, Product};
@@ -21,6 +23,7 @@ use candle_core::quantized::k_quants::BlockQ8_0;
 use math::vectorised;
 use memmap2::Mmap;
 use rayon::prelude::*;
+use rope::Rope;
 
 /// Numbers are quantised, stored and multiplied in blocks of this many.
 pub const BLOCK_LEN: usize = 32;
@@ -34,7 +37,8 @@ pub struct Network {
     pub config: Config,
     weights: Weights,
     bytes: Mmap,
-    frequencies: Vec<f32>,
+    /// For each of the config's ropes.
+    frequencies: Vec<Vec<f32>>,
 }
 
 /// One call's part of a batch: some of its prompt during prefill, and its newest tokens during decode.
@@ -48,7 +52,8 @@ pub struct Sequence<'a> {
 
 impl Network {
     pub fn new(config: Config, weights: Weights, bytes: Mmap) -> Self {
-        Self { frequencies: config.frequencies(), config, weights, bytes }
+        let frequencies = config.ropes.iter().map(|rope| rope.frequencies(config.head_dim)).collect();
+        Self { frequencies, config, weights, bytes }
     }
 
     /// Gives a row for each token that was asked about, in order. Read a row with [`Self::logits`].
@@ -64,7 +69,7 @@ impl Network {
             for (position, &token) in (sequence.kv_cache.len()..).zip(&sequence.tokens) {
                 let embedding = self.weights.embedding.row(bytes, token as usize);
                 state.extend(embedding.iter().map(|block| block.map(|x| x * config.embedding_multiplier)));
-                ropes.push(math::Rope::new(&self.frequencies, position));
+                ropes.push(Vec::from_iter(self.frequencies.iter().map(|own| Rope::new(own, position))));
             }
             sequence.kv_cache.extend(config, &sequence.tokens);
         }
@@ -72,11 +77,18 @@ impl Network {
         let mut input = Vec::new();
         let mut product = Product::default();
         for (index, layer) in self.weights.layers.iter().enumerate() {
+            let output_norm = |step: usize| layer.output_norms.as_ref().map(|norms| norms[step].read(bytes));
             self.rms_norm(&state, layer.attention_norm.read(bytes), &mut input);
             layer.query_key_value.multiply(bytes, &input, &mut product);
-            attention::attend(config, index, batch, &ropes, &product, &mut input);
+            let heads = attention::Heads {
+                projected: &product,
+                biases: layer.biases.as_ref().map(|biases| biases.read(bytes)),
+                norms: layer.head_norms.as_ref().map(|norms| norms.each_ref().map(|norm| norm.read(bytes))),
+                ropes: &ropes,
+            };
+            attention::attend(config, index, batch, &heads, &mut input);
             layer.attention_output.multiply(bytes, &input, &mut product);
-            self.add(&mut state, &product);
+            self.add(&mut state, &product, output_norm(0));
 
             self.rms_norm(&state, layer.feed_forward_norm.read(bytes), &mut input);
             layer.gate_up.multiply(bytes, &input, &mut product);
@@ -84,11 +96,13 @@ impl Network {
             input.resize(ropes.len() * inner, [0.0; BLOCK_LEN]);
             each_token(&mut input, inner, |token, output| {
                 vectorised!(for (block, output) in output.iter_mut().enumerate() {
-                    *output = math::swiglu(product.block(token, block), product.block(token, inner + block));
+                    let gate = product.block(token, block);
+                    *output =
+                        math::gated(config.family.activation, gate, product.block(token, inner + block));
                 });
             });
             layer.down.multiply(bytes, &input, &mut product);
-            self.add(&mut state, &product);
+            self.add(&mut state, &product, output_norm(1));
         }
 
         let state: Vec<Block> =
@@ -121,11 +135,19 @@ impl Network {
         });
     }
 
-    fn add(&self, state: &mut [Block], product: &Product) {
+    /// Adds the output of one step to the state, after its norm if it has one.
+    fn add(&self, state: &mut [Block], product: &Product, norm: Option<&[Block]>) {
+        let width = self.config.hidden_size / BLOCK_LEN;
         let scale = self.config.residual_multiplier;
-        each_token(state, self.config.hidden_size / BLOCK_LEN, |token, state| {
+        each_token(state, width, |token, state| {
+            let normed = norm.map(|norm| {
+                let output = Vec::from_iter((0..width).map(|block| *product.block(token, block)));
+                let mut normed = vec![[0.0; BLOCK_LEN]; width];
+                vectorised!(math::rms_norm(&output, norm, self.config.norm_epsilon, &mut normed));
+                normed
+            });
             vectorised!(for (block, state) in state.iter_mut().enumerate() {
-                let added = *product.block(token, block);
+                let added = normed.as_ref().map_or(*product.block(token, block), |normed| normed[block]);
                 state.iter_mut().zip(added).for_each(|(state, x)| *state += x * scale);
             });
         });

@@ -8,25 +8,31 @@ use std::ops::Range;
 pub struct Weights {
     pub(super) embedding: Matrix,
     pub(super) layers: Vec<Layer>,
-    pub(super) final_norm: NormWeights,
+    pub(super) final_norm: Vector,
     pub(super) output: Matrix,
     /// In the order of their bytes.
     pub parts: Vec<TensorSlot>,
 }
 
 pub struct Layer {
-    pub attention_norm: NormWeights,
+    pub attention_norm: Vector,
     pub query_key_value: Matrix,
+    /// For the queries, keys and values in turn.
+    pub biases: Option<Vector>,
+    /// For each head of the queries, and of the keys.
+    pub head_norms: Option<[Vector; 2]>,
     pub attention_output: Matrix,
-    pub feed_forward_norm: NormWeights,
+    pub feed_forward_norm: Vector,
     pub gate_up: Matrix,
     pub down: Matrix,
+    /// For the output of attention, and of the feed-forward layer.
+    pub output_norms: Option<[Vector; 2]>,
 }
 
-/// The weights of an RMSNorm, which keep 32 bits.
-pub struct NormWeights(Range<usize>);
+/// The weights of an RMSNorm, or biases. They keep 32 bits.
+pub struct Vector(Range<usize>);
 
-impl NormWeights {
+impl Vector {
     pub fn read<'a>(&self, weights: &'a [u8]) -> &'a [Block] {
         bytemuck::cast_slice(&weights[self.0.clone()])
     }
@@ -35,15 +41,17 @@ impl NormWeights {
 /// One tensor of the checkpoint.
 pub struct TensorSlot {
     pub name: String,
-    /// `[rows, columns]` for a matrix, and `[columns]` for the weights of a norm.
+    /// `[rows, columns]` for a matrix, and `[columns]` for a vector.
     pub shape: Vec<usize>,
     pub bytes: Range<usize>,
+    /// What is added to each number of a vector.
+    pub offset: f32,
 }
 
 impl Weights {
     pub fn new(config: &Config, kernel: Kernel) -> Self {
-        let mut layout = Layout { kernel, parts: Vec::new() };
-        let Config { hidden_size, intermediate_size, vocab_size, .. } = *config;
+        let mut layout = Layout { config, kernel, parts: Vec::new() };
+        let Config { hidden_size, intermediate_size, vocab_size, family, .. } = *config;
         let embedding = layout.matrix("model", &[("embed_tokens", vocab_size)], hidden_size);
         let layers = (0..config.layers).map(|index| {
             let layer = format!("model.layers.{index}");
@@ -51,23 +59,34 @@ impl Weights {
             let keys = config.kv_heads * config.head_dim;
             let projections =
                 [("self_attn.q_proj", queries), ("self_attn.k_proj", keys), ("self_attn.v_proj", keys)];
-            let (gate_up, down): (&[_], _) = if config.has_fused_gate_up {
+            let (gate_up, down): (&[_], _) = if family.has_fused_gate_up {
                 (&[("shared_mlp.input_linear", 2 * intermediate_size)], "shared_mlp.output_linear")
             } else {
                 (&[("mlp.gate_proj", intermediate_size), ("mlp.up_proj", intermediate_size)], "mlp.down_proj")
             };
+            // Where outputs have norms, this name is that of the first of them.
+            let second_norm = if family.has_output_norms { "pre_feedforward" } else { "post_attention" };
+            let head_norm = |name| format!("{layer}.self_attn.{name}_norm");
+            let layer_norm = |name| format!("{layer}.{name}_layernorm");
             Layer {
-                attention_norm: layout.norm_weights(format!("{layer}.input_layernorm"), hidden_size),
+                attention_norm: layout.norm(layer_norm("input"), hidden_size),
                 query_key_value: layout.matrix(&layer, &projections, hidden_size),
+                biases: family.has_biases.then(|| layout.biases(&layer, &projections)),
+                head_norms: family
+                    .has_head_norms
+                    .then(|| ["q", "k"].map(|name| layout.norm(head_norm(name), config.head_dim))),
                 attention_output: layout.matrix(&layer, &[("self_attn.o_proj", hidden_size)], queries),
-                feed_forward_norm: layout
-                    .norm_weights(format!("{layer}.post_attention_layernorm"), hidden_size),
+                feed_forward_norm: layout.norm(layer_norm(second_norm), hidden_size),
                 gate_up: layout.matrix(&layer, gate_up, hidden_size),
                 down: layout.matrix(&layer, &[(down, hidden_size)], intermediate_size),
+                output_norms: family.has_output_norms.then(|| {
+                    ["post_attention", "post_feedforward"]
+                        .map(|name| layout.norm(layer_norm(name), hidden_size))
+                }),
             }
         });
         let layers = layers.collect();
-        let final_norm = layout.norm_weights("model.norm".into(), hidden_size);
+        let final_norm = layout.norm("model.norm".into(), hidden_size);
         let output = if config.has_tied_output {
             embedding.clone()
         } else {
@@ -82,24 +101,35 @@ impl Weights {
 }
 
 /// Gives each tensor the bytes after the one before.
-struct Layout {
+struct Layout<'c> {
+    config: &'c Config,
     kernel: Kernel,
     parts: Vec<TensorSlot>,
 }
 
-impl Layout {
+impl Layout<'_> {
     fn end(&self) -> usize {
         self.parts.last().map_or(0, |part| part.bytes.end)
     }
 
-    fn add(&mut self, name: &str, shape: Vec<usize>, size: usize) -> Range<usize> {
+    fn add(&mut self, name: &str, shape: Vec<usize>, size: usize, offset: f32) -> Range<usize> {
         let bytes = self.end()..self.end() + size;
-        self.parts.push(TensorSlot { name: format!("{name}.weight"), shape, bytes: bytes.clone() });
+        let name = format!("{}{name}", self.config.tensor_prefix);
+        self.parts.push(TensorSlot { name, shape, bytes: bytes.clone(), offset });
         bytes
     }
 
-    fn norm_weights(&mut self, name: String, width: usize) -> NormWeights {
-        NormWeights(self.add(&name, vec![width], width * size_of::<f32>()))
+    fn norm(&mut self, name: String, width: usize) -> Vector {
+        let offset = self.config.family.norm_offset;
+        Vector(self.add(&format!("{name}.weight"), vec![width], width * size_of::<f32>(), offset))
+    }
+
+    fn biases(&mut self, module: &str, tensors: &[(&str, usize)]) -> Vector {
+        let start = self.end();
+        for &(name, rows) in tensors {
+            self.add(&format!("{module}.{name}.bias"), vec![rows], rows * size_of::<f32>(), 0.0);
+        }
+        Vector(start..self.end())
     }
 
     /// Stacks tensors that multiply the same input, each given by its name and its number of rows.
@@ -108,8 +138,8 @@ impl Layout {
             Matrix { kernel: self.kernel, bytes: self.end()..self.end(), width: columns / BLOCK_LEN };
         for &(name, rows) in tensors {
             let size = rows.div_ceil(BLOCK_LEN) * matrix.panel_bytes();
-            let name = format!("{module}.{name}");
-            matrix.bytes.end = self.add(name.trim_start_matches('.'), vec![rows, columns], size).end;
+            let name = format!("{module}.{name}.weight");
+            matrix.bytes.end = self.add(name.trim_start_matches('.'), vec![rows, columns], size, 0.0).end;
         }
         matrix
     }

@@ -18,11 +18,13 @@ async fn reply(tiny: &Tiny) -> Reply {
 fn a_config_that_cannot_run_is_refused_with_the_reason() {
     let tiny = Tiny::granite();
     for (key, value, kind, words) in [
-        ("model_type", json!("qwen3"), Unsupported, "qwen3"),
+        ("model_type", json!("qwen3_moe"), Unsupported, "qwen3_moe"),
         ("layer_types", json!(["attention", "mamba"]), Unsupported, "Mamba"),
         ("num_local_experts", json!(8), Unsupported, "experts"),
         ("position_embedding_type", json!("nope"), Unsupported, "rotary"),
         ("attention_bias", json!(true), Unsupported, "biases"),
+        ("use_sliding_window", json!(true), Unsupported, "window"),
+        ("final_logit_softcapping", json!(30), Unsupported, "caps"),
         ("hidden_act", json!("gelu"), Unsupported, "gelu"),
         ("quantization_config", json!({}), Unsupported, "quantised"),
         ("rope_scaling", json!({"type": "yarn"}), Unsupported, "yarn"),
@@ -104,4 +106,12 @@ async fn files_from_an_editor_and_a_store_that_cannot_be_written_change_nothing(
     fs::write(tiny.store.path(), "a file, not a folder").unwrap();
     assert_eq!(reply(&tiny).await, first);
     fs::remove_file(tiny.store.path()).unwrap();
+}
+
+#[test]
+fn a_reply_also_ends_at_the_tokens_of_the_generation_config() {
+    let tiny = Tiny::granite();
+    assert!(!tiny.engine().unwrap().processor.vocabulary.is_end(264));
+    tiny.write("generation_config.json", r#"{"eos_token_id": [264, 265]}"#);
+    assert!(tiny.engine().unwrap().processor.vocabulary.is_end(264));
 }

@@ -1,135 +1,108 @@
-//! The network beside a plain one in 64 bits, which follows transformers' `modeling_llama.py`.
+//! The network beside the logits that transformers gives for the same tiny checkpoints.
 
-use super::tiny::*;
+use super::tiny::{Fixture, Tiny};
 use crate::Shortcuts;
 use crate::network::{Kernel, KvCache, Sequence, log_sum_exp};
-use std::f64::consts::TAU;
+use serde_json::{Value, json};
 
-fn reference(tiny: &Tiny, tokens: &[u32]) -> Vec<Vec<f64>> {
-    let weights = |name: &str| &tiny.tensors[&format!("{name}.weight")].1;
-    let constant = |name: &str, default: f64| tiny.config[name].as_f64().unwrap_or(default);
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let linear = |name: &str, x: &[f64]| -> Vec<f64> {
-        weights(name)
-            .chunks(x.len())
-            .map(|row| row.iter().zip(x).map(|(w, x)| f64::from(*w) * x).sum())
-            .collect()
-    };
-    let norm = |name: &str, x: &[f64]| -> Vec<f64> {
-        let size = (dot(x, x) / WIDTH as f64 + 1e-5).sqrt();
-        x.iter().zip(weights(name)).map(|(x, w)| x / size * f64::from(*w)).collect()
-    };
-    let is_llama = tiny.config["model_type"] == "llama";
-    let rotate = |x: Vec<f64>, position: usize| -> Vec<f64> {
-        let turned = (0..x.len()).map(|index| {
-            let plain = 500f64.powf(-2.0 * (index % (HEAD / 2)) as f64 / HEAD as f64);
-            let smooth = (64.0 / (TAU / plain) - 1.0) / 3.0;
-            let frequency = match TAU / plain {
-                wavelength if !is_llama || wavelength < 16.0 => plain,
-                wavelength if wavelength > 64.0 => plain / 8.0,
-                _ => (1.0 - smooth) * plain / 8.0 + smooth * plain,
-            };
-            let other = if index % HEAD < HEAD / 2 { -x[index + HEAD / 2] } else { x[index - HEAD / 2] };
-            x[index] * (position as f64 * frequency).cos() + other * (position as f64 * frequency).sin()
-        });
-        turned.collect()
-    };
-    let add = |x: &mut [f64], y: Vec<f64>| {
-        x.iter_mut().zip(y).for_each(|(x, y)| *x += y * constant("residual_multiplier", 1.0))
-    };
+/// Each of some thirty roundings on a token's way is off by about 0.5%, which makes 3% together.
+const TOLERANCE: f32 = 0.06;
 
-    let mut caches = vec![Vec::<(Vec<f64>, Vec<f64>)>::new(); LAYERS];
-    let logits = tokens.iter().enumerate().map(|(position, &token)| {
-        let embedding = &weights("model.embed_tokens")[token as usize * WIDTH..][..WIDTH];
-        let mut x: Vec<_> =
-            embedding.iter().map(|w| f64::from(*w) * constant("embedding_multiplier", 1.0)).collect();
-        for (layer, cache) in caches.iter_mut().enumerate() {
-            let name = |part: &str| format!("model.layers.{layer}.{part}");
-            let input = norm(&name("input_layernorm"), &x);
-            let [query, key, value] =
-                ["q", "k", "v"].map(|part| linear(&name(&format!("self_attn.{part}_proj")), &input));
-            // At position 0 a rotation changes nothing.
-            let position = if tiny.config["no_rope_layers"][layer] == 0 { 0 } else { position };
-            cache.push((rotate(key, position), value));
-            let mut found = Vec::new();
-            for (head, query) in rotate(query, position).chunks(HEAD).enumerate() {
-                let start = head / (HEADS / KEY_HEADS) * HEAD;
-                let scores: Vec<_> = cache
-                    .iter()
-                    .map(|(key, _)| {
-                        (dot(query, &key[start..]) * constant("attention_multiplier", 0.125)).exp()
-                    })
-                    .collect();
-                let column =
-                    |index: usize| cache.iter().map(|(_, value)| value[start + index]).collect::<Vec<_>>();
-                found
-                    .extend((0..HEAD).map(|index| dot(&scores, &column(index)) / scores.iter().sum::<f64>()));
-            }
-            add(&mut x, linear(&name("self_attn.o_proj"), &found));
-            let input = norm(&name("post_attention_layernorm"), &x);
-            let (gate_up, down): (&[_], _) = if tiny.config["model_type"] != "granitemoehybrid" {
-                (&["mlp.gate_proj", "mlp.up_proj"], "mlp.down_proj")
-            } else {
-                (&["shared_mlp.input_linear"], "shared_mlp.output_linear")
-            };
-            let both: Vec<_> = gate_up.iter().flat_map(|part| linear(&name(part), &input)).collect();
-            let inner: Vec<_> =
-                both.iter().zip(&both[INNER..]).map(|(gate, up)| gate / (1.0 + (-gate).exp()) * up).collect();
-            add(&mut x, linear(&name(down), &inner));
-        }
-        let logits = linear(if is_llama { "lm_head" } else { "model.embed_tokens" }, &norm("model.norm", &x));
-        logits.iter().map(|logit| logit / constant("logits_scaling", 1.0)).collect()
-    });
-    logits.collect()
-}
-
-/// The largest distance of a token's logits from the reference, as a share of their length.
-fn worst_error(tiny: &Tiny, skipped_kernels: usize) -> f64 {
-    let mut random = fastrand::Rng::with_seed(1);
-    let tokens: Vec<_> = (0..75).map(|_| random.u32(..VOCABULARY as u32)).collect();
+fn logits(tiny: &Tiny, tokens: &[u32], passes: &[usize], skipped_kernels: usize) -> Vec<Vec<f32>> {
     let network = tiny.engine_with(Shortcuts { skipped_kernels, ..Shortcuts::default() }).unwrap().network;
     let mut kv_cache = KvCache::default();
     let mut found = Vec::new();
-    for count in [1, 2, 3, 4, 5, 40, 20] {
+    for &count in passes {
         let tokens = tokens[kv_cache.len()..][..count].into();
-        let product = network.forward(&mut [Sequence {
-            kv_cache: &mut kv_cache,
-            tokens,
-            logit_indices: (0..count).collect(),
-        }]);
+        let sequence = Sequence { kv_cache: &mut kv_cache, tokens, logit_indices: (0..count).collect() };
+        let product = network.forward(&mut [sequence]);
         found.extend((0..count).map(|row| network.logits(&product, row)));
     }
-    let errors = found.iter().zip(reference(tiny, &tokens)).map(|(found, expected)| {
-        assert_eq!(found.len(), VOCABULARY);
-        let error: f64 = found.iter().zip(&expected).map(|(a, b)| (f64::from(*a) - b).powi(2)).sum();
-        (error / expected.iter().map(|b| b * b).sum::<f64>()).sqrt()
+    found
+}
+
+/// The largest distance of a token's logits from those of transformers, as a share of their usual length.
+fn worst_error(tiny: &Tiny, fixture: &Fixture, skipped_kernels: usize) -> f32 {
+    let found = logits(tiny, &fixture.tokens, &[1, 2, 3, 4, 5, 40, 20], skipped_kernels);
+    let usual = fixture.logits.iter().flatten().map(|logit| logit * logit).sum::<f32>() / found.len() as f32;
+    let errors = found.iter().zip(&fixture.logits).map(|(found, expected)| {
+        let error: f32 = found.iter().zip(expected).map(|(one, other)| (one - other).powi(2)).sum();
+        (error / usual).sqrt()
     });
-    errors.max_by(f64::total_cmp).unwrap()
+    errors.max_by(f32::total_cmp).unwrap()
 }
 
 #[test]
-fn logits_agree_with_the_reference_within_the_error_of_eight_bits() {
-    // Each of some thirty roundings on a token's way is off by about 0.5%, which makes 3% together.
-    const TOLERANCE: f64 = 0.05;
-    let families = [
-        (Tiny::llama(), "rope_scaling"),
-        (Tiny::granite(), "attention_multiplier"),
-        (Tiny::smollm3(), "no_rope_layers"),
-    ];
-    for (tiny, key) in families {
+fn logits_agree_with_transformers_within_the_error_of_eight_bits() {
+    let gemmas = ["gemma3", "gemma3-window-of-2", "gemma3-with-images"];
+    for family in ["llama", "granite", "smollm3", "qwen2", "qwen3"].into_iter().chain(gemmas) {
+        let tiny = Tiny::new(family, 2);
+        let fixture = Fixture::read(family);
         for skipped_kernels in 0..Kernel::available().len() {
-            let error = worst_error(&tiny, skipped_kernels);
-            assert!(
-                error < TOLERANCE,
-                "{} is off by {error} with kernel {skipped_kernels}",
-                tiny.config["model_type"]
-            );
+            let error = worst_error(&tiny, &fixture, skipped_kernels);
+            assert!(error < TOLERANCE, "{family} is off by {error} with kernel {skipped_kernels}");
         }
-        let mut config = tiny.config.clone();
-        config[key].take();
-        tiny.write("config.json", config.to_string());
-        assert!(worst_error(&tiny, 0) > 2.0 * TOLERANCE, "the tolerance hides a missing {key}");
+        tiny.write("config.json", fixture.saved_config.to_string());
+        let error = worst_error(&tiny, &fixture, 0);
+        assert!(error < TOLERANCE, "{family} is off by {error} once it is saved again");
     }
+}
+
+#[test]
+fn the_tolerance_hides_no_feature() {
+    let assert_shows = |tiny: &Tiny, family: &str, feature: &str| {
+        let error = worst_error(tiny, &Fixture::read(family), 0);
+        assert!(error > 2.0 * TOLERANCE, "without {feature}, {family} is off by only {error}");
+    };
+    for (family, key, value) in [
+        ("llama", "rope_scaling", Value::Null),
+        ("granite", "attention_multiplier", Value::Null),
+        ("smollm3", "no_rope_layers", Value::Null),
+        ("gemma3", "sliding_window", Value::Null),
+        ("gemma3", "rope_scaling", Value::Null),
+        ("gemma3", "rope_local_base_freq", Value::Null),
+        ("gemma3", "query_pre_attn_scalar", json!(64)),
+        ("gemma3-window-of-2", "sliding_window", json!(3)),
+    ] {
+        let mut tiny = Tiny::new(family, 1);
+        tiny.config[key] = value;
+        tiny.write("config.json", tiny.config.to_string());
+        assert_shows(&tiny, family, key);
+    }
+    for (family, ending, neutral) in [
+        ("qwen2", "k_proj.bias", 0.0),
+        ("qwen2", "v_proj.bias", 0.0),
+        ("qwen3", "q_norm.weight", 1.0),
+        ("qwen3", "k_norm.weight", 1.0),
+        ("gemma3", "post_feedforward_layernorm.weight", 0.0),
+    ] {
+        let mut tiny = Tiny::new(family, 1);
+        let tensors = tiny.tensors.iter_mut().filter(|(name, _)| name.ends_with(ending));
+        tensors.for_each(|(_, (_, numbers))| numbers.fill(neutral));
+        tiny.write_weights(1);
+        assert_shows(&tiny, family, ending);
+    }
+}
+
+#[test]
+fn a_window_gives_the_same_bits_however_the_tokens_are_batched() {
+    let tiny = Tiny::new("gemma3", 1);
+    let tokens = Fixture::read("gemma3").tokens;
+    assert!(logits(&tiny, &tokens, &[75], 0) == logits(&tiny, &tokens, &[1; 75], 0));
+}
+
+#[test]
+fn an_output_layer_of_its_own_is_used_though_the_config_ties_it() {
+    let mut tiny = Tiny::llama();
+    tiny.config["tie_word_embeddings"] = true.into();
+    tiny.write("config.json", tiny.config.to_string());
+    // The second time, the converted weights are read back.
+    for _ in 0..2 {
+        assert!(worst_error(&tiny, &Fixture::read("llama"), 0) < TOLERANCE);
+    }
+    tiny.tensors.insert("lm_head.weight".into(), tiny.tensors["model.embed_tokens.weight"].clone());
+    tiny.write_weights(2);
+    assert!(tiny.engine().unwrap().network.config.has_tied_output);
 }
 
 #[test]

@@ -109,9 +109,34 @@ fn a_folder_without_a_template_speaks_chat_ml_and_has_no_tools() {
 
 #[test]
 fn a_template_may_mark_generations_and_is_told_not_to_think() {
-    let tiny = Tiny::smollm3();
+    let tiny = Tiny::new("smollm3", 1);
     let template = "{% for message in messages %}{% generation %}{{ message.content }} generation
         {%- endgeneration -%} {% endfor %}{% if enable_thinking is not defined or enable_thinking %}<think>{% endif %}";
     tiny.write("chat_template.jinja", template);
     assert_eq!(prompt(&tiny.engine().unwrap(), &request("", "Hi", None)), "Hi generation");
+}
+
+#[test]
+fn a_prompt_has_the_tokens_that_the_tokenizer_itself_would_give() {
+    let words = ["<unk>", "<s>", "▁", "a", "b", "▁a", "\n", "\n\n"];
+    let added = |id: usize, is_special| json!({"id": id, "content": words[id], "special": is_special, "single_word": false, "lstrip": false, "rstrip": false, "normalized": false});
+    let vocab: serde_json::Value = words.into_iter().zip(0..).collect();
+    let replace = json!({"type": "Replace", "pattern": {"String": "▁"}, "content": " "});
+    let file = json!({
+        "added_tokens": [added(1, true), added(7, false)],
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": false},
+        "decoder": {"type": "Sequence", "decoders": [replace, {"type": "ByteFallback"}]},
+        "model": {"type": "BPE", "vocab": vocab, "merges": [["▁", "a"]], "unk_token": "<unk>"},
+    });
+    let tiny = Tiny::llama();
+    tiny.write("tokenizer.json", file.to_string());
+    let vocabulary = tiny.engine().unwrap().processor.vocabulary;
+    let tokenizer: tokenizers::Tokenizer = file.to_string().parse().unwrap();
+    for text in ["a<s>a b<s> a", "<s>ab", "b\n\na\n"] {
+        assert_eq!(
+            vocabulary.encode_prompt(text).unwrap(),
+            tokenizer.encode(text, false).unwrap().get_ids(),
+            "{text:?}"
+        );
+    }
 }

@@ -2,27 +2,17 @@
 
 use crate::checkpoint::Checkpoint;
 use crate::engine::Engine;
+use crate::files::read_json;
 use crate::{LoadError, LocalModel, Shortcuts};
 use llm_runtime::model::{Message, Output, Request};
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use tokenizers::pre_tokenizers::byte_level::ByteLevel;
-
-pub const WIDTH: usize = 64;
-pub const INNER: usize = 96;
-pub const HEADS: usize = 6;
-pub const KEY_HEADS: usize = 2;
-pub const HEAD: usize = 64;
-pub const LAYERS: usize = 2;
-/// Neither a multiple of 32 nor all spelled by the tokenizer, as in some real models.
-pub const VOCABULARY: usize = 277;
-
-const SPLIT_MLP: [(&str, usize, usize); 3] =
-    [("mlp.gate_proj", INNER, WIDTH), ("mlp.up_proj", INNER, WIDTH), ("mlp.down_proj", WIDTH, INNER)];
 
 const TEMPLATE: &str = r#"{% if tools %}
 <|im_start|>tools {{ tools | tojson }}<|im_end|>
@@ -42,75 +32,56 @@ pub struct Tiny {
     pub tensors: BTreeMap<String, (Vec<usize>, Vec<f32>)>,
 }
 
+/// What `fixtures/make_logits.py` wrote of one family.
+#[derive(Deserialize)]
+pub struct Fixture {
+    /// As published models have it.
+    pub config: Value,
+    /// As transformers 5 saves it again.
+    pub saved_config: Value,
+    shapes: BTreeMap<String, Vec<usize>>,
+    pub tokens: Vec<u32>,
+    /// The first few after each token.
+    pub logits: Vec<Vec<f32>>,
+}
+
+impl Fixture {
+    pub fn read(family: &str) -> Self {
+        read_json(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/{family}.json"))).unwrap()
+    }
+}
+
+/// The same numbers as that script draws.
+fn drawn(name: &str, shape: &[usize], has_norm_offset: bool) -> Vec<f32> {
+    let number = |index: usize| {
+        let seed = index as u64 + (u64::from(crc32fast::hash(name.as_bytes())) << 32);
+        let state = (0..2).fold(seed, |state, _| (state ^ (state >> 31)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let number = (state >> 40) as f32 / (1 << 24) as f32 - 0.5;
+        match shape {
+            [_, .., columns] => number * 2.5 / (*columns as f32).sqrt(),
+            _ if name.ends_with("bias") => number * 2.0,
+            _ if has_norm_offset => number,
+            _ => number + 1.0,
+        }
+    };
+    (0..shape.iter().product()).map(number).collect()
+}
+
 impl Tiny {
     /// In two shards, with an output layer of its own and Llama 3's rotations.
     pub fn llama() -> Self {
-        let rope = json!({"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 64});
-        Self::new(
-            json!({"model_type": "llama", "rope_scaling": rope, "tie_word_embeddings": false}),
-            &SPLIT_MLP,
-            2,
-        )
+        Self::new("llama", 2)
     }
 
     pub fn granite() -> Self {
-        let config = json!({
-            "model_type": "granitemoehybrid", "layer_types": vec!["attention"; LAYERS], "position_embedding_type": "rope", "tie_word_embeddings": true,
-            "embedding_multiplier": 3.0, "attention_multiplier": 0.2, "residual_multiplier": 0.7, "logits_scaling": 2.0,
-        });
-        Self::new(
-            config,
-            &[("shared_mlp.input_linear", 2 * INNER, WIDTH), ("shared_mlp.output_linear", WIDTH, INNER)],
-            1,
-        )
+        Self::new("granite", 1)
     }
 
-    /// Its second layer does not rotate, and its config leaves out that the output is tied.
-    pub fn smollm3() -> Self {
-        Self::new(json!({"model_type": "smollm3", "no_rope_layers": [1, 0]}), &SPLIT_MLP, 1)
-    }
-
-    fn new(mut config: Value, mlp: &[(&str, usize, usize)], shards: usize) -> Self {
-        let sizes = json!({
-            "vocab_size": VOCABULARY, "hidden_size": WIDTH, "intermediate_size": INNER, "num_hidden_layers": LAYERS, "num_attention_heads": HEADS,
-            "num_key_value_heads": KEY_HEADS, "head_dim": HEAD, "max_position_embeddings": 9000, "rms_norm_eps": 1e-5, "rope_theta": 500.0,
-        });
-        config.as_object_mut().unwrap().extend(sizes.as_object().unwrap().clone());
-        let mut shapes = vec![
-            ("model.embed_tokens".to_owned(), vec![VOCABULARY, WIDTH]),
-            ("model.norm".into(), vec![WIDTH]),
-        ];
-        if config["tie_word_embeddings"] == false {
-            shapes.push(("lm_head".into(), vec![VOCABULARY, WIDTH]));
-        }
-        let queries = HEADS * HEAD;
-        let keys = KEY_HEADS * HEAD;
-        let attention = [
-            ("self_attn.q_proj", queries, WIDTH),
-            ("self_attn.k_proj", keys, WIDTH),
-            ("self_attn.v_proj", keys, WIDTH),
-            ("self_attn.o_proj", WIDTH, queries),
-        ];
-        for layer in 0..LAYERS {
-            shapes.extend(attention.iter().chain(mlp).map(|(name, rows, columns)| {
-                (format!("model.layers.{layer}.{name}"), vec![*rows, *columns])
-            }));
-            shapes.extend(
-                ["input", "post_attention"]
-                    .map(|name| (format!("model.layers.{layer}.{name}_layernorm"), vec![WIDTH])),
-            );
-        }
-        let mut random = fastrand::Rng::with_seed(7);
+    pub fn new(family: &str, shards: usize) -> Self {
+        let Fixture { config, shapes, .. } = Fixture::read(family);
         let tensors = shapes.into_iter().map(|(name, shape)| {
-            let number = |_| {
-                if let [_, columns] = shape[..] {
-                    (random.f32() - 0.5) * 2.5 / (columns as f32).sqrt()
-                } else {
-                    0.5 + random.f32()
-                }
-            };
-            let numbers = (0..shape.iter().product()).map(number).collect();
-            (format!("{name}.weight"), (shape, numbers))
+            let numbers = drawn(&name, &shape, family.starts_with("gemma"));
+            (name, (shape, numbers))
         });
         let tiny = Self {
             folder: TempDir::new().unwrap(),

@@ -11,6 +11,7 @@ use llguidance::toktrie::{TokRxInfo, TokTrie, TokenizerEnv};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::Path;
+use tokenizers::normalizer::Range;
 use tokenizers::{
     Model, NormalizedString, Normalizer, OffsetReferential, OffsetType, PreTokenizedString, PreTokenizer,
     Tokenizer,
@@ -24,6 +25,9 @@ pub struct Vocabulary {
     trie: TokTrie,
     controls: Vec<(u32, String)>,
     control_finder: AhoCorasick,
+    /// The added tokens that are plain text, such as Gemma's runs of white space.
+    added: Vec<u32>,
+    added_finder: AhoCorasick,
 }
 
 /// A part of what a template wrote.
@@ -56,20 +60,23 @@ impl Vocabulary {
 
         // Checkpoints often leave `special` off tokens such as `<tool_call>`.
         let added = tokenizer.get_added_tokens_decoder().into_iter();
-        let controls = added.filter(|(_, token)| {
-            token.content.chars().count() > 1 && (token.special || token.content.starts_with('<'))
-        });
-        let controls: Vec<_> = controls
-            .map(|(id, token)| (id, token.content))
-            .filter(|(id, _)| (*id as usize) < config.vocab_size)
-            .collect();
+        let (controls, added): (Vec<_>, Vec<_>) =
+            added.filter(|(id, _)| (*id as usize) < config.vocab_size).partition(|(_, token)| {
+                token.content.chars().count() > 1 && (token.special || token.content.starts_with('<'))
+            });
+        let [controls, added] = [controls, added]
+            .map(|all| Vec::from_iter(all.into_iter().map(|(id, token)| (id, token.content))));
         for (id, text) in &controls {
             token_bytes[*id as usize] = [&[TokTrie::SPECIAL_TOKEN_MARKER], text.as_bytes()].concat();
         }
-        let control_finder = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(controls.iter().map(|(_, text)| text));
-        let control_finder = control_finder.map_err(|error| LoadError::damaged(path, error))?;
+        let finder = |tokens: &[(u32, String)]| {
+            let texts = tokens.iter().map(|(_, text)| text);
+            let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(texts);
+            built.map_err(|error| LoadError::damaged(path, error))
+        };
+        let control_finder = finder(&controls)?;
+        let added_finder = finder(&added)?;
+        let added = added.into_iter().map(|(id, _)| id).collect();
 
         let ends =
             end_token.and_then(|end| tokenizer.token_to_id(end)).into_iter().chain(config.end_tokens.clone());
@@ -78,7 +85,7 @@ impl Vocabulary {
             *ends.first().ok_or_else(|| LoadError::unsupported("it names no token that ends a reply"))?;
         let trie = TokTrie::from(&TokRxInfo::new(config.vocab_size as u32, first_end), &token_bytes)
             .with_eos_tokens(&ends);
-        Ok(Self { tokenizer, trie, controls, control_finder })
+        Ok(Self { tokenizer, trie, controls, control_finder, added, added_finder })
     }
 
     /// Breaks up whatever could become a control token in the strings of `value`.
@@ -109,16 +116,32 @@ impl Vocabulary {
         let mut tokens = Vec::new();
         for piece in self.pieces(text) {
             match piece {
-                Piece::Text(text) => tokens.extend(self.encode(&text.replace(BREAK, ""))?),
+                Piece::Text(text) => self.encode(&text.replace(BREAK, ""), true, &mut tokens)?,
                 Piece::Control(token) => tokens.push(token),
             }
         }
         Ok(tokens)
     }
 
-    /// The tokenizer's own steps, but for the one that looks for control tokens.
-    fn encode(&self, text: &str) -> tokenizers::Result<Vec<u32>> {
-        let mut text = NormalizedString::from(text);
+    /// The tokenizer's own steps, but for the one that looks for control tokens. `tokens` are those before the text.
+    fn encode(&self, text: &str, is_prompt: bool, tokens: &mut Vec<u32>) -> tokenizers::Result<()> {
+        let mut start = 0;
+        for found in self.added_finder.find_iter(text).map(Some).chain([None]) {
+            let end = found.map_or(text.len(), |found| found.start());
+            if start < end {
+                tokens.extend(self.encode_plain(&text[start..end], is_prompt && tokens.is_empty())?);
+            }
+            tokens.extend(found.map(|found| self.added[found.pattern().as_usize()]));
+            start = found.map_or(end, |found| found.end());
+        }
+        Ok(())
+    }
+
+    /// Some tokenizers put a space before the text at offset 0, and only there.
+    fn encode_plain(&self, text: &str, is_first: bool) -> tokenizers::Result<Vec<u32>> {
+        let shifted =
+            (!is_first).then(|| NormalizedString::from(format!(" {text}")).slice(Range::Original(1..)));
+        let mut text = shifted.flatten().unwrap_or_else(|| text.into());
         self.tokenizer.get_normalizer().map_or(Ok(()), |step| step.normalize(&mut text))?;
         let mut words = PreTokenizedString::from(text);
         self.tokenizer.get_pre_tokenizer().map_or(Ok(()), |step| step.pre_tokenize(&mut words))?;
@@ -156,9 +179,10 @@ impl TokenizerEnv for Vocabulary {
     fn tokenize_bytes(&self, bytes: &[u8]) -> Vec<u32> {
         self.trie.tokenize_with_greedy_fallback(bytes, |text| {
             // Some tokenizers put a space first or normalise, and a reply needs these very bytes.
-            let tokens =
-                self.encode(text).ok().filter(|tokens| self.trie.decode_raw(tokens) == text.as_bytes());
-            tokens.unwrap_or_else(|| self.trie.greedy_tokenize(text.as_bytes()))
+            let mut tokens = Vec::new();
+            let is_exact = self.encode(text, false, &mut tokens).is_ok()
+                && self.trie.decode_raw(&tokens) == text.as_bytes();
+            if is_exact { tokens } else { self.trie.greedy_tokenize(text.as_bytes()) }
         })
     }
 }

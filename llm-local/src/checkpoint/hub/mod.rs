@@ -3,21 +3,28 @@
 mod download;
 
 use super::pins::{DEFAULT, Pin};
-use super::{Checkpoint, INDEX, WEIGHTS, is_name};
+use super::{Checkpoint, GENERATION_CONFIG, INDEX, WEIGHTS, is_name};
 use crate::files::{CONFIG, TEMPLATE, TOKENIZER, TOKENIZER_CONFIG};
 use crate::network::Config;
 use crate::{LoadError, LoadErrorKind};
+use download::Address;
 use std::path::{Path, PathBuf};
 use tokio::fs;
 
 pub struct Hub {
     url: String,
-    token: Option<String>,
+    token: Option<Token>,
     cache: PathBuf,
     /// Where converted weights are kept.
     pub store: PathBuf,
     is_offline: bool,
     shows_progress: bool,
+}
+
+struct Token {
+    secret: String,
+    /// The variable or the file that has it.
+    origin: String,
 }
 
 /// One commit of a repository, and its place in the cache.
@@ -43,16 +50,17 @@ impl Hub {
         };
         let user_cache = path("XDG_CACHE_HOME").unwrap_or(user.join(".cache"));
         let home = path("HF_HOME").unwrap_or(user_cache.join("huggingface"));
-        let token = match variable("HF_TOKEN") {
-            _ if is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") => None,
-            None => fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or(home.join("token"))).await.ok(),
-            token => token,
+        let token_path = path("HF_TOKEN_PATH").unwrap_or(home.join("token"));
+        let (secret, origin) = match variable("HF_TOKEN") {
+            _ if is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") => (None, String::new()),
+            None => (fs::read_to_string(&token_path).await.ok(), token_path.display().to_string()),
+            secret => (secret, "HF_TOKEN".into()),
         };
-        let token = token.map(|token| token.trim_start_matches('\u{feff}').trim().to_owned());
+        let secret = secret.map(|secret| secret.trim_start_matches('\u{feff}').trim().to_owned());
         let url = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
         Self {
             url: url.trim_end_matches('/').into(),
-            token: token.filter(|token| !token.is_empty()),
+            token: secret.filter(|secret| !secret.is_empty()).map(|secret| Token { secret, origin }),
             cache: path("HF_HUB_CACHE").or(path("HUGGINGFACE_HUB_CACHE")).unwrap_or(home.join("hub")),
             store: path("HF_ASSETS_CACHE").unwrap_or(home.join("assets")).join("llm-local/weights/q8_0"),
             is_offline: is_set("HF_HUB_OFFLINE"),
@@ -81,6 +89,10 @@ impl Hub {
         snapshot.require(CONFIG).await?;
         // Nobody should download gigabytes to learn that they will not run.
         Config::read(&checkpoint.folder.join(CONFIG))?;
+        // A model that is in the cache must load with no network, even if it came without this file.
+        if !exists(&checkpoint.folder.join(TOKENIZER)).await {
+            snapshot.fetch(GENERATION_CONFIG).await?;
+        }
         snapshot.require(TOKENIZER).await?;
         snapshot.fetch(TOKENIZER_CONFIG).await?;
         snapshot.fetch(TEMPLATE).await?;
@@ -99,14 +111,14 @@ impl Hub {
 
     /// A branch stays at the commit where the cache has it, so that results do not change unasked.
     async fn commit(&self, repository: &str, revision: &str) -> Result<String, LoadError> {
-        if revision.len() == 40 && revision.chars().all(|char| char.is_ascii_hexdigit()) {
+        if is_commit(revision) {
             return Ok(revision.into());
         }
         let path = self.folder(repository).join("refs").join(revision);
         if let Some(commit) = fs::read_to_string(&path).await.ok().filter(|commit| is_name(commit.trim())) {
             return Ok(commit.trim().into());
         }
-        let response = self.get(repository, revision, CONFIG).await?;
+        let response = self.get(Address { repository, revision, file: CONFIG }, 0).await?;
         let response = response.ok_or_else(|| missing(repository, revision, CONFIG))?;
         let commit = response.headers().get("x-repo-commit").and_then(|commit| commit.to_str().ok());
         let commit = commit.filter(|commit| is_name(commit)).unwrap_or(revision);
@@ -138,15 +150,20 @@ impl Snapshot<'_> {
         if exists(&path).await {
             return Ok(true);
         }
-        match self.hub.get(self.repository, &self.commit, file).await? {
-            Some(response) => {
-                download::save(response, &path, checksum, self.hub.shows_progress).await.map(|()| true)
-            }
+        let address = Address { repository: self.repository, revision: &self.commit, file };
+        match self.hub.save(address, &path, checksum).await? {
+            true => Ok(true),
             // Without its config, the repository or the commit may just be out of sight for now.
-            None if checksum.is_some() || file == CONFIG => Err(missing(self.repository, &self.commit, file)),
-            None => write(&absence, "").await.map(|()| false),
+            false if checksum.is_some() || file == CONFIG => {
+                Err(missing(self.repository, &self.commit, file))
+            }
+            false => write(&absence, "").await.map(|()| false),
         }
     }
+}
+
+fn is_commit(revision: &str) -> bool {
+    revision.len() == 40 && revision.chars().all(|char| char.is_ascii_hexdigit())
 }
 
 fn missing(repository: &str, revision: &str, file: &str) -> LoadError {
