@@ -136,7 +136,7 @@ impl<T: LlmOutput + Send> Extract<T> {
 
     /// Runs the extraction and waits for it, for a program that is not async.
     pub fn blocking(self) -> Result<Extraction<T>, Error> {
-        crate::clock::block_on(self.into_future())
+        crate::spawn::block_on(self.into_future())
     }
 
     fn refuse(&mut self, mistake: String) {

@@ -1,8 +1,7 @@
 use crate::conversation::{Pace, Settings};
 use crate::layers::Tier;
-use crate::lesson::Sample;
 use crate::model::{Mode, Model, Provider, Reasoning};
-use crate::{Document, DynamicType, Error, Extract, Learn, LlmOutput, RepairLevel};
+use crate::{Document, DynamicType, Error, Extract, LlmOutput, RepairLevel};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Client {
     /// Its own model, and then those of its fallback.
-    tiers: Arc<Vec<Tier>>,
+    pub(crate) tiers: Arc<Vec<Tier>>,
 }
 
 impl Client {
@@ -46,20 +45,6 @@ impl Client {
     pub fn extract_as(&self, ty: &DynamicType, text: impl Into<Document>) -> Extract<serde_json::Value> {
         // A schema's own name could be users' text, of which metrics take none.
         Extract::new(self.tiers.clone(), ty.clone(), "dynamic", text.into())
-    }
-
-    /// Learns a [`Lesson`](crate::lesson::Lesson) for this client's own model, with about one call for each sample.
-    pub fn learn<T: LlmOutput>(&self, samples: impl IntoIterator<Item = Sample>) -> Learn {
-        self.learn_as(DynamicType::of::<T>(), samples)
-    }
-
-    /// [`learn`](Self::learn) for a type that is known only at run time.
-    pub fn learn_as(&self, ty: &DynamicType, samples: impl IntoIterator<Item = Sample>) -> Learn {
-        Learn::new(
-            Self { tiers: Arc::new(vec![Tier { escalates_to: None, ..self.tiers[0].clone() }]) },
-            ty.clone(),
-            samples.into_iter().collect(),
-        )
     }
 
     /// Its own model, as `provider:model`.

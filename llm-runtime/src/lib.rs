@@ -38,6 +38,8 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "client")]
+mod batch;
+#[cfg(feature = "client")]
 mod call;
 #[cfg(feature = "client")]
 mod client;
@@ -46,13 +48,21 @@ mod clock;
 #[cfg(feature = "client")]
 mod conversation;
 #[cfg(feature = "client")]
+mod cross_check;
+#[cfg(feature = "client")]
 mod layers;
+#[cfg(feature = "client")]
+mod learn;
 #[cfg(feature = "client")]
 pub mod model;
 #[cfg(feature = "client")]
 mod outcome;
 #[cfg(feature = "evidence")]
 pub mod regression;
+#[cfg(feature = "client")]
+mod spawn;
+#[cfg(feature = "client")]
+mod stream;
 #[cfg(feature = "client")]
 mod telemetry;
 #[cfg(feature = "evidence")]
@@ -70,11 +80,14 @@ pub use llm_derive::LlmOutput;
 pub use llm_evidence::{Document, Heading, Rest, Table};
 #[cfg(feature = "client")]
 pub use {
+    batch::batch,
     call::Extract,
     client::Client,
     conversation::Tool,
-    layers::{CrossCheck, Event, Learn, batch, cross_check},
+    cross_check::{CrossCheck, cross_check},
+    learn::Learn,
     outcome::{Attempt, CacheUse, Cause, Error, Extraction},
+    stream::Event,
 };
 
 /// What the derive's output uses. It may change in any release.

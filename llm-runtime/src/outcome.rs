@@ -2,7 +2,7 @@
 
 use crate::evidence::{Evidence, NotStated, Withheld};
 use crate::lesson::LessonError;
-use crate::model::{Info, ModelError, ToolResult, Usage};
+use crate::model::{ModelError, ToolResult, Usage};
 use crate::schema::SchemaError;
 use crate::{LlmPartial, ParseError, Repairs, Rest};
 use serde::{Serialize, Serializer};
@@ -204,28 +204,6 @@ impl<T> Extraction<T> {
             },
             value,
         )
-    }
-}
-
-/// The requests of an extraction so far.
-#[derive(Default)]
-pub(crate) struct Log {
-    pub attempts: Vec<Attempt>,
-    /// The reply so far to a request that is not yet among them.
-    pub pending: Option<(String, Usage)>,
-}
-
-impl Log {
-    pub fn record(&mut self, info: &Info, reply: String, usage: Usage, error: Option<Cause>) {
-        crate::telemetry::attempt_ended(info, error.as_ref());
-        self.attempts.push(Attempt { model: info.model.clone(), reply, error, usage });
-    }
-
-    /// Records the pending request, if there is one.
-    pub fn close(&mut self, info: &Info, error: Option<Cause>) {
-        if let Some((reply, usage)) = self.pending.take() {
-            self.record(info, reply, usage, error);
-        }
     }
 }
 

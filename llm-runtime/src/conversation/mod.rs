@@ -6,6 +6,8 @@
 //!
 //! Only `run` and what it calls wait for anything. Nothing here knows the layers, or the user's type.
 
+mod any_model;
+mod log;
 mod pace;
 mod prompt;
 mod repetition;
@@ -18,6 +20,7 @@ mod task;
 mod tool;
 mod transport;
 
+pub use log::Log;
 pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;

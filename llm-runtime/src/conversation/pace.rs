@@ -29,6 +29,8 @@ const RISE_BY_SECOND: f64 = 0.035;
 const MAX_VAIN_HOLDS: u32 = 3;
 /// How often a call in the line looks whether the one at its head has left a turn unused.
 const LOOK_AHEAD: Duration = Duration::from_millis(250);
+/// A server that asks for a longer wait is as good as down.
+pub const MAX_HINT: Duration = Duration::from_secs(120);
 
 pub struct Pace {
     /// The least time between requests that the user allows.
@@ -179,7 +181,7 @@ impl State {
             self.last_hold = self.mark();
         }
         let hold = error.retry_after.unwrap_or(Duration::from_millis(400) * (1 << self.vain_holds.min(4)));
-        if hold <= super::transport::MAX_HINT {
+        if hold <= MAX_HINT {
             self.held_until = self.held_until.max(Some(Instant::now() + hold));
         }
     }

@@ -1,5 +1,6 @@
 //! The one attempt loop, for plain calls, streams, tools and batches.
 
+use super::log::Log;
 use super::repetition::Repetition;
 use super::settings::Settings;
 use super::state::{Accepted, Build, Conversation};
@@ -9,7 +10,6 @@ use super::tool;
 use super::transport::{self, View};
 use crate::clock::Clock;
 use crate::model::{Message, Reply, ToolResult};
-use crate::outcome::Log;
 use crate::{Cause, ParseOptions};
 use futures_util::{StreamExt, stream};
 use std::sync::Arc;

@@ -1,5 +1,5 @@
+use super::any_model::AnyModel;
 use super::pace::Pace;
-use super::transport::AnyModel;
 use crate::model::{Mode, Model, Reasoning};
 use crate::{Dialect, RepairLevel};
 use std::sync::Arc;

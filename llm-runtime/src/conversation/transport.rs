@@ -1,13 +1,14 @@
 //! One request, sent again while its failures are transient.
 
+use super::log::Log;
+use super::pace::MAX_HINT;
 use super::repetition::Repetition;
 use super::settings::Settings;
 use crate::clock::Clock;
-use crate::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, Stop};
-use crate::outcome::Log;
+use crate::model::{ModelError, ModelErrorKind, Reply, Request, Sink, Stop};
 use crate::{Cause, ParseOptions, telemetry};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use futures_util::future::{BoxFuture, poll_fn};
+use futures_util::future::poll_fn;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::task::Poll;
@@ -15,41 +16,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use tracing::Instrument;
 
-/// A server that asks for a longer wait is as good as down.
-pub const MAX_HINT: Duration = Duration::from_secs(120);
 /// A request that is refused this often while others get through is itself too large for the server's limit.
 const MAX_OVERTAKEN: usize = 20;
-
-/// [`Model`] as a trait object.
-pub trait AnyModel: Send + Sync {
-    fn info(&self) -> &Info;
-    #[cfg(feature = "cache")]
-    fn identity(&self) -> String;
-    fn complete<'a>(
-        &'a self,
-        request: &'a Request,
-        sink: Option<Sink<'a>>,
-    ) -> BoxFuture<'a, Result<Reply, ModelError>>;
-}
-
-impl<M: Model> AnyModel for M {
-    fn info(&self) -> &Info {
-        Model::info(self)
-    }
-
-    #[cfg(feature = "cache")]
-    fn identity(&self) -> String {
-        Model::identity(self)
-    }
-
-    fn complete<'a>(
-        &'a self,
-        request: &'a Request,
-        sink: Option<Sink<'a>>,
-    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
-        Box::pin(Model::complete(self, request, sink))
-    }
-}
 
 /// Sees an answer while it is written.
 pub trait View: Send {

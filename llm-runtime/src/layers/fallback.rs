@@ -1,8 +1,7 @@
 //! Takes a task to each of a client's models in turn, through its cache, until one gives a value.
 
 use crate::clock::Clock;
-use crate::conversation::{Accepted, Build, Run, Settings, Task, View};
-use crate::outcome::Log;
+use crate::conversation::{Accepted, Build, Log, Run, Settings, Task, View};
 use crate::{CacheUse, Cause, Error, Extraction, telemetry};
 use futures_util::FutureExt;
 use llm_core::__private::trace_repairs;
@@ -38,9 +37,15 @@ pub struct Job {
     /// What was wrong with the call as it was put together.
     pub mistake: Option<Cause>,
     /// `None` if the text is to be read whole.
-    pub piece_size: Option<super::PieceSize>,
+    pub piece_size: Option<PieceSize>,
     /// Calls that name the same scope may share what their tools returned.
     pub cache_scope: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum PieceSize {
+    ForTheModel,
+    Tokens(usize),
 }
 
 impl Job {

@@ -1,6 +1,6 @@
 //! Asks about a long text in rounds of smaller tasks. `llm_evidence` cuts the text, says what to ask, and merges the answers.
 
-use super::fallback::{self, Job, Tier};
+use super::fallback::{self, Job, PieceSize, Tier};
 use super::steps::{self, AT_ONCE, Outcome, Steps, is_too_large};
 use crate::conversation::{Build, Task, View};
 use crate::model::ModelError;
@@ -14,12 +14,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A text of no more tokens is not what was too much for a model.
 const MIN_SECOND_TRY: usize = 500;
-
-#[derive(Clone, Copy)]
-pub enum PieceSize {
-    ForTheModel,
-    Tokens(usize),
-}
 
 pub async fn extract<'r>(
     tiers: &[Tier],

@@ -1,7 +1,7 @@
 //! Has the table reader of `llm_evidence` complete and correct a model's lists, and asks about the rows that it leaves.
 
-use super::fallback::{Job, Tier};
-use super::pieces::{self, PieceSize};
+use super::fallback::{Job, PieceSize, Tier};
+use super::pieces;
 use super::steps::{self, Outcome, Steps};
 use crate::conversation::{Build, Task, View};
 use crate::{Cause, DynamicType, Error, Rest, Segment};

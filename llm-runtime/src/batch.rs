@@ -1,4 +1,4 @@
-use crate::clock::detached;
+use crate::spawn::detached;
 use crate::{Error, Extract, Extraction, LlmOutput};
 use futures_util::{FutureExt, Stream, StreamExt};
 

@@ -1,7 +1,7 @@
 //! The attempt loop as a stream of events.
 
-use crate::clock::detached;
 use crate::conversation::View;
+use crate::spawn::detached;
 use crate::{DynamicType, Error, Extract, Extraction, LlmOutput, LlmPartial, ParseOptions};
 use futures_util::stream::{self, BoxStream, StreamExt};
 use futures_util::task::AtomicWaker;

@@ -1,9 +1,11 @@
 //! Tries a model on labelled samples. `llm_evidence` chooses the examples and works out the calibration.
 
-use crate::{Client, DynamicType, Error, Extract};
+use crate::layers::{self, Tier};
+use crate::{Client, DynamicType, Error, Extract, LlmOutput};
 use futures_util::{StreamExt, future::BoxFuture, stream};
 use llm_evidence::lesson::{Lesson, Sample, Trainer};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 const DEFAULT_CONCURRENCY: usize = 8;
 /// A text that no server has reason to refuse.
@@ -25,8 +27,24 @@ pub struct Learn {
     progress: Box<dyn FnMut(usize, usize) + Send>,
 }
 
+impl Client {
+    /// Learns a [`Lesson`] for this client's own model, with about one call for each sample.
+    pub fn learn<T: LlmOutput>(&self, samples: impl IntoIterator<Item = Sample>) -> Learn {
+        self.learn_as(DynamicType::of::<T>(), samples)
+    }
+
+    /// [`learn`](Self::learn) for a type that is known only at run time.
+    pub fn learn_as(&self, ty: &DynamicType, samples: impl IntoIterator<Item = Sample>) -> Learn {
+        Learn::new(
+            Self { tiers: Arc::new(vec![Tier { escalates_to: None, ..self.tiers[0].clone() }]) },
+            ty.clone(),
+            samples.into_iter().collect(),
+        )
+    }
+}
+
 impl Learn {
-    pub(crate) fn new(client: Client, ty: DynamicType, samples: Vec<Sample>) -> Self {
+    fn new(client: Client, ty: DynamicType, samples: Vec<Sample>) -> Self {
         let example_tokens = Trainer::EXAMPLE_TOKENS;
         let progress = Box::new(|_, _| ());
         let concurrency = DEFAULT_CONCURRENCY;
@@ -69,7 +87,7 @@ impl Learn {
 
     /// Learns and waits, for a program that is not async.
     pub fn blocking(self) -> Result<Lesson, Error> {
-        crate::clock::block_on(self.into_future())
+        crate::spawn::block_on(self.into_future())
     }
 }
 
@@ -112,7 +130,7 @@ impl Learn {
             call.job.task.is_partial = true;
             let probe = client.extract_as(ty, HARMLESS);
             async move {
-                let result = super::extract(&call.tiers, &call.job, None, &mut |_| Ok(())).await;
+                let result = layers::extract(&call.tiers, &call.job, None, &mut |_| Ok(())).await;
                 let is_silent = result.as_ref().is_err_and(|error| error.cause.is_unanswered());
                 // An outage says nothing of how well the model reads.
                 let is_outage = is_silent && is_unanswered(probe).await;
