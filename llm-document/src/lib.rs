@@ -16,7 +16,10 @@
 //! all are on by default: `html`, `mail`, `markdown`, `ocr`, `office` and `pdf`.
 
 // Each shared helper serves several formats, so a build with only some of them leaves a few unused.
-#![cfg_attr(not(all(feature = "mail", feature = "ocr", feature = "office", feature = "pdf")), allow(unused))]
+#![cfg_attr(
+    not(all(feature = "mail", feature = "ocr", feature = "office", feature = "pdf")),
+    allow(unused, clippy::only_used_in_recursion)
+)]
 #![warn(missing_docs)]
 
 mod block;
