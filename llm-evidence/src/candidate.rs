@@ -46,7 +46,8 @@ pub struct Rows {
 }
 
 pub struct Row {
-    pub line: Range<usize>,
+    /// Where it is in the text.
+    pub start: usize,
     /// The model's items that stand in it, each as the number of an answer and a path in that.
     pub items: Vec<(usize, Path)>,
     /// The fields that code reads in it, which are all unless the model gave an item too. `None` if it is no item.

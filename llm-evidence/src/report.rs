@@ -242,7 +242,7 @@ impl fmt::Display for Rest {
                 write!(f, "the pieces disagree on `{path}`, and the model did not decide")
             }
             (_, [_, ..]) => f.write_str("the pieces disagree, and the model did not decide"),
-            _ => f.write_str("after merging the pieces"),
+            _ => f.write_str("with the answers put together"),
         }
     }
 }

@@ -7,6 +7,8 @@ use std::collections::HashSet;
 /// The kinds of value that a type has.
 #[derive(Default)]
 pub struct Outline {
+    /// It has a list.
+    pub has_lists: bool,
     /// It has a list of records.
     pub has_rows: bool,
     /// Such a list is inside another list.
@@ -27,6 +29,11 @@ pub fn outline(ty: &DynamicType) -> Outline {
 }
 
 impl Outline {
+    /// Whether it asks for nothing, as a record with no fields does.
+    pub fn is_empty(&self) -> bool {
+        !(self.has_lists || self.has_facts || self.has_entries)
+    }
+
     /// Whether its answer grows with the text.
     pub fn gathers(&self) -> bool {
         self.has_rows || self.has_entries || !self.has_facts
@@ -40,6 +47,7 @@ impl Outline {
             }
             Kind::Named(_) => {}
             Kind::List { item, .. } => {
+                self.has_lists = true;
                 let has_records = item.is_container();
                 self.has_rows |= has_records;
                 self.has_nested_rows |= has_records && is_in_list;
@@ -49,7 +57,7 @@ impl Outline {
                 self.has_entries = true;
                 self.visit(value, true, seen);
             }
-            _ if shape.children().is_empty() => {
+            _ if shape.children().is_empty() && !matches!(shape.kind, Kind::Struct(_)) => {
                 self.has_facts |= !is_in_list;
                 self.has_judgement |= !is_in_list && matches!(shape.kind, Kind::Bool);
             }

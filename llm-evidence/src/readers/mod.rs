@@ -9,5 +9,5 @@ mod tagger;
 
 pub use reply::reply;
 pub use second_look::SecondLook;
-pub use table::{TableReading, Tables};
+pub use table::{TableAnswer, Tables};
 pub use tagger::Tagger;

@@ -4,6 +4,8 @@ use super::hidden::HIDDEN;
 
 /// A model misses more items of a list in a longer piece. And a piece that is all rows has a reply of three times its size.
 const TOKENS_FOR_LISTS: usize = 1_500;
+/// A text with more tokens is long enough to be the reason why a model fails.
+pub const LONG_TEXT: usize = 2 * TOKENS_FOR_LISTS;
 /// The context of a model that does not state its own. A piece that proves too long for it is cut again.
 const ASSUMED_CONTEXT: usize = 32_768;
 /// A smaller piece would not hold a sentence.
@@ -28,9 +30,11 @@ pub fn tokens(text: &str) -> usize {
 /// The size of a piece that leaves room for its reply, after the `prompt` that comes with every piece.
 ///
 /// A few facts are best found in as much of the text as the model can take, since no piece knows what the others say.
-pub fn piece_tokens(is_for_lists: bool, context: Option<u32>, prompt: usize) -> usize {
+pub fn piece_tokens(text: &str, is_for_lists: bool, context: Option<u32>, prompt: usize) -> usize {
     // If the prompt alone is too long, thousands of tiny pieces would only fail one by one.
     match context.map_or(ASSUMED_CONTEXT, |context| context as usize).checked_sub(prompt) {
+        // To cut a text in two gains little, and its halves may disagree.
+        Some(room) if is_for_lists && tokens(text) <= LONG_TEXT.min(room / 4) => LONG_TEXT,
         Some(room) if is_for_lists => (room / 4).clamp(MIN_TOKENS, TOKENS_FOR_LISTS),
         Some(room) => (room / 8 * 7).max(MIN_TOKENS),
         None => TOKENS_FOR_LISTS,

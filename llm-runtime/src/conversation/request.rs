@@ -54,7 +54,8 @@ impl Frame {
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(answer.clone()))]
         });
-        let asked = Message::User { text: shown(&task.text), media: task.media.clone() };
+        let text = task.shown.clone().unwrap_or_else(|| shown(&task.text));
+        let asked = Message::User { text, media: task.media.clone() };
         let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
         // Examples and earlier turns show whole answers, and instructions may tie one field to another.
         let is_bare =

@@ -12,6 +12,8 @@ pub struct Task {
     /// Names the type in spans and metrics.
     pub type_name: &'static str,
     pub text: String,
+    /// What the model is shown in place of the text. Its values must still be in the text.
+    pub shown: Option<String>,
     /// Where each page of the text starts.
     pub page_starts: Vec<usize>,
     pub media: Vec<Media>,
@@ -37,6 +39,7 @@ impl Task {
             ty,
             type_name,
             text,
+            shown: None,
             page_starts: Vec::new(),
             media: Vec::new(),
             instructions: String::new(),

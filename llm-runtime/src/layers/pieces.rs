@@ -32,10 +32,13 @@ pub async fn extract<'r>(
         return Box::pin(read(tiers, job, (pieces, size), steps, build)).await;
     }
     let whole = fallback::extract(tiers, job, view.map(|view| view as &mut dyn View), &mut *build).await;
-    if !whole.as_ref().is_err_and(|error| is_too_large(&error.cause) && can_be_cut(task)) {
+    let tokens = split::tokens(&task.text);
+    let is_to_blame =
+        |cause: &Cause| is_too_large(cause) && (cause.is_unanswered() || tokens > split::LONG_TEXT);
+    if !whole.as_ref().is_err_and(|error| is_to_blame(&error.cause) && can_be_cut(task)) {
         return whole;
     }
-    let size = split::smaller(split::tokens(&task.text)).max(MIN_SECOND_TRY);
+    let size = split::smaller(tokens).max(MIN_SECOND_TRY);
     let pieces = split::split(&task.text, size);
     if pieces.len() == 1 {
         return whole;
@@ -53,7 +56,7 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
     let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
     let prompt = split::tokens(&serde_json::to_string(&told).unwrap_or_default())
         + task.lesson.as_ref().map_or(0, lesson::example_tokens);
-    split::piece_tokens(outline(&task.ty).gathers() && can_be_cut(task), context, prompt)
+    split::piece_tokens(&task.text, outline(&task.ty).gathers() && can_be_cut(task), context, prompt)
 }
 
 fn can_be_cut(task: &Task) -> bool {
@@ -115,11 +118,7 @@ async fn rounds(
 /// The result of each question that was asked, with its number, in order. After [`AT_ONCE`] in a row got no
 /// reply, no more are started.
 async fn ask(tiers: &[Tier], job: &Job, round: &Round) -> Vec<(usize, Outcome)> {
-    let mut tiers = tiers.to_vec();
-    // A long reply is often a loop, which more room would only prolong.
-    for Tier { settings, .. } in tiers.iter_mut().filter(|_| round.is_tentative) {
-        settings.max_tokens_cap = settings.first_max_tokens();
-    }
+    let tiers = if round.is_tentative { steps::without_more_room(tiers) } else { tiers.to_vec() };
     let mut each = Task { text: String::new(), page_starts: Vec::new(), is_piece: true, ..job.task.clone() };
     if !round.is_of_pieces() {
         each.examples.clear();

@@ -18,6 +18,15 @@ pub fn is_too_large(cause: &Cause) -> bool {
     matches!(cause, Cause::CutOff(_) | Cause::Looped | Cause::Model(ModelError { kind: InputTooLong, .. }))
 }
 
+/// The same models, but a reply that is cut off gets no higher limit. It is often a loop, which that would only prolong.
+pub fn without_more_room(tiers: &[Tier]) -> Vec<Tier> {
+    let mut tiers = tiers.to_vec();
+    for Tier { settings, .. } in &mut tiers {
+        settings.max_tokens_cap = settings.first_max_tokens();
+    }
+    tiers
+}
+
 /// The attempts, replies and repairs of the smaller extractions so far.
 pub struct Steps<'j> {
     tiers: &'j [Tier],

@@ -11,8 +11,9 @@ use super::whole::{self, Weighed};
 use crate::candidate::{Candidate, Rows};
 use crate::input::Input;
 use crate::policy::Policy;
+use crate::readers;
 use llm_core::__private::{assign_roles, refusal, shape_of};
-use llm_core::DynamicType;
+use llm_core::{DynamicType, ParseOptions};
 
 /// What the readers said of one text, by how it was read.
 pub enum Answered {
@@ -61,6 +62,16 @@ pub fn weigh(ty: &DynamicType, input: &Input, steps: &Steps, policy: &Policy) ->
 }
 
 impl Step {
+    /// One whose answer is already at hand.
+    pub fn of_value(ty: &DynamicType, value: &serde_json::Value, input: &Input) -> Option<Self> {
+        let mut candidates = Candidates::default();
+        candidates.add_answer(
+            readers::reply(ty, &value.to_string(), &[], &ParseOptions::default(), input).ok()?,
+            None,
+        );
+        Some(Self { ty: ty.clone(), answered: Answered::Whole(candidates), policy: None })
+    }
+
     /// Every value of its answer, whether that stands or not.
     pub fn candidates(&self, input: &Input, policy: &Policy) -> Candidate {
         self.weigh(input, policy).answer.root.map(&mut |leaf| leaf.note.origin.clone())

@@ -52,8 +52,8 @@ impl<'a> Filling<'a> {
         let mut items: Vec<(usize, Leaf)> = Vec::new();
         for item in given {
             match row_of.get(&item.path) {
-                Some(Row { line, items: all, cells: Some(cells) }) if all[0].1 == item.path => {
-                    items.push((line.start, self.with_cells(item, cells)));
+                Some(Row { start, items: all, cells: Some(cells) }) if all[0].1 == item.path => {
+                    items.push((*start, self.with_cells(item, cells)));
                 }
                 Some(_) => self.displace(item),
                 None => {
@@ -63,7 +63,7 @@ impl<'a> Filling<'a> {
             }
         }
         let count = items.len();
-        for Row { line, items: said, cells } in rows {
+        for Row { start, items: said, cells } in rows {
             let Some(cells) = cells else { continue };
             let item = match said.first() {
                 None => Some(self.weighed(cells)),
@@ -71,7 +71,7 @@ impl<'a> Filling<'a> {
                     self.later.get(later).copied().map(|item| self.with_cells(item.clone(), cells))
                 }
             };
-            items.extend(item.map(|item| (line.start, item)));
+            items.extend(item.map(|item| (*start, item)));
         }
         if items.len() > count {
             items.sort_by_key(|(start, _)| *start);
@@ -106,7 +106,8 @@ impl<'a> Filling<'a> {
         let mut part = cells.map(&mut |leaf| Verdict::of(leaf, &leaf.note, self.policy));
         for leaf in part.leaves_mut() {
             leaf.note.confidence = leaf.note.confidence.map(|own| self.policy.calibrated(own));
-            confidence::hold_to_minimum(leaf, self.policy);
+            // Its column is borne out by several rows or by a second question, which a single value is not.
+            confidence::hold_to_callers_minimum(leaf, self.policy);
         }
         part
     }

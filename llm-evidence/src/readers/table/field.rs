@@ -1,58 +1,28 @@
-//! Learns from a model's items which column a field stands in, and reads that field in any row.
+//! Learns from a model's values which column a field stands in, and reads that field in any row.
 
-use super::figures::{Figures, Styles, Value};
-use super::grid::Grid;
-use crate::candidate::{Candidate, Origin, Reader};
+use super::figures::Styles;
+use super::source::{CellReader, Cells, Readings, Source, Way, candidate, is_figure, is_number};
+use crate::candidate::Candidate;
 use crate::equality::key;
 use crate::trace::Trace;
-use llm_core::__private::{Data, Date, Digits, Nature, Need, Temporal, on_one_line, to_iso};
 use std::collections::{BTreeSet, HashMap};
-
-/// How far up an empty cell looks for the value that it repeats.
-const MAX_DITTO_ROWS: usize = 200;
-
-/// The cells of a grid, as texts and as figures.
-#[derive(Clone, Copy)]
-pub struct Cells<'a> {
-    pub grid: &'a Grid<'a>,
-    pub figures: &'a Figures,
-}
+use std::ops::Range;
 
 /// One field of the items of a list.
 pub struct Field<'a> {
-    cells: Cells<'a>,
-    /// A value that the model gave for it, which shows its type.
-    like: &'a Candidate,
+    reader: CellReader<'a>,
     /// The first of these that has something gives the value, as with a column of debits and one of credits.
     pub sources: Vec<Source>,
+    /// Other columns that have the same in each row that the model read. Where one differs, either may be meant.
+    rivals: Vec<Source>,
     /// How the model read the cells that can be read in several ways.
     styles: Styles,
-    /// The years of its dates, for a cell that has none.
-    years: BTreeSet<u16>,
     /// The first and the last of its values as text, which for dates is their order in time.
     extent: (&'a str, &'a str),
     /// The label or boolean that it gave for each text of a column.
     labels: HashMap<&'a str, &'a Candidate>,
     /// That of the surest value that it took from these columns.
     probability: Option<f32>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Source {
-    pub column: usize,
-    pub way: Way,
-}
-
-/// How a value follows from a column.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Way {
-    AsWritten,
-    /// The text goes on in the lines below.
-    Wrapped,
-    /// An empty cell repeats the one above it.
-    Ditto,
-    /// The column has debits, which are written without their sign.
-    Negated,
 }
 
 pub enum Cell {
@@ -64,33 +34,38 @@ pub enum Cell {
 
 /// A row, and what the model gave for the field in it.
 pub type Example<'a> = (usize, Option<&'a Candidate>);
+type Given<'a> = (usize, &'a Candidate);
 
-pub fn is_number(value: &Candidate) -> bool {
-    value.role.is_decimal || matches!(value.data, Data::Number(_))
+fn given<'a>(examples: &[Example<'a>]) -> Vec<Given<'a>> {
+    examples.iter().filter_map(|(row, value)| Some((*row, (*value)?))).collect()
 }
 
 impl<'a> Field<'a> {
     /// `None` if the model gave no value. If no column has most of its values, the field has no sources.
-    pub fn learn(cells: Cells<'a>, examples: &[Example<'a>]) -> Option<Self> {
-        let given = || examples.iter().filter_map(|(_, value)| *value);
-        let found = || given().filter(|value| value.note.trace.place().is_some()).map(Candidate::text);
+    /// What it read from `cards` counts double.
+    pub fn learn(cells: Cells<'a>, examples: &[Example<'a>], cards: &[Example<'a>]) -> Option<Self> {
+        let all = [given(cards), given(examples)].concat();
+        let found = || {
+            all.iter().filter(|(_, value)| value.note.trace.place().is_some()).map(|(_, value)| value.text())
+        };
+        let years = found().filter_map(|text| text.get(..4)?.parse().ok()).collect();
         let mut field = Self {
-            cells,
-            like: given().next()?,
+            reader: CellReader { cells, like: all.first()?.1, years },
             sources: Vec::new(),
+            rivals: Vec::new(),
             styles: Styles::ANY,
-            years: found().filter_map(|text| text.get(..4)?.parse().ok()).collect(),
             extent: found().min().zip(found().max()).unwrap_or_default(),
             labels: HashMap::new(),
             probability: None,
         };
-        match field.like.role.is_label {
-            true => field.find_labels(examples),
-            false => field.find_sources(examples),
+        match field.like().role.is_label {
+            true => field.find_labels(&all),
+            false => field.find_sources(examples, &given(cards)),
         }
-        for (row, value) in examples.iter().filter_map(|(row, value)| Some((*row, (*value)?))) {
-            let readings = field.sources.iter().find_map(|source| field.readings(row, *source));
-            if let Some((_, styles)) = readings.iter().flatten().find(|(own, _)| key(own) == key(value)) {
+        for (row, value) in all {
+            if let Some((_, styles)) =
+                field.readings(row).iter().flatten().find(|(own, _)| key(own) == key(value))
+            {
                 field.styles = field.styles.and(*styles);
                 field.probability =
                     field.probability.into_iter().chain(value.note.probability).reduce(f32::max);
@@ -99,99 +74,120 @@ impl<'a> Field<'a> {
         Some(field)
     }
 
-    pub fn is_number(&self) -> bool {
-        is_number(self.like)
-    }
-
-    /// Whether it must be `null` where it has no value, and cannot be left out.
-    pub fn is_nullable(&self) -> bool {
-        self.like.role.need == Need::Nullable
-    }
-
-    pub fn is_figure(&self) -> bool {
-        self.is_number() || matches!(self.like.role.nature, Nature::Temporal(_))
+    pub fn like(&self) -> &'a Candidate {
+        self.reader.like
     }
 
     pub fn read(&self, row: usize) -> Cell {
-        let mut filled = self.sources.iter().filter_map(|source| self.readings(row, *source));
-        let Some(mut readings) = filled.next() else { return Cell::Empty };
+        let Some(mut readings) = self.readings(row) else { return Cell::Empty };
         if readings.len() > 1 {
             readings.retain(|(_, styles)| self.styles.allows(*styles));
         }
-        if readings.len() > 1 && !self.is_number() {
+        if readings.len() > 1 && !is_number(self.like()) {
             readings.retain(|(date, _)| (self.extent.0..=self.extent.1).contains(&date.text()));
         }
-        match (readings.pop(), readings.is_empty()) {
-            (Some((value, _)), true) => Cell::Value(value),
-            _ => Cell::Unreadable,
+        let Ok([(mut value, _)]) = <[_; 1]>::try_from(readings) else { return Cell::Unreadable };
+        let differs = |rival: &Source| {
+            self.reader.readings(row, *rival).is_some() && !self.reader.agrees(row, *rival, &value)
+        };
+        if self.rivals.iter().any(differs) {
+            return Cell::Unreadable;
         }
+        value.note.probability = self.probability;
+        Cell::Value(value)
+    }
+
+    pub fn agrees(&self, row: usize, value: &Candidate) -> bool {
+        self.readings(row).iter().flatten().any(|(own, _)| key(own) == key(value))
     }
 
     /// Whether the model meant something else than its column says. To miscopy a cell, or to take the next, is a slip.
     pub fn dissents(&self, (row, value): Example<'_>) -> bool {
-        let Some(value) = value else { return !matches!(self.read(row), Cell::Empty) };
-        let agrees = |source: &Source| self.agrees(row, *source, value);
-        let in_any_column = |way| (0..self.cells.grid.width).any(|column| agrees(&Source { column, way }));
-        match &value.note.trace {
-            _ if self.sources.iter().any(agrees) => false,
-            _ if self.like.role.is_label => true,
+        let Some(value) = value else { return self.readings(row).is_some() };
+        let grid = self.reader.cells.grid;
+        let in_any_column =
+            |way| (0..grid.width).any(|column| self.reader.agrees(row, Source { column, way }, value));
+        let is_in = |source: &Source, place: &Range<usize>| {
+            grid.rows[row].cells[source.column].contains(&place.start)
+        };
+        let trace = &value.note.trace;
+        match trace.place() {
+            _ if self.agrees(row, value) => false,
+            _ if self.like().role.is_label => true,
+            // Code never overrules a reading that the cell allows, as it may allow two for `1.250`.
+            Some(place) if trace.is_found() && self.sources.iter().any(|source| is_in(source, place)) => true,
             _ if in_any_column(Way::AsWritten) => false,
-            _ if self.is_number() && in_any_column(Way::Negated) => true,
-            // A number that is found elsewhere is there by chance, unless the row has none.
-            trace if self.is_figure() && trace.is_found() => !matches!(self.read(row), Cell::Value(_)),
-            trace => trace.place().is_some() || *trace == Trace::NotSought,
+            _ if is_number(value) && in_any_column(Way::Negated) => true,
+            // If the row has a figure, another is meant only if it was worked out from this row.
+            Some(place) if is_figure(value) && matches!(self.read(row), Cell::Value(_)) => {
+                !trace.is_found()
+                    && grid.row_at(place.start) == Some(row)
+                    && matches!(trace, Trace::Derived(_) | Trace::RestsOn(_))
+            }
+            Some(_) => true,
+            None => *trace == Trace::NotSought,
         }
     }
 
+    fn readings(&self, row: usize) -> Option<Readings> {
+        let grid = self.reader.cells.grid;
+        let (true, Some(Source { column, .. })) = (self.like().role.is_label, self.sources.first()) else {
+            return self.sources.iter().find_map(|source| self.reader.readings(row, *source));
+        };
+        let text = grid.cell(row, *column);
+        let Some(label) = self.labels.get(text) else { return (!text.is_empty()).then(Vec::new) };
+        let trace = if text.is_empty() {
+            Trace::NotSought
+        } else {
+            Trace::RestsOn(grid.rows[row].cells[*column].clone())
+        };
+        Some(vec![(candidate(label, trace), Styles::ANY)])
+    }
+
     /// Takes the column that has most of the model's values, and then those that have the values which it lacks.
-    fn find_sources(&mut self, examples: &[Example<'a>]) {
-        let ways: &[Way] = match self.is_figure() {
-            true => &[Way::AsWritten, Way::Ditto, Way::Negated],
-            false => &[Way::AsWritten, Way::Wrapped, Way::Ditto],
-        };
-        let columns = 0..self.cells.grid.width;
-        let all: Vec<_> =
-            ways.iter().flat_map(|&way| columns.clone().map(move |column| Source { column, way })).collect();
-        let mut open: Vec<(usize, &Candidate)> =
-            examples.iter().filter_map(|(row, value)| Some((*row, (*value)?))).collect();
+    fn find_sources(&mut self, examples: &[Example<'a>], cards: &[Given<'a>]) {
+        let reader = &self.reader;
+        let mut open = [cards.to_vec(), given(examples)];
+        let mut sources = reader.sources();
         loop {
-            let votes =
-                |source: Source| open.iter().filter(|(row, value)| self.agrees(*row, source, value)).count();
-            // A further column is the field's only if it is never filled for any other purpose.
-            let is_free = |source: &&Source| {
-                let is_own = |(row, value): &Example<'_>| {
-                    self.readings(*row, **source).is_none()
-                        || value.is_some_and(|value| self.agrees(*row, **source, value))
-                };
-                self.sources.is_empty() || examples.iter().all(is_own)
+            let count = |values: &Vec<Given<'_>>, source| {
+                values.iter().filter(|(row, value)| reader.agrees(*row, source, value)).count()
             };
-            // Of equals, the plainest way and then the first column win.
-            let best = all
-                .iter()
-                .filter(is_free)
-                .rev()
-                .map(|source| (votes(*source), *source))
-                .max_by_key(|best| best.0);
-            let Some((1.., source)) = best else { break };
+            let votes = |source: &Source| {
+                let [from_cards, others] = open.each_ref().map(|values| count(values, *source));
+                [2 * from_cards + others, from_cards]
+            };
+            let votes: Vec<_> = sources.iter().map(votes).collect();
+            let Some(most) = votes.iter().max().filter(|most| **most > [0, 0]) else { break };
+            let mut best =
+                sources.iter().zip(&votes).filter(|(_, own)| *own == most).map(|(source, _)| *source);
+            let Some(source) = best.next() else { break };
+            self.rivals.extend(best.filter(|rival| rival.way == source.way));
             self.sources.push(source);
-            open.retain(|(row, _)| self.readings(*row, source).is_none());
+            open.iter_mut()
+                .for_each(|values| values.retain(|(row, _)| reader.readings(*row, source).is_none()));
+            // A further column is the field's only if it is never filled for any other purpose.
+            let is_own = |source: Source, (row, value): &Example<'_>| {
+                reader.readings(*row, source).is_none()
+                    || value.is_some_and(|value| reader.agrees(*row, source, value))
+            };
+            sources.retain(|source| examples.iter().all(|example| is_own(*source, example)));
         }
-        let agrees = |(row, value): &&Example<'_>| {
-            value.is_some_and(|value| self.sources.iter().any(|source| self.agrees(*row, *source, value)))
-        };
-        let dissent =
-            examples.iter().filter(|example| example.1.is_some() && self.dissents(**example)).count();
-        if examples.iter().filter(agrees).count() <= dissent {
+        let all = [cards.to_vec(), given(examples)].concat();
+        let agreeing = all.iter().filter(|(row, value)| self.agrees(*row, value)).count();
+        let dissents =
+            |(row, value): &&Given<'_>| self.readings(*row).is_some() && self.dissents((*row, Some(value)));
+        if agreeing <= all.iter().filter(dissents).count() {
             self.sources.clear();
         }
     }
 
     /// Takes a column whose cells spell the labels, or stand for them one to one, as `DR` and `CR` may.
-    fn find_labels(&mut self, examples: &[Example<'a>]) {
-        let given: Vec<_> = examples.iter().filter_map(|(row, value)| Some((*row, (*value)?))).collect();
+    fn find_labels(&mut self, given: &[Given<'a>]) {
+        let grid = self.reader.cells.grid;
         let distinct = BTreeSet::from_iter(given.iter().map(|(_, label)| label.text())).len();
-        for column in 0..self.cells.grid.width {
-            let cell = |row: usize| self.cells.grid.cell(row, column);
+        for column in 0..grid.width {
+            let cell = |row: usize| grid.cell(row, column);
             let labels: HashMap<_, _> = given.iter().map(|(row, label)| (cell(*row), *label)).collect();
             let spells =
                 given.iter().all(|(row, label)| cell(*row).to_lowercase() == label.text().to_lowercase());
@@ -204,91 +200,5 @@ impl<'a> Field<'a> {
                 return;
             }
         }
-    }
-
-    fn agrees(&self, row: usize, source: Source, value: &Candidate) -> bool {
-        self.readings(row, source).iter().flatten().any(|(own, _)| key(own) == key(value))
-    }
-
-    /// Each value of the field's type that a source may have in a row. `None` if it has nothing there.
-    fn readings(&self, row: usize, Source { column, way }: Source) -> Option<Vec<(Candidate, Styles)>> {
-        let grid = self.cells.grid;
-        let reach = if way == Way::Ditto { MAX_DITTO_ROWS } else { 1 };
-        if let Some(label) = self.labels.get(grid.cell(row, column)) {
-            let place = Some(grid.rows[row].cells[column].clone()).filter(|place| !place.is_empty());
-            let trace = place.map_or(Trace::NotSought, Trace::RestsOn);
-            return Some(vec![(Candidate { note: self.origin(trace), ..(*label).clone() }, Styles::ANY)]);
-        }
-        let row = (0..=row).rev().take(reach).find(|row| !grid.cell(*row, column).is_empty())?;
-        let text = grid.cell(row, column);
-        let place = grid.rows[row].cells[column].clone();
-        let one = |text: String, trace| vec![(self.candidate(text, trace), Styles::ANY)];
-        Some(match self.like.role.nature {
-            _ if self.like.role.is_label => Vec::new(),
-            _ if self.is_number() => self.numbers(row, column, way),
-            Nature::Temporal(_) if way == Way::Negated => Vec::new(),
-            Nature::Temporal(Temporal::Date) => self.dates(row, column),
-            Nature::Temporal(kind) => {
-                to_iso(text, kind).map_or(Vec::new(), |iso| one(iso, Trace::Converted(place)))
-            }
-            _ if way == Way::Wrapped => {
-                let below = (row + 1..grid.rows.len()).take_while(|next| grid.may_be_wrapped(*next));
-                let lines: Vec<_> = below.filter(|next| !grid.cell(*next, column).is_empty()).collect();
-                let whole =
-                    lines.iter().fold(text.to_owned(), |whole, next| whole + " " + grid.cell(*next, column));
-                let trace = match lines.last() {
-                    Some(last) => Trace::Paraphrased(place.start..grid.rows[*last].cells[column].end),
-                    None => Trace::Quoted(place),
-                };
-                one(on_one_line(&whole), trace)
-            }
-            // These marks may be escapes, of CSV or of Markdown.
-            _ if text.contains("\"\"") || text.contains("\\|") => Vec::new(),
-            _ => one(on_one_line(text), Trace::Quoted(place)),
-        })
-    }
-
-    fn numbers(&self, row: usize, column: usize, way: Way) -> Vec<(Candidate, Styles)> {
-        let is_whole = self.like.role.nature == Nature::Number { is_whole: true };
-        let readings = self.cells.figures.in_cell(row, column).iter().filter_map(|figure| {
-            let Value::Number(number) = &figure.value else { return None };
-            let number = if is_whole { Digits::of(number)?.whole()? } else { number.clone() };
-            let place = figure.place.clone();
-            let value = match way {
-                Way::Negated if number.starts_with('-') => return None,
-                Way::Negated => {
-                    self.candidate(Digits::of(&format!("-{number}"))?.plain()?, Trace::RestsOn(place))
-                }
-                _ if self.cells.grid.text[place.clone()] == number => {
-                    self.candidate(number, Trace::Quoted(place))
-                }
-                _ => self.candidate(number, Trace::Converted(place)),
-            };
-            Some((value, figure.styles))
-        });
-        readings.collect()
-    }
-
-    fn dates(&self, row: usize, column: usize) -> Vec<(Candidate, Styles)> {
-        let mut readings = Vec::new();
-        for figure in self.cells.figures.in_cell(row, column) {
-            let Value::Date(date) = figure.value else { continue };
-            let years = date.year.map_or_else(|| self.years.clone(), |year| [year].into());
-            for iso in years.into_iter().filter_map(|year| Date { year: Some(year), ..date }.iso()) {
-                let place = figure.place.clone();
-                let trace =
-                    if self.cells.grid.text[place.clone()] == iso { Trace::Quoted } else { Trace::Converted };
-                readings.push((self.candidate(iso, trace(place)), figure.styles));
-            }
-        }
-        readings
-    }
-
-    fn candidate(&self, text: String, trace: Trace) -> Candidate {
-        Candidate { note: self.origin(trace), ..self.like.with_text(text) }
-    }
-
-    fn origin(&self, trace: Trace) -> Origin {
-        Origin { reader: Reader::Table, probability: self.probability, trace }
     }
 }

@@ -10,6 +10,8 @@ use std::ops::Range;
 const ROWS_PER_LABEL: usize = 4;
 /// So are more than this, unless the type has a list of lists.
 const MAX_LABELS: usize = 40;
+/// Tables with fewer columns are often as wide by chance.
+const MIN_TELLING_WIDTH: usize = 4;
 
 /// The rows of one or more tables, in the order of the text.
 pub struct Grid<'t> {
@@ -43,16 +45,20 @@ pub fn grids<'t>(text: &'t str, tables: &[Table], repeats: Repeats) -> Vec<Grid<
     let mut by_header = HashMap::new();
     let mut by_outline = HashMap::new();
     let mut end = 0;
+    let mut last = None;
     for table in tables {
         let Some(part) = Grid::of(text, table, &lines).filter(|part| part.rows[0].line.start >= end) else {
             continue;
         };
         end = part.rows[part.rows.len() - 1].line.end;
         let header = part.texts(0);
-        // A table that goes on without its header starts with a row like those before.
-        let starts_with_figures = header.iter().any(|cell| cell.contains(char::is_numeric));
-        let like = by_outline.get(&part.outline(0)).filter(|_| starts_with_figures);
-        let at = *by_header.get(&header).or(like).unwrap_or(&grids.len());
+        // A table that goes on without its header starts with a row like those before, or comes next and is as wide.
+        let next =
+            last.filter(|last: &usize| grids[*last].width == part.width && part.width >= MIN_TELLING_WIDTH);
+        let has_figure = header.iter().any(|cell| is_figure(cell));
+        let like = by_outline.get(&part.outline(0)).copied().or(next).filter(|_| has_figure);
+        let at = by_header.get(&header).copied().or(like).unwrap_or(grids.len());
+        last = Some(at);
         by_header.insert(header, at);
         by_outline.extend((1..part.rows.len()).map(|row| (part.outline(row), at)));
         match grids.get_mut(at) {
@@ -62,6 +68,12 @@ pub fn grids<'t>(text: &'t str, tables: &[Table], repeats: Repeats) -> Vec<Grid<
     }
     grids.iter_mut().for_each(|grid| grid.find_sections(&lines, repeats));
     grids
+}
+
+/// Whether a cell is mostly a number, and not just a year, which a header may be.
+fn is_figure(cell: &str) -> bool {
+    let is_year = cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    !is_year && cell.matches(char::is_numeric).count() > cell.matches(char::is_alphabetic).count()
 }
 
 /// A text without its digits and their separators.
@@ -74,7 +86,7 @@ pub fn wording(text: &str) -> String {
 impl<'t> Grid<'t> {
     /// `None` unless each row has a line of its own, and its cells are places in the text.
     fn of(text: &'t str, table: &Table, lines: &[Range<usize>]) -> Option<Self> {
-        let width = table.rows.first()?.len();
+        let width = Some(table.rows.first()?.len()).filter(|width| *width <= plain::MAX_WIDTH)?;
         let mut rows = Vec::<Row>::new();
         for cells in &table.rows {
             let filled = || cells.iter().filter(|cell| !cell.is_empty());

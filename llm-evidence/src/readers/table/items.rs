@@ -1,12 +1,26 @@
 //! Finds the row that each of a model's items stands in, and the list that each section of a grid belongs to.
 
 use super::grid::Grid;
-use super::record::{Item, is_record};
+use super::record::{Examples, Item, is_record};
+use super::sheet::Sheet;
+use super::source::is_number;
 use crate::candidate::Candidate;
 use crate::equality::key;
 use llm_core::__private::{Data, Nature};
 use llm_core::{Path, Segment};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+
+/// How many rows are compared with one item, which keeps the work linear.
+const MAX_SEARCHED_ROWS: usize = 200;
+
+/// A model's answer to one question about a text with tables.
+pub struct TableAnswer {
+    pub root: Candidate,
+    /// The reply began to repeat itself, so that a row which it lacks was not passed over.
+    pub broke_off: bool,
+    pub is_from_cards: bool,
+}
 
 /// The items that stand in one grid. It has none if its rows are not one item each, of one list.
 #[derive(Default)]
@@ -15,10 +29,12 @@ pub struct Given<'a> {
     items: BTreeMap<usize, Vec<(usize, &'a Candidate)>>,
     /// By section, the list of the first answer that has its rows.
     lists: BTreeMap<usize, &'a Path>,
+    cards: Vec<Item<'a>>,
     is_mixed: bool,
 }
 
-pub fn by_grid<'a>(grids: &[&Grid<'_>], answers: &'a [Candidate]) -> Vec<Given<'a>> {
+pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer]) -> Vec<Given<'a>> {
+    let grids: Vec<&Grid<'_>> = sheets.iter().map(|sheet| &sheet.grid).collect();
     let mut by_start = BTreeMap::new();
     for (at, grid) in grids.iter().enumerate() {
         by_start.extend(grid.rows.iter().map(|row| (row.line.start, at)));
@@ -28,9 +44,20 @@ pub fn by_grid<'a>(grids: &[&Grid<'_>], answers: &'a [Candidate]) -> Vec<Given<'
         Some((*at, grids[*at].row_at(byte)?))
     };
     let mut all: Vec<Given<'a>> = grids.iter().map(|_| Given::default()).collect();
-    for (answer, root) in answers.iter().enumerate() {
+    for (answer, TableAnswer { root, is_from_cards, .. }) in answers.iter().enumerate() {
         for (list, item) in items(root) {
-            let Some((at, row)) = row_of(item, row_at) else { continue };
+            let (weight, placed) = row_of(item, row_at);
+            let Some((at, row)) = row_with_more(item, weight, sheets).or(placed) else { continue };
+            // A small model makes further items of a card's headers, which the text of the question lacks.
+            let is_header =
+                |leaf: &&Candidate| leaf.role.nature == Nature::Text && leaf.note.trace.is_lacking();
+            if *is_from_cards
+                && item.leaves().iter().any(is_header)
+                && all[at].cards.iter().any(|(own, _)| *own == row)
+            {
+                continue;
+            }
+            all[at].cards.extend(is_from_cards.then_some((row, item)));
             all[at].add(answer, list, item, (row, grids[at].rows[row].section));
         }
     }
@@ -38,7 +65,7 @@ pub fn by_grid<'a>(grids: &[&Grid<'_>], answers: &'a [Candidate]) -> Vec<Given<'
 }
 
 /// The records that are items of a list and hold no such list themselves, each after the path of its list.
-fn items(part: &Candidate) -> Vec<(&Path, &Candidate)> {
+pub fn items(part: &Candidate) -> Vec<(&Path, &Candidate)> {
     let is_list = matches!((&part.data, part.role.nature), (Data::List(_), Nature::List { .. }));
     let mut all = Vec::new();
     for inner in part.parts() {
@@ -49,14 +76,46 @@ fn items(part: &Candidate) -> Vec<(&Path, &Candidate)> {
     all
 }
 
-/// Where most of an item's values are. A text counts double, since a number is more often found by chance.
-fn row_of(item: &Candidate, row_at: impl Fn(usize) -> Option<(usize, usize)>) -> Option<(usize, usize)> {
+/// A text counts double, since a number is more often found by chance.
+fn weight(leaf: &Candidate) -> usize {
+    1 + usize::from(leaf.role.nature == Nature::Text)
+}
+
+/// Where most of an item's values were found, after the weight of those.
+fn row_of(
+    item: &Candidate,
+    row_at: impl Fn(usize) -> Option<(usize, usize)>,
+) -> (usize, Option<(usize, usize)>) {
     let mut weights = BTreeMap::<_, usize>::new();
     for leaf in item.leaves() {
         let Some(place) = leaf.note.trace.place() else { continue };
-        *weights.entry(row_at(place.start)).or_default() += 1 + usize::from(leaf.role.nature == Nature::Text);
+        *weights.entry(row_at(place.start)).or_default() += weight(leaf);
     }
-    weights.into_iter().rev().max_by_key(|(row, weight)| (*weight, row.is_some()))?.0
+    let best = weights.into_iter().rev().max_by_key(|(row, weight)| (*weight, row.is_some()));
+    best.map_or((0, None), |(row, weight)| (weight, row))
+}
+
+/// The first row whose cells are more of an item's values. Each may have been found elsewhere, as in a note.
+fn row_with_more(item: &Candidate, than: usize, sheets: &[Sheet<'_>]) -> Option<(usize, usize)> {
+    let leaves = item.leaves();
+    let most: usize = leaves.iter().map(|leaf| weight(leaf)).sum();
+    let weight_in = |sheet: &Sheet<'_>, row: usize| -> usize {
+        let is_in = |leaf: &Candidate, column: usize| match is_number(leaf) {
+            true => sheet.figures.size(row, column).is_some_and(|size| leaf.text().parse() == Ok(size)),
+            false => !leaf.text().is_empty() && sheet.grid.cell(row, column) == leaf.text(),
+        };
+        leaves
+            .iter()
+            .filter(|leaf| (0..sheet.grid.width).any(|column| is_in(leaf, column)))
+            .map(|leaf| weight(leaf))
+            .sum()
+    };
+    let short = sheets.iter().enumerate().filter(|(_, sheet)| !sheet.is_shortened && than < most);
+    let rows = short
+        .flat_map(|(at, sheet)| (0..sheet.grid.rows.len()).map(move |row| (at, row)))
+        .take(MAX_SEARCHED_ROWS);
+    let best = rows.map(|(at, row)| (weight_in(&sheets[at], row), Reverse((at, row)))).max();
+    best.filter(|(weight, _)| *weight > than.max(1)).map(|(_, Reverse(row))| row)
 }
 
 impl<'a> Given<'a> {
@@ -73,7 +132,10 @@ impl<'a> Given<'a> {
 
     fn is_plain(&self) -> bool {
         let has_several = |items: &&Vec<(usize, &Candidate)>| {
-            HashSet::<String>::from_iter(items.iter().map(|(_, item)| key(item))).len() > 1
+            // A model that slips gives a row twice too, but then not with values from the row each time.
+            let is_found = |item: &Candidate| item.leaves().iter().all(|leaf| !leaf.note.trace.is_lacking());
+            let found = items.iter().filter(|(answer, item)| *answer == 0 && is_found(item));
+            HashSet::<String>::from_iter(found.map(|(_, item)| key(item))).len() > 1
         };
         !self.is_mixed && self.items.values().filter(has_several).count() * 2 <= self.items.len()
     }
@@ -89,16 +151,25 @@ impl<'a> Given<'a> {
         sections.map(|section| self.lists.get(&section).copied().or(only)).collect()
     }
 
-    /// The first item of each row, by the pattern of its list.
-    pub fn by_pattern(&self, grid: &Grid<'_>) -> BTreeMap<String, Vec<Item<'a>>> {
+    /// The examples for each list, by its pattern.
+    pub fn by_pattern(&self, grid: &Grid<'_>) -> BTreeMap<String, Examples<'a>> {
         let lists = self.lists_by_section(grid);
-        let mut all = BTreeMap::<String, Vec<Item<'a>>>::new();
+        let pattern = |row: usize| lists[grid.rows[row].section].map(Path::pattern);
+        let mut all = BTreeMap::<String, Examples<'a>>::new();
         for (row, items) in &self.items {
-            if let Some(list) = lists[grid.rows[*row].section] {
-                all.entry(list.pattern()).or_default().push((*row, items[0].1));
-            }
+            pattern(*row)
+                .into_iter()
+                .for_each(|pattern| all.entry(pattern).or_default().items.push((*row, items[0].1)));
+        }
+        for card in &self.cards {
+            pattern(card.0).into_iter().for_each(|pattern| all.entry(pattern).or_default().cards.push(*card));
         }
         all
+    }
+
+    /// Whether a row has any of these items of the first answer.
+    pub fn has_any(&self, row: usize, paths: &HashSet<&Path>) -> bool {
+        self.paths_in(row).iter().any(|(answer, path)| *answer == 0 && paths.contains(path))
     }
 
     /// The rows that belong to the lists with a pattern, each with its list.

@@ -8,6 +8,8 @@ use std::ops::Range;
 const MIN_LINES: usize = 3;
 /// A table goes on after this many lines that are no rows, such as the rest of a cell.
 const MAX_OTHER_LINES: usize = 3;
+/// A wider table is left to the model, since the work on a row grows with the square of its cells.
+pub const MAX_WIDTH: usize = 128;
 
 type Cells = Vec<Range<usize>>;
 
@@ -65,7 +67,7 @@ fn table(text: &str, lines: &[Range<usize>], mark: &str) -> Option<Table> {
     let cells: Vec<Cells> = rows.iter().map(|line| cells(text, line, mark)).collect();
     let width = width(&cells, mark)?;
     let needed = if lines.iter().any(|line| is_ruled(&line)) { 2 } else { MIN_LINES };
-    if width < 2 || rows.len() < needed {
+    if !(2..=MAX_WIDTH).contains(&width) || rows.len() < needed {
         return None;
     }
     let mut full = cells.iter().position(|row| row.len() == width)?;

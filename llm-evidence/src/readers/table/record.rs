@@ -1,11 +1,22 @@
 //! Learns from a model's items how the rows of a grid become records, and makes the record of any row.
 
-use super::field::{Cell, Cells, Example, Field};
+use super::field::{Cell, Example, Field};
+use super::source::{Cells, is_number};
 use crate::candidate::Candidate;
+use crate::policy::Policy;
 use llm_core::__private::{Data, Need};
 
 /// A row, and the item that the model gave for it.
 pub type Item<'a> = (usize, &'a Candidate);
+
+/// What the model made of some rows.
+#[derive(Default)]
+pub struct Examples<'a> {
+    /// Its first item for each row.
+    pub items: Vec<Item<'a>>,
+    /// All its items for the rows that it was shown as cards.
+    pub cards: Vec<Item<'a>>,
+}
 
 pub struct Record<'a> {
     members: Vec<Member<'a>>,
@@ -26,20 +37,59 @@ struct Member<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// `None` if too few of the items' values are cells of their rows, as when each item is a column.
-    pub fn learn(cells: Cells<'a>, items: &[Item<'a>]) -> Option<Self> {
+    pub fn learn(cells: Cells<'a>, examples: &Examples<'a>) -> Self {
+        // What a model makes of a note says nothing of the columns.
+        let mut items = examples.items.clone();
+        items.retain(|(row, _)| !cells.grid.may_be_wrapped(*row));
         let mut all_keys: Vec<Vec<&Candidate>> = Vec::new();
-        for (keys, _) in items.iter().flat_map(|(_, item)| values(item)) {
+        for (keys, _) in items.iter().chain(&examples.cards).flat_map(|(_, item)| values(item)) {
             // An object that is `null` in one row has members in another.
             if !all_keys.iter().any(|known| starts_with(known, &keys)) {
                 all_keys.retain(|known| !starts_with(&keys, known));
                 all_keys.push(keys);
             }
         }
-        let record =
-            Self { members: all_keys.into_iter().map(|keys| Member::learn(cells, keys, items)).collect() };
-        let given = record.members.iter().filter(|member| member.field.is_some()).count();
-        (record.columns().count() >= given.clamp(1, 2)).then_some(record)
+        Self {
+            members: all_keys
+                .into_iter()
+                .map(|keys| Member::learn(cells, keys, &items, &examples.cards))
+                .collect(),
+        }
+    }
+
+    /// Whether enough of the items' values are cells of their rows. They are not if each item is a column, say.
+    pub fn is_sound(&self) -> bool {
+        self.columns().count()
+            >= self.members.iter().filter(|member| member.field.is_some()).count().clamp(1, 2)
+    }
+
+    /// Whether the model slipped in many rows of a column of numbers, or was unsure of it in one.
+    pub fn is_in_doubt(&self, examples: &Examples<'a>, policy: &Policy) -> bool {
+        self.members.iter().any(|member| {
+            let Some(field) = member.field.as_ref().filter(|field| is_number(field.like())) else {
+                return false;
+            };
+            let given =
+                || examples.items.iter().filter_map(|(row, item)| Some((*row, member.value_in(item)?)));
+            let is_slip = |(row, value): &(usize, &Candidate)| match field.sources.is_empty() {
+                true => value.note.trace.place().is_none() && !value.role.is_label,
+                false => {
+                    !matches!(field.read(*row), Cell::Empty)
+                        && !field.agrees(*row, value)
+                        && !field.dissents((*row, Some(value)))
+                }
+            };
+            let is_unsure = |(row, value): (usize, &Candidate)| {
+                field.agrees(row, value)
+                    && value.note.probability.is_some_and(|own| own < policy.thresholds.likely)
+            };
+            given().filter(is_slip).count() * 2 >= given().count() || given().any(is_unsure)
+        })
+    }
+
+    /// Whether an item has each field that most of these have.
+    pub fn has_usual_fields(&self, item: &'a Candidate) -> bool {
+        self.members.iter().all(|member| !member.is_usual || member.value_in(item).is_some())
     }
 
     /// The fields that stand in a column.
@@ -80,7 +130,14 @@ impl<'a> Record<'a> {
                 (None, _) if member.field.is_some() || member.is_compound => return None,
                 _ if member.is_required => return None,
                 (_, Some(blank)) => blank.clone(),
-                (_, None) if member.field.as_ref().is_some_and(Field::is_nullable) => Candidate::default(),
+                (_, None)
+                    if member
+                        .field
+                        .as_ref()
+                        .is_some_and(|field| field.like().role.need == Need::Nullable) =>
+                {
+                    Candidate::default()
+                }
                 (_, None) => continue,
             };
             put(&mut record, &member.keys, value);
@@ -105,12 +162,13 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Member<'a> {
-    fn learn(cells: Cells<'a>, keys: Vec<&'a Candidate>, items: &[Item<'a>]) -> Self {
+    fn learn(cells: Cells<'a>, keys: Vec<&'a Candidate>, items: &[Item<'a>], cards: &[Item<'a>]) -> Self {
         let parts = || items.iter().filter_map(|(_, item)| follow(item, &keys));
         let value = |item| follow(item, &keys).filter(|value| is_given(value));
-        let examples: Vec<Example<'a>> = items.iter().map(|(row, item)| (*row, value(item))).collect();
+        let [examples, cards]: [Vec<Example<'a>>; 2] =
+            [items, cards].map(|items| items.iter().map(|(row, item)| (*row, value(*item))).collect());
         Self {
-            field: Field::learn(cells, &examples),
+            field: Field::learn(cells, &examples, &cards),
             blank: parts().find(|part| !is_given(part) && part.parts().is_empty()),
             is_compound: parts().any(|part| !part.parts().is_empty()),
             is_required: parts()

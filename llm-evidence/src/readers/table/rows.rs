@@ -1,14 +1,12 @@
 //! Says of each row of a grid whether it is an item, is none, or must go to the model.
 
-use super::field::{Cells, is_number};
 use super::record::{Item, Record};
-use super::sample::{Feature, Features};
+use super::sample::Feature;
+use super::sheet::Sheet;
+use super::source::{is_figure, is_number};
 use super::totals::{self, Total};
 use crate::candidate::Candidate;
 use std::collections::{HashMap, HashSet};
-
-/// A row that the model has passed over this often is no item.
-pub const MAX_SHOWINGS: u8 = 2;
 
 pub enum Outcome {
     /// What code reads in it. For a row that the model did not give, that is the whole item.
@@ -22,10 +20,10 @@ pub enum Outcome {
 
 /// What the model made of the rows that it was shown.
 pub struct Judge<'a> {
-    cells: Cells<'a>,
-    features: &'a Features,
+    sheet: &'a Sheet<'a>,
     record: &'a Record<'a>,
-    showings: &'a [u8],
+    /// A row that the model has passed over this often is no item.
+    max_showings: u8,
     items: HashMap<usize, &'a Candidate>,
     totals: Vec<Total>,
     /// Those of the rows that it read just as code does.
@@ -35,23 +33,17 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(
-        cells: Cells<'a>,
-        features: &'a Features,
-        record: &'a Record<'a>,
-        items: &[Item<'a>],
-        showings: &'a [u8],
-    ) -> Self {
+    pub fn new(sheet: &'a Sheet<'a>, record: &'a Record<'a>, items: &[Item<'a>], max_showings: u8) -> Self {
         let items: HashMap<_, _> = items.iter().copied().collect();
-        let totals = totals::find(cells, record, |row| items.contains_key(&row));
+        let totals = totals::find(sheet.cells(), record, |row| items.contains_key(&row));
         let trusted = HashSet::new();
         let mut judge =
-            Self { cells, features, record, showings, items, totals, trusted, passed_over: HashSet::new() };
-        for row in (0..showings.len()).filter(|row| showings[*row] > 0) {
+            Self { sheet, record, max_showings, items, totals, trusted, passed_over: HashSet::new() };
+        for row in (0..sheet.showings.len()).filter(|row| sheet.showings[*row] > 0) {
             match judge.outcome(row) {
                 Outcome::Item(_) if record.dissents((row, judge.items[&row])) => {}
-                Outcome::Item(_) => judge.trusted.extend(features.of_row(cells.grid, cells.figures, row)),
-                Outcome::NoItem | Outcome::Refused => drop(judge.passed_over.insert(cells.grid.wording(row))),
+                Outcome::Item(_) => judge.trusted.extend(sheet.features_of(row)),
+                Outcome::NoItem | Outcome::Refused => drop(judge.passed_over.insert(sheet.grid.wording(row))),
                 Outcome::ForTheModel => {}
             }
         }
@@ -62,7 +54,7 @@ impl<'a> Judge<'a> {
         match self.items.get(&row) {
             Some(item) => self.given(row, item),
             None if self.is_header(row) => Outcome::NoItem,
-            None if self.showings[row] > 0 => self.passed(row),
+            None if self.sheet.showings[row] > 0 => self.passed(row),
             None => self.unseen(row),
         }
     }
@@ -80,16 +72,16 @@ impl<'a> Judge<'a> {
 
     /// A model may have stopped early, so it is asked once more about a row that looks like an item.
     fn passed(&self, row: usize) -> Outcome {
-        match self.showings[row] {
+        match self.sheet.showings[row] {
             _ if self.totals[row] != Total::No || !self.record.is_full(row) => Outcome::NoItem,
-            MAX_SHOWINGS.. => Outcome::Refused,
+            showings if showings >= self.max_showings => Outcome::Refused,
             _ => Outcome::ForTheModel,
         }
     }
 
     fn unseen(&self, row: usize) -> Outcome {
-        let Cells { grid, figures } = self.cells;
-        let features = self.features.of_row(grid, figures, row);
+        let grid = &self.sheet.grid;
+        let features = self.sheet.features_of(row);
         let is_like_an_item = self.trusted.contains(&Feature::Filled(grid.filled(row)));
         let was_passed_over = self.passed_over.contains(&grid.wording(row));
         let is_set_apart = was_passed_over || self.totals[row] != Total::No;
@@ -102,8 +94,8 @@ impl<'a> Judge<'a> {
 
     /// Whether it is the first row, or repeats that, and is not of the columns' types.
     fn is_header(&self, row: usize) -> bool {
-        let grid = self.cells.grid;
-        let has_only_texts = !self.record.columns().any(|field| field.is_figure());
+        let grid = &self.sheet.grid;
+        let has_only_texts = !self.record.columns().any(|field| is_figure(field.like()));
         !self.items.contains_key(&0)
             && (has_only_texts || !self.record.is_full(0))
             && grid.texts(row) == grid.texts(0)
@@ -111,8 +103,8 @@ impl<'a> Judge<'a> {
 
     /// Whether a column of numbers or dates has one in this row. A record with no such column needs none.
     fn has_figures(&self, row: usize) -> bool {
-        let Cells { grid, figures } = self.cells;
-        let fields = self.record.columns().filter(|field| field.is_figure());
+        let Sheet { grid, figures, .. } = self.sheet;
+        let fields = self.record.columns().filter(|field| is_figure(field.like()));
         let mut columns = fields.flat_map(|field| &field.sources).map(|source| source.column).peekable();
         let has_figure = |column| {
             grid.cell(row, column).contains(char::is_numeric) || !figures.in_cell(row, column).is_empty()

@@ -5,7 +5,7 @@ use super::grid::{Grid, wording};
 use std::collections::HashSet;
 
 /// A table with no more rows is shown whole.
-const SHORT: usize = 24;
+pub const SHORT: usize = 24;
 /// A column with no more wordings than this sorts the rows into kinds, as a status, a sign or a unit does.
 const MAX_WORDINGS: usize = 6;
 /// How many rows are shown because they are of a new kind, or have the least or the greatest number of a column.

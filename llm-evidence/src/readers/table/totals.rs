@@ -1,12 +1,12 @@
 //! Finds the rows that add up the rows above them. Arithmetic knows a subtotal in any language.
 
-use super::field::{Cells, Way};
 use super::record::Record;
+use super::source::{Cells, Way, is_number};
 
 /// Less than half a cent.
 const TOLERANCE: f64 = 0.004;
 /// Rows below a total may look like items. If they are no more than this and the model wants none, they are not.
-const MAX_FOOT_ROWS: usize = 4;
+const MAX_FOOT_ROWS: usize = 8;
 /// How many rows between two totals may have a sum by chance.
 const MAX_OPEN_RUNS: usize = 3;
 
@@ -34,7 +34,7 @@ struct Run {
 pub fn find(cells: Cells<'_>, record: &Record<'_>, is_item: impl Fn(usize) -> bool) -> Vec<Total> {
     let grid = cells.grid;
     let sources = || record.columns().flat_map(|field| &field.sources);
-    let numbers = record.columns().filter(|field| field.is_number());
+    let numbers = record.columns().filter(|field| is_number(field.like()));
     let columns: Vec<usize> = numbers.flat_map(|field| &field.sources).map(|source| source.column).collect();
     let filled = |row: usize| {
         let mut filled = grid.filled(row);
@@ -64,7 +64,8 @@ pub fn find(cells: Cells<'_>, record: &Record<'_>, is_item: impl Fn(usize) -> bo
         }
         let sizes = sizes(row);
         let filled = filled(row);
-        let is_at_foot = Some(row) > last_full;
+        let mut rest = row..grid.rows.len();
+        let is_at_foot = Some(row) > last_full || (rest.len() <= MAX_FOOT_ROWS && !rest.any(&is_item));
         let least_rows = if is_at_foot { 1 } else { 2 };
         let summed = inner.iter().chain(&outer).find(|run| run.rows >= least_rows && run.has_sums(&sizes));
         totals[row] = match summed {
@@ -79,8 +80,7 @@ pub fn find(cells: Cells<'_>, record: &Record<'_>, is_item: impl Fn(usize) -> bo
         } else {
             inner.drain(..inner.len().saturating_sub(MAX_OPEN_RUNS));
             inner.push(empty.clone());
-            let mut rest = row + 1..grid.rows.len();
-            is_below = is_at_foot || (rest.len() <= MAX_FOOT_ROWS && !rest.any(&is_item));
+            is_below = is_at_foot;
         }
     }
     totals

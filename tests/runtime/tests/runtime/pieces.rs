@@ -601,7 +601,7 @@ async fn a_piece_that_is_too_much_for_the_model_is_cut_again() {
     let model = Scripted::from_fn(|request| {
         let text = shown(request);
         let mut reply = Reply::from(read(shown(request)).to_string());
-        if text.len() > 3_000 && text.len() % 3 == 0 {
+        if text.len() > 3_000 && text.len().is_multiple_of(3) {
             return Err(ModelError::new(ModelErrorKind::InputTooLong, "no"));
         } else if text.len() > 3_000 && text.len() % 3 == 1 {
             reply.text = reply.text[..20].into();

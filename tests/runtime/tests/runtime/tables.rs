@@ -1,7 +1,7 @@
 use futures_util::StreamExt;
 use llm_runtime::evidence::{Reason, Support};
 use llm_runtime::lesson::Sample;
-use llm_runtime::model::{ModelError, ModelErrorKind, Recorder, Replay, Scripted};
+use llm_runtime::model::{ModelError, ModelErrorKind, Recorder, Replay, Reply, Scripted, Stop};
 use llm_runtime::{
     Cache, CacheUse, Cause, Client, Document, DynamicType, Event, Extraction, LlmOutput, Table,
 };
@@ -379,6 +379,84 @@ async fn code_overrules_a_slip_a_total_and_a_row_of_another_table() {
 #[tokio::test]
 async fn a_model_that_stops_early_is_asked_about_the_other_rows() {
     invoice(&[lines(&RIGHT[..2]), lines(&RIGHT[2..])]).await;
+}
+
+#[tokio::test]
+async fn a_model_that_misreads_the_numbers_is_shown_some_rows_as_cards() {
+    let without_commas = RIGHT.map(|(name, qty, amount)| (name, qty, amount * 100.0));
+    let model = Scripted::from_fn(move |request| {
+        Ok(if shown(request).contains('|') { lines(&without_commas) } else { lines(&RIGHT[..3]) }.into())
+    });
+    let done = Client::new(model.clone()).extract::<Invoice>(INVOICE).await.unwrap();
+    assert_eq!(Vec::from_iter(done.value.lines.iter().map(|line| line.amount)), [80.0, 15.0, 2.0, 12.0]);
+    let requests = model.requests();
+    let cards = shown(requests.last().unwrap());
+    assert!(cards.contains("\n\nItem: Brass hook\nQty: 10\nPrice: 1.5\nAmount: 15\n\n"), "{cards}");
+}
+
+#[tokio::test]
+async fn a_value_that_two_columns_have_shows_neither() {
+    let ty = list_of(&[("name", "string"), ("amount", "integer")]);
+    let rows = (0..900).map(|at| {
+        let amount = if at % 100 == 50 { 3 * at } else { at };
+        (format!("{};{at};{amount}", name(at)), json!({"name": name(at), "amount": amount}))
+    });
+    assert!(copied(&extract(&ty, &Vec::from_iter(rows)).await) < 25);
+}
+
+#[tokio::test]
+async fn a_model_that_loops_in_the_list_has_still_shown_the_table() {
+    let line = r#"{"name": "Oak shelf", "qty": 2, "amount": 80},"#;
+    let looped = Reply { stop: Stop::Length, ..format!("{{\"lines\": [{}", line.repeat(400)).into() };
+    let replies =
+        [looped.clone(), lines(&RIGHT[..3]).into(), lines(&RIGHT[3..]).into(), r#"{"net": 109}"#.into()];
+    let done = Client::new(Scripted::new(replies)).extract::<Invoice>(INVOICE).await.unwrap();
+    assert_eq!((done.value.lines.len(), done.value.net, done.attempts.len()), (4, 109.0, 4));
+
+    let elsewhere = "Oak shelf: 2 for 80.\n\n| Tax | Due |\n|---|---|\n| Standard rate | 15,20 |";
+    let error = Client::new(Scripted::new([looped])).extract::<Invoice>(elsewhere).await.unwrap_err();
+    assert_eq!(error.cause, Cause::Looped);
+}
+
+#[tokio::test]
+async fn the_lines_under_the_items_of_a_receipt_cost_no_further_call() {
+    for text in ["Tea  2.50\nTAX  0.25\nCASH  5.00", "Item  Price\nTea  2.50\nTOTAL  2.50\nCASH  5.00"] {
+        let client = Client::new(Scripted::new([r#"[{"name": "Tea", "amount": 2.5}]"#]));
+        let done = client.extract::<Vec<Line>>(text).await.unwrap();
+        assert_eq!((done.value.len(), done.attempts.len()), (1, 1));
+    }
+}
+
+#[tokio::test]
+async fn code_does_not_overrule_a_reading_that_the_cell_allows() {
+    let rows = [("Tea;7.50", "Tea", 7.5), ("Rice;8.25", "Rice", 8.25), ("Cake;19.500", "Cake", 19_500.0)];
+    let text = rows.iter().fold("Item;Price".to_owned(), |text, row| text + "\n" + row.0);
+    let reply = json!(rows.map(|(_, name, amount)| json!({"name": name, "amount": amount})));
+    let done = Client::new(Scripted::new([reply.to_string()])).extract::<Vec<Line>>(text).await.unwrap();
+    assert_eq!((done.value[2].amount, done.withheld.len()), (19_500.0, 0));
+}
+
+#[tokio::test]
+async fn a_row_after_a_page_break_is_read_like_those_before() {
+    let text = INVOICE.replace(
+        "| Glue | 3 | 4,00 | 12,00 |\n",
+        "\nPage 1\n\n| Glue No. 5 | 3 | 4,00 | 12,00 |\n|---|---|---|---|\n",
+    );
+    let mut given = RIGHT;
+    given[3] = ("Glue No. 5", Some(3), 4.0);
+    let done = Client::new(Scripted::new([lines(&given)])).extract::<Invoice>(text).await.unwrap();
+    assert_eq!(done.value.lines[3].amount, 12.0);
+}
+
+#[tokio::test]
+async fn an_item_is_in_the_row_that_has_its_values_and_not_in_a_note_about_it() {
+    let text = INVOICE.replace(
+        "| Wall plug |",
+        "| Brass hook as agreed | | | |\n| 15 more to follow | | | |\n| Wall plug |",
+    );
+    let text = format!("Brass hook, Oak shelf and 10 others\n\n{text}");
+    let done = Client::new(Scripted::new([lines(&RIGHT)])).extract::<Invoice>(text).await.unwrap();
+    assert_eq!((done.value.lines.len(), done.withheld.len()), (4, 0));
 }
 
 #[tokio::test]

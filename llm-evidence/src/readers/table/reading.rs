@@ -1,0 +1,181 @@
+//! What the model's answers so far say of all the tables of a text.
+
+use super::cards;
+use super::items::{self, Given, TableAnswer};
+use super::record::{Examples, Record};
+use super::rows::{Judge, Outcome};
+use super::sample::is_at_an_end;
+use super::sheet::Sheet;
+use crate::candidate::{Candidate, Row, Rows};
+use crate::policy::Policy;
+use crate::trace::Trace;
+use llm_core::Path;
+use std::collections::{HashMap, HashSet};
+
+/// A row that the model has passed over this often is no item. An answer that broke off does not count.
+const MAX_SHOWINGS: u8 = 2;
+
+#[derive(Default)]
+pub struct TableReading {
+    pub lists: Vec<Rows>,
+    /// The rows that the model must read, each after the number of its sheet.
+    pub(super) unread: Vec<(usize, usize)>,
+    /// Likewise the rows that would show the columns, where those are in doubt.
+    pub(super) telling: Vec<(usize, usize)>,
+    /// The shortened sheets that are no plain list.
+    pub(super) misjudged: Vec<usize>,
+    /// The patterns of the lists that stand in a table, or may.
+    patterns: Vec<String>,
+}
+
+impl TableReading {
+    /// Whether a field of the type has such a list.
+    pub fn is_about(&self, field: &str) -> bool {
+        let mut rests = self.patterns.iter().filter_map(|pattern| pattern.strip_prefix(field));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+}
+
+/// The rows of one sheet that go into the lists at one place of the type.
+struct List<'a> {
+    sheet: usize,
+    pattern: String,
+    examples: Examples<'a>,
+    record: Record<'a>,
+}
+
+pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> TableReading {
+    let Some(first) = answers.first() else { return TableReading::default() };
+    let given = items::by_grid(sheets, answers);
+    let mut lists = Vec::new();
+    for (at, sheet) in sheets.iter().enumerate().filter(|(_, sheet)| sheet.may_be_a_list()) {
+        for (pattern, examples) in given[at].by_pattern(&sheet.grid) {
+            lists.push(List {
+                sheet: at,
+                pattern,
+                record: Record::learn(sheet.cells(), &examples),
+                examples,
+            });
+        }
+    }
+
+    // A model starts with the right table, whatever it goes on to.
+    let all_items = items::items(&first.root);
+    let mut patterns = HashSet::new();
+    let starts: HashSet<&Path> = all_items
+        .iter()
+        .filter(|(list, _)| patterns.insert(list.pattern()))
+        .map(|(_, item)| &item.path)
+        .collect();
+    let has_start = |list: &&List<'_>| {
+        list.examples.items.iter().any(|(row, _)| given[list.sheet].has_any(*row, &starts))
+    };
+    let mains: HashMap<&str, &List<'_>> =
+        lists.iter().filter(has_start).map(|list| (&list.pattern[..], list)).collect();
+
+    let mut reader = Reader {
+        sheets,
+        given: &given,
+        max_showings: MAX_SHOWINGS + u8::from(first.broke_off),
+        is_settled: sheets.iter().map(|sheet| sheet.is_sampled.clone()).collect(),
+        rows: HashMap::new(),
+        reading: TableReading {
+            patterns: lists.iter().map(|list| list.pattern.clone()).collect(),
+            ..TableReading::default()
+        },
+    };
+    for list in &lists {
+        let main = mains.get(&list.pattern[..]).copied();
+        let is_main = main.is_some_and(|main| std::ptr::eq(main, list));
+        let sheet = &sheets[list.sheet];
+        if is_main && (first.broke_off || list.record.is_in_doubt(&list.examples, policy)) {
+            // A card does not show why a row was passed over.
+            let shown = match first.broke_off {
+                true => (0..sheet.grid.rows.len()).filter(|row| sheet.is_sampled[*row]).collect(),
+                false => list.examples.items.iter().map(|(row, _)| *row).collect(),
+            };
+            reader
+                .reading
+                .telling
+                .extend(cards::telling(sheet, shown).into_iter().map(|row| (list.sheet, row)));
+        }
+        // A table of taxes or of discounts has amounts too, but not all that the items have.
+        let is_other_table = main.is_some_and(|main| list.record.lacks_a_column_of(&main.record));
+        if list.record.is_sound() && (sheet.is_shortened || !is_other_table) {
+            reader.judge(list, is_main);
+        }
+    }
+    reader.drop_strays(&all_items, &mains);
+    reader.finish()
+}
+
+struct Reader<'a> {
+    sheets: &'a [Sheet<'a>],
+    given: &'a [Given<'a>],
+    max_showings: u8,
+    /// For each row of each sheet, whether it is known what becomes of it.
+    is_settled: Vec<Vec<bool>>,
+    rows: HashMap<&'a Path, Vec<Row>>,
+    reading: TableReading,
+}
+
+impl<'a> Reader<'a> {
+    fn judge(&mut self, list: &List<'a>, is_main: bool) {
+        let sheet = &self.sheets[list.sheet];
+        let given = &self.given[list.sheet];
+        let judge = Judge::new(sheet, &list.record, &list.examples.items, self.max_showings);
+        for (row, path) in given.rows_of(&sheet.grid, &list.pattern) {
+            let outcome = judge.outcome(row);
+            self.is_settled[list.sheet][row] =
+                !matches!(outcome, Outcome::Refused) || is_at_an_end(row, sheet.grid.rows.len());
+            if matches!(outcome, Outcome::ForTheModel) && (sheet.is_shortened || is_main) {
+                self.reading.unread.push((list.sheet, row));
+            }
+            let cells = if let Outcome::Item(cells) = outcome { Some(cells) } else { None };
+            let start = sheet.grid.rows[row].line.start;
+            self.rows.entry(path).or_default().push(Row { start, items: given.paths_in(row), cells });
+        }
+    }
+
+    /// Where a list stands in a table, an item from elsewhere must be all there. Else it is a total, or a heading.
+    fn drop_strays(&mut self, items: &[(&'a Path, &'a Candidate)], mains: &HashMap<&str, &List<'a>>) {
+        let of_first =
+            self.rows.values().flatten().flat_map(|row| &row.items).filter(|(answer, _)| *answer == 0);
+        let judged: HashSet<Path> = of_first.map(|(_, path)| path.clone()).collect();
+        for (list, item) in items.iter().filter(|(_, item)| !judged.contains(&item.path)) {
+            let Some(main) = mains.get(&list.pattern()[..]).filter(|main| main.record.is_sound()) else {
+                continue;
+            };
+            let is_in = |sheet: &Sheet<'_>, leaf: &Candidate| {
+                leaf.note.trace.place().and_then(|place| sheet.grid.row_at(place.start))
+            };
+            let leaves = item.leaves();
+            let is_traced = |leaf: &&Candidate| {
+                leaf.note.trace.place().is_some()
+                    || matches!(leaf.note.trace, Trace::NotSought | Trace::Blank | Trace::Unsearchable)
+            };
+            let borrows = leaves.iter().any(|leaf| is_in(&self.sheets[main.sheet], leaf).is_some());
+            let is_in_a_table =
+                leaves.iter().all(|leaf| self.sheets.iter().any(|sheet| is_in(sheet, leaf).is_some()));
+            let is_whole = leaves.iter().all(is_traced)
+                && !borrows
+                && (!is_in_a_table || main.record.has_usual_fields(item));
+            if !is_whole {
+                self.rows.entry(list).or_default().push(Row {
+                    start: 0,
+                    items: vec![(0, item.path.clone())],
+                    cells: None,
+                });
+            }
+        }
+    }
+
+    fn finish(mut self) -> TableReading {
+        let is_misjudged =
+            |at: &usize| self.sheets[*at].is_shortened && self.is_settled[*at].contains(&false);
+        self.reading.misjudged = (0..self.sheets.len()).filter(is_misjudged).collect();
+        self.reading.lists =
+            self.rows.into_iter().map(|(list, rows)| Rows { list: list.clone(), rows }).collect();
+        self.reading
+    }
+}
