@@ -5,6 +5,7 @@ use super::source::{CellReader, Cells, Readings, Source, Way, candidate, is_figu
 use crate::candidate::Candidate;
 use crate::equality::key;
 use crate::trace::Trace;
+use llm_core::__private::Need;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -103,7 +104,9 @@ impl<'a> Field<'a> {
 
     /// Whether the model meant something else than its column says. To miscopy a cell, or to take the next, is a slip.
     pub fn dissents(&self, (row, value): Example<'_>) -> bool {
-        let Some(value) = value else { return self.readings(row).is_some() };
+        // An optional field may be left out on purpose, as a credit is for a negative amount.
+        let is_optional = self.like().role.need != Need::Required;
+        let Some(value) = value else { return is_optional && self.readings(row).is_some() };
         let grid = self.reader.cells.grid;
         let in_any_column =
             |way| (0..grid.width).any(|column| self.reader.agrees(row, Source { column, way }, value));

@@ -460,6 +460,11 @@ async fn an_item_is_in_the_row_that_has_its_values_and_not_in_a_note_about_it() 
 }
 
 #[tokio::test]
+async fn a_required_cell_that_the_model_skips_is_read_by_code() {
+    invoice(&[lines(&RIGHT).replace("\"Brass hook\"", "null")]).await;
+}
+
+#[tokio::test]
 async fn a_sum_catches_the_wrong_column() {
     let prices = [40.0, 1.5, 0.1, 4.0];
     let wrong = Vec::from_iter(RIGHT.iter().zip(prices).map(|(line, price)| (line.0, line.1, price)));
