@@ -34,7 +34,10 @@ fn yaml_text(text: &str, indent: usize) -> Option<(String, usize)> {
         let is_doubled = inside.find("''") > Some(0) && !inside.replace("''", "").contains('\'');
         return is_doubled.then(|| (inside.replace("''", "'"), head.len()));
     }
-    let (_, rest) = text.split_once('\n').filter(|_| matches!(head, "|" | "|-" | ">" | ">-"))?;
+    if !matches!(head, "|" | "|-" | ">" | ">-") {
+        return None;
+    }
+    let (_, rest) = text.split_once('\n')?;
     let depth = |line: &str| line.find(|char| char != ' ').filter(|_| !line.trim().is_empty());
     let lines = rest.split_inclusive('\n').take_while(|line| depth(line).is_none_or(|depth| depth > indent));
     let body = rest[..lines.map(str::len).sum()].trim_end();
