@@ -50,7 +50,8 @@ pub fn read(answer: &mut Answer, reply: &str, input: &Input, level: RepairLevel)
 
 fn repair_kind(leaf: &Part) -> Option<RepairKind> {
     match leaf.role.nature {
-        Nature::Number { .. } => Some(RepairKind::Number),
+        // A model that writes `"two"` has not copied a number but missed the type, and is asked again.
+        Nature::Number { .. } if leaf.text().contains(char::is_numeric) => Some(RepairKind::Number),
         Nature::Temporal(Temporal::Date) => Some(RepairKind::Date),
         _ => None,
     }

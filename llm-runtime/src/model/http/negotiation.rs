@@ -96,7 +96,8 @@ impl Provider {
 
     /// A request with the settings that the model is not known to refuse.
     pub(super) fn call<'a>(&'a self, request: &'a Request, stream: bool) -> Call<'a> {
-        self.without(&self.terms(request).refused, request, stream)
+        let refused = self.terms(request).refused;
+        self.without(|setting| refused.contains(&setting), request, stream)
     }
 
     /// Whether the model has taken a request with this one's reasoning effort.
@@ -117,7 +118,8 @@ impl Provider {
         let mut first_error = None;
         loop {
             let all = &left_out | &guessed;
-            let error = match self.send(route, self.protocol, self.without(&all, request, stream)).await {
+            let call = self.without(|setting| all.contains(&setting), request, stream);
+            let error = match self.send(route, self.protocol, call).await {
                 Ok(response) => {
                     self.remember(request, &left_out, &guessed, self.in_use(&all, request, stream));
                     return Ok(response);
@@ -174,8 +176,9 @@ impl Provider {
 
     /// The settings that a request still has.
     fn in_use(&self, left_out: &Settings, request: &Request, stream: bool) -> Settings {
-        let sent = |left_out: &Settings| {
-            let call = self.without(left_out, request, stream);
+        let sent = |also: Option<Setting>| {
+            let call =
+                self.without(|setting| also == Some(setting) || left_out.contains(&setting), request, stream);
             (
                 call.caching,
                 call.max_tokens,
@@ -185,12 +188,16 @@ impl Provider {
                 call.thinks_on_budget,
             )
         };
-        let now = sent(left_out);
-        ALL.into_iter().filter(|setting| sent(&(left_out | &[*setting].into())) != now).collect()
+        let now = sent(None);
+        ALL.into_iter().filter(|setting| sent(Some(*setting)) != now).collect()
     }
 
-    fn without<'a>(&'a self, left_out: &Settings, request: &'a Request, stream: bool) -> Call<'a> {
-        let lacks = |setting| left_out.contains(&setting);
+    fn without<'a>(
+        &'a self,
+        lacks: impl Fn(Setting) -> bool,
+        request: &'a Request,
+        stream: bool,
+    ) -> Call<'a> {
         let quirks = &self.profile.quirks;
         // A local server decodes greedily by default, and a model that thinks so repeats itself.
         let is_off_by_default = quirks.thinks_only_in_streams || !self.profile.hosted;
