@@ -113,6 +113,7 @@ impl<'a> Field<'a> {
         let is_in = |source: &Source, place: &Range<usize>| {
             grid.rows[row].cells[source.column].contains(&place.start)
         };
+        let has_signs = |source: &Source| self.reader.cells.figures.has_signs(source.column);
         let trace = &value.note.trace;
         match trace.place() {
             _ if self.agrees(row, value) => false,
@@ -120,7 +121,8 @@ impl<'a> Field<'a> {
             // Code never overrules a reading that the cell allows, as it may allow two for `1.250`.
             Some(place) if trace.is_found() && self.sources.iter().any(|source| is_in(source, place)) => true,
             _ if in_any_column(Way::AsWritten) => false,
-            _ if is_number(value) && in_any_column(Way::Negated) => true,
+            // Where the cells have no signs, another column may say which are debits.
+            _ if is_number(value) && in_any_column(Way::Negated) => !self.sources.iter().any(has_signs),
             // If the row has a figure, another is meant only if it was worked out from this row.
             Some(place) if is_figure(value) && matches!(self.read(row), Cell::Value(_)) => {
                 !trace.is_found()

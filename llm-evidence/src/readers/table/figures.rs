@@ -82,6 +82,11 @@ impl Figures {
         &self.0[column][row]
     }
 
+    /// Whether a column has a negative number.
+    pub fn has_signs(&self, column: usize) -> bool {
+        self.0[column].iter().flat_map(|cell| numbers(cell)).any(|(_, number)| number.starts_with('-'))
+    }
+
     /// The likeliest number in a cell, for comparing and adding up. No value is made of it.
     pub fn size(&self, row: usize, column: usize) -> Option<f64> {
         numbers(self.in_cell(row, column)).next()?.1.parse().ok()

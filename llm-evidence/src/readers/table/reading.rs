@@ -76,7 +76,7 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
     let mut reader = Reader {
         sheets,
         given: &given,
-        max_showings: MAX_SHOWINGS + u8::from(first.broke_off),
+        broke_off: first.broke_off,
         is_settled: sheets.iter().map(|sheet| sheet.is_sampled.clone()).collect(),
         rows: HashMap::new(),
         reading: TableReading {
@@ -101,7 +101,8 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
         }
         // A table of taxes or of discounts has amounts too, but not all that the items have.
         let is_other_table = main.is_some_and(|main| list.record.lacks_a_column_of(&main.record));
-        if list.record.is_sound() && (sheet.is_shortened || !is_other_table) {
+        if list.record.is_sound() && (is_main || !first.broke_off) && (sheet.is_shortened || !is_other_table)
+        {
             reader.judge(list, is_main);
         }
     }
@@ -112,7 +113,8 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
 struct Reader<'a> {
     sheets: &'a [Sheet<'a>],
     given: &'a [Given<'a>],
-    max_showings: u8,
+    /// Whether the first answer began to repeat itself.
+    broke_off: bool,
     /// For each row of each sheet, whether it is known what becomes of it.
     is_settled: Vec<Vec<bool>>,
     rows: HashMap<&'a Path, Vec<Row>>,
@@ -123,7 +125,8 @@ impl<'a> Reader<'a> {
     fn judge(&mut self, list: &List<'a>, is_main: bool) {
         let sheet = &self.sheets[list.sheet];
         let given = &self.given[list.sheet];
-        let judge = Judge::new(sheet, &list.record, &list.examples.items, self.max_showings);
+        let judge =
+            Judge::new(sheet, &list.record, &list.examples.items, MAX_SHOWINGS + u8::from(self.broke_off));
         for (row, path) in given.rows_of(&sheet.grid, &list.pattern) {
             let outcome = judge.outcome(row);
             self.is_settled[list.sheet][row] =
@@ -160,7 +163,8 @@ impl<'a> Reader<'a> {
             let is_whole = leaves.iter().all(is_traced)
                 && !borrows
                 && (!is_in_a_table || main.record.has_usual_fields(item));
-            if !is_whole {
+            // Of a reply that looped, only what a table bears out can be trusted.
+            if !is_whole || self.broke_off {
                 self.rows.entry(list).or_default().push(Row {
                     start: 0,
                     items: vec![(0, item.path.clone())],

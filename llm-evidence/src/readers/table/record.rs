@@ -81,7 +81,7 @@ impl<'a> Record<'a> {
             };
             let is_unsure = |(row, value): (usize, &Candidate)| {
                 field.agrees(row, value)
-                    && value.note.probability.is_some_and(|own| own < policy.thresholds.likely)
+                    && value.note.probability.is_some_and(|own| own < policy.thresholds.sure)
             };
             given().filter(is_slip).count() * 2 >= given().count() || given().any(is_unsure)
         })

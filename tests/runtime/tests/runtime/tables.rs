@@ -407,13 +407,15 @@ async fn a_value_that_two_columns_have_shows_neither() {
 #[tokio::test]
 async fn a_model_that_loops_in_the_list_has_still_shown_the_table() {
     let line = r#"{"name": "Oak shelf", "qty": 2, "amount": 80},"#;
-    let looped = Reply { stop: Stop::Length, ..format!("{{\"lines\": [{}", line.repeat(400)).into() };
+    let stray = r#"{"name": "Standard rate", "qty": 109, "amount": 20.71},"#;
+    let reply = format!("{{\"lines\": [{line}{stray}{}", line.repeat(400));
+    let looped = Reply { stop: Stop::Length, ..reply.into() };
     let replies =
         [looped.clone(), lines(&RIGHT[..3]).into(), lines(&RIGHT[3..]).into(), r#"{"net": 109}"#.into()];
     let done = Client::new(Scripted::new(replies)).extract::<Invoice>(INVOICE).await.unwrap();
     assert_eq!((done.value.lines.len(), done.value.net, done.attempts.len()), (4, 109.0, 4));
 
-    let elsewhere = "Oak shelf: 2 for 80.\n\n| Tax | Due |\n|---|---|\n| Standard rate | 15,20 |";
+    let elsewhere = "Oak shelf: 2 for 80.\n\n| Tax | Due |\n|---|---|\n| Reduced | 15,20 |";
     let error = Client::new(Scripted::new([looped])).extract::<Invoice>(elsewhere).await.unwrap_err();
     assert_eq!(error.cause, Cause::Looped);
 }
@@ -462,6 +464,21 @@ async fn an_item_is_in_the_row_that_has_its_values_and_not_in_a_note_about_it() 
 #[tokio::test]
 async fn a_required_cell_that_the_model_skips_is_read_by_code() {
     invoice(&[lines(&RIGHT).replace("\"Brass hook\"", "null")]).await;
+}
+
+#[tokio::test]
+async fn a_sign_that_the_model_adds_in_a_column_with_signs_is_a_slip() {
+    let statement = Statement::new(200, 9);
+    let client = Client::new(model(|text| {
+        let mut value = read(text);
+        let amounts =
+            value["transactions"].as_array_mut().into_iter().flatten().map(|row| &mut row["amount"]);
+        for amount in amounts.filter(|amount| amount.as_f64() > Some(0.0)).take(1) {
+            *amount = json!(-amount.as_f64().unwrap());
+        }
+        value
+    }));
+    assert_eq!(client.extract::<Statement>(statement.text(50)).await.unwrap().value, statement);
 }
 
 #[tokio::test]
