@@ -131,6 +131,10 @@ impl Question {
             }
             (Trace::Ambiguous(own), _) => Bearing::Traces(Trace::Ambiguous(own.clone())),
             (Trace::NearMiss(own), _) if is_chosen => bearing(&self.candidate, input, own.clone()),
+            // It has quoted a part of the words that it miscopied.
+            (Trace::NearMiss(own), Some(place)) if own.start <= place.start && place.end <= own.end => {
+                bearing(&self.candidate, input, own.clone())
+            }
             (_, Some(place)) => bearing(&self.candidate, input, place.clone()),
             (_, None) => Bearing::Traces(Trace::Nowhere),
         }

@@ -68,7 +68,8 @@ impl<'i> NearMisses<'i> {
     pub fn nearest(&self, text: &str) -> Vec<Range<usize>> {
         let own = Words::of(text);
         let own = texts(&own, 0..own.all.len());
-        let is_short = own.concat().len() < MIN_BYTES && !text.contains(char::is_numeric);
+        let is_short =
+            own.concat().len() < MIN_BYTES && !text.contains(|char: char| char.is_numeric() || char == ' ');
         if is_short || own.len() > MAX_WORDS {
             return Vec::new();
         }
@@ -137,11 +138,22 @@ fn distance(own: &[&str], other: &[&str], min_shared: usize) -> Option<Distance>
         word_edits <= (words / WORDS_PER_EDIT).max(1) && words - word_edits >= min_shared;
     let other_ends = usize::from(own.first() != other.first()) + usize::from(own.last() != other.last());
     let most_edits = (longer / LETTERS_PER_EDIT).max(1);
-    if longer > MAX_LETTERS || (difference > most_edits && !has_few_word_edits) {
+    if longer > MAX_LETTERS || (difference > most_edits.max(words) && !has_few_word_edits) {
         return has_few_word_edits.then_some([word_edits * LETTERS_PER_EDIT, other_ends, difference]);
     }
     let edits = strsim::osa_distance(&own_letters, &other_letters);
     // One letter is not a miscopy of another.
-    let is_near = (edits <= most_edits && edits < longer) || has_few_word_edits;
+    let is_near = (edits <= most_edits && edits < longer) || has_few_word_edits || is_misspelt(own, other);
     is_near.then_some([edits.min(word_edits * LETTERS_PER_EDIT / 2), other_ends, difference])
+}
+
+/// `John Meier` for `Jon Meyer`: each word has at most one edit.
+fn is_misspelt(own: &[&str], other: &[&str]) -> bool {
+    const MIN_LETTERS: usize = 4;
+    let is_near = |(own, other): (&&str, &&str)| {
+        own == other
+            || (own.chars().count().max(other.chars().count()) >= MIN_LETTERS
+                && strsim::osa_distance(own, other) == 1)
+    };
+    own.len() == other.len() && own.iter().zip(other).all(is_near)
 }

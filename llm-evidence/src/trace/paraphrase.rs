@@ -11,6 +11,8 @@ use std::ops::Range;
 const MAX_NAME_WORDS: usize = 5;
 /// With so many digits a text is a code, such as a phone number, and not a range or a fraction.
 const MIN_CODE_DIGITS: usize = 7;
+/// As in `A+` and `C#`.
+pub const GRADE_SIGNS: [char; 4] = ['+', '-', '−', '#'];
 /// As in `-$420`.
 const MAX_SIGNS: usize = 2;
 /// How many places of one spelling are looked at, which keeps the work linear.
@@ -115,7 +117,7 @@ impl Spelling {
 /// `A` is not in `A+`, nor `C` in `C#`.
 pub fn drops_grade(text: &str, place: &Range<usize>) -> bool {
     const MAX_GRADE_BYTES: usize = 3;
-    let after = text[place.end..].strip_prefix(['+', '-', '−', '#']);
+    let after = text[place.end..].strip_prefix(GRADE_SIGNS);
     place.len() <= MAX_GRADE_BYTES
         && text[place.clone()].bytes().all(|byte| byte.is_ascii_uppercase())
         && after.is_some_and(|after| !after.starts_with(|next: char| next.is_ascii_alphanumeric()))

@@ -3,19 +3,23 @@
 use super::lexicon::Lexicon;
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum DayWord {
     /// So many days later.
     Offset(i32),
     /// Sunday is 0.
     Weekday(usize),
     EndOfMonth,
+    /// A period beside it runs backwards.
+    Earlier,
+    /// A bare number beside it is in days, as in `net 30`.
+    Net,
     /// A period beside it skips weekends.
     WorkingDays,
 }
 
 pub static DAY_WORDS: LazyLock<Lexicon<DayWord>> = LazyLock::new(|| {
-    use DayWord::{EndOfMonth, Offset, Weekday, WorkingDays};
+    use DayWord::{Earlier, EndOfMonth, Net, Offset, Weekday, WorkingDays};
     Lexicon::new(&[
         (
             "today|tonight|this morning|this afternoon|this evening|same day|immediately|on receipt|upon receipt",
@@ -45,6 +49,11 @@ pub static DAY_WORDS: LazyLock<Lexicon<DayWord>> = LazyLock::new(|| {
             "end of month|end of the month|end of this month|end of next month|month end|EOM|Monatsende|月底|月末",
             EndOfMonth,
         ),
+        (
+            "before|prior|earlier|ago|last|previous|advance|vor|vorher|avant|il y a|antes|hace|前|上个月|上周|去年",
+            Earlier,
+        ),
+        ("net|netto|terms|账期", Net),
         ("working|business|Werktage|Werktagen|Arbeitstage|Arbeitstagen|ouvrés|hábiles|工作日", WorkingDays),
     ])
 });

@@ -10,7 +10,10 @@ const REACH: [usize; 2] = [6, 3];
 
 static LESS: LazyLock<Lexicon<()>> = LazyLock::new(|| {
     Lexicon::new(&[
-        ("loss|losses|lost|deficit|shortfall|overdrawn|overdraft|owes|owed|debit|debited|DR|CR|credit", ()),
+        (
+            "loss|losses|lost|deficit|shortfall|in the red|overdrawn|overdraft|owes|owed|debit|debited|DR|CR|credit",
+            (),
+        ),
         (
             "down|fell|fall|fallen|drop|dropped|decline|declined|decrease|decreased|shrank|lower|less|below",
             (),

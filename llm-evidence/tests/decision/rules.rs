@@ -73,6 +73,10 @@ fn a_text_keeps_its_words_digits_and_signs() {
         text | take «50 µg» | 50 mcg | kept
         text | within «thirty days» | 30 days | kept
         text | «西»安临潼 | 陕西 | withheld
+        text | she «got a B+ in maths» | B- | withheld
+        text | The tenant «may not keep pets». | The tenant may keep pets | The tenant may not keep pets
+        text | signed by «Jon Meyer» | John Meier | Jon Meyer
+        text | «Signed by Li Na» | Li Ma | Li Na
         text | costs «€150» | $150 | €150
         text | «It costs €150 in all» | a fee of $150 | withheld
         text | «take 50 µg, once daily» | 50 g | withheld
@@ -151,6 +155,8 @@ fn a_number_follows_by_a_step_that_code_can_redo() {
         number | Tea 15.000⏎Rice 20.000 | 15000 | found
         number | weighs 15.000 kg | 15 | found
         integer | «me and my wife» | 2 | kept
+        integer | Packed:⏎«hammer⏎saw⏎drill» | 3 | kept
+        integer | She «is married, and lives in Leeds» | 2 | withheld
         integer | I need «a room» | 1 | kept
         integer | «we have no children» | 0 | kept
         integer | «Ana, Boris and Chidi» | 4 | withheld
@@ -171,6 +177,10 @@ fn a_date_or_a_time_follows_from_a_stated_one() {
         date | 2027年3月3日：«后天»发货 | 2027-03-05 | kept
         date | On 3 March 2027: «thank you» | 2027-03-05 | withheld
         date | 20 December 2026: see you on «5 January» | 2027-01-05 | kept
+        date | Dated 10 June 2027, payable «within 14 days» | 2027-05-27 | withheld
+        date | On 10 June 2027, or «14 days earlier» | 2027-05-27 | kept
+        date | Dated 10 June 2027, «in room 12» | 2027-06-22 | withheld
+        date | «2027. március 5.» | 2027-03-05 | kept
         date | until «June 2027» | 2027-06-30 | kept
         date | until «June 2027» | 2027-06-15 | withheld
         date | «14 października 2027» | 2027-10-15 | withheld

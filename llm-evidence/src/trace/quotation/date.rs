@@ -10,6 +10,8 @@ use llm_core::__private::{Date, Quantity, WordKind, month_named};
 
 /// How many of the input's dates, on each side of a value, it is tried against.
 const MAX_BASES: usize = 64;
+/// As in `5 tháng 3 năm 2027`.
+const MAX_MONTH_WORDS: usize = 5;
 /// `next Friday` is no more days away than this.
 const MAX_WEEKDAY_DAYS: i32 = 14;
 
@@ -79,14 +81,12 @@ fn is_spelled_out(own: Date, quotation: &Quotation<'_>) -> bool {
     let has_month = named.contains(&own.month) || has_month_in_digits(own, quotation.text());
     let is_first_or_last = own.day == 1 || is_last_of_month(own);
     // A month in a language that code does not know stands between its day and its year.
-    let is_figure = |at: usize, number: u16| words.text(at).parse() == Ok(number);
-    let has_unknown_month = within.clone().any(|day| {
-        let mut years = (day + 2..within.end)
-            .take(4)
-            .filter(|at| Some(true) == own.year.map(|year| is_figure(*at, year)));
-        is_figure(day, own.day.into())
-            && years.any(|year| (day..year).any(|at| words.all[at].kind == WordKind::Letters))
-    });
+    let position = |number: u16| within.clone().find(|at| words.text(*at).parse() == Ok(number));
+    let has_unknown_month =
+        position(own.day.into()).zip(own.year.and_then(position)).is_some_and(|(day, year)| {
+            day.abs_diff(year) <= MAX_MONTH_WORDS
+                && (day.min(year)..day.max(year)).any(|at| words.all[at].kind == WordKind::Letters)
+        });
     let is_year_alone = quotation.amounts().len() == 1 && matches!((own.month, own.day), (1, 1) | (12, 31));
     (has_month && is_first_or_last && (has_year || named.is_empty()))
         || (has_year && named.is_empty() && (has_unknown_month || is_year_alone))
@@ -106,7 +106,6 @@ fn is_last_of_month(date: Date) -> bool {
 
 /// A way from one day to another.
 enum Move {
-    /// Forward or back, since that is said in too many ways to check.
     Days(i32),
     WorkingDays(i32),
     Months(i32),
@@ -116,25 +115,30 @@ enum Move {
 fn moves(quotation: &Quotation<'_>) -> Vec<Move> {
     let (words, within) = quotation.words();
     let day_words = Vec::from_iter(DAY_WORDS.find(words, within.clone()).into_iter().map(|(word, _)| word));
-    let skips_weekends = day_words.iter().any(|word| matches!(word, DayWord::WorkingDays));
+    let has = |wanted: DayWord| day_words.contains(&wanted);
+    let direction = if has(DayWord::Earlier) { -1.0 } else { 1.0 };
     let mut periods = Vec::new();
     for amount in quotation.amounts() {
-        // `net 30` is in days.
-        let size =
-            amount.unit.map_or(Some(DAY), |unit| (unit.dimension == Dimension::Time).then_some(unit.size));
+        let size = match amount.unit {
+            Some(unit) => (unit.dimension == Dimension::Time).then_some(unit.size),
+            None => (has(DayWord::Net) || has(DayWord::WorkingDays)).then_some(DAY),
+        };
         periods.extend(amount.values().filter_map(|count| Some((count, size?))));
     }
     // `next week`, `in a month`
-    if periods.is_empty() && day_words.is_empty() && quotation.dates().is_empty() {
+    if periods.is_empty()
+        && day_words.iter().all(|word| *word == DayWord::Earlier)
+        && quotation.dates().is_empty()
+    {
         let units = units::among(words, within).into_iter().filter(|unit| unit.dimension == Dimension::Time);
         periods.extend(units.map(|unit| (1.0, unit.size)));
     }
-    let period = |(count, size): (f64, f64)| match (count * size / DAY).round() as i32 {
-        _ if size >= MONTH => Move::Months((count * size / MONTH).round() as i32),
-        days if skips_weekends => Move::WorkingDays(days),
+    let period = |(count, size): (f64, f64)| match (direction * count * size / DAY).round() as i32 {
+        _ if size >= MONTH => Move::Months((direction * count * size / MONTH).round() as i32),
+        days if has(DayWord::WorkingDays) => Move::WorkingDays(days),
         days => Move::Days(days),
     };
-    periods.into_iter().map(period).chain(day_words.into_iter().map(Move::Word)).collect()
+    periods.into_iter().map(period).chain(day_words.iter().copied().map(Move::Word)).collect()
 }
 
 impl Move {
@@ -147,7 +151,7 @@ impl Move {
             )
         };
         Some(match *self {
-            Self::Days(count) => count != 0 && days.abs() == count,
+            Self::Days(count) => count != 0 && days == count,
             Self::WorkingDays(count) => {
                 let weekday = from.weekday()? as i32;
                 let is_working = |day: &i32| !matches!((weekday + day) % 7, 0 | 6);
@@ -162,14 +166,14 @@ impl Move {
                     1 => is_last_of_month(to) && months(to)? + 1 == count,
                     day => to.day + 1 == day && months(to)? == count,
                 };
-                count != 0 && ((is_same_day && months(to)?.abs() == count) || ends_before)
+                count != 0 && ((is_same_day && months(to)? == count) || ends_before)
             }
             Self::Word(DayWord::Offset(offset)) => days == offset,
             Self::Word(DayWord::Weekday(weekday)) => {
                 to.weekday()? == weekday && days.abs() <= MAX_WEEKDAY_DAYS
             }
             Self::Word(DayWord::EndOfMonth) => is_last_of_month(to) && (0..=1).contains(&months(to)?),
-            Self::Word(DayWord::WorkingDays) => false,
+            Self::Word(DayWord::Earlier | DayWord::Net | DayWord::WorkingDays) => false,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod bearing;
+mod count;
 mod date;
 mod number;
 mod quoted;

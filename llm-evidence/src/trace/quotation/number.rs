@@ -2,18 +2,15 @@
 
 use super::arithmetic;
 use super::bearing::Bearing;
+use super::count::{MAX_COUNT, counts};
 use super::quoted::{Amount, Quotation, as_float};
 use crate::input::Input;
 use crate::trace::cut_number::left_of;
 use crate::trace::kind::Trace;
-use crate::vocabulary::counts::{COUNT_WORDS, CountWord};
 use crate::vocabulary::units::{self, DAY, Dimension, Unit};
 use crate::vocabulary::{scale, sign};
-use llm_core::__private::{Date, Digits, Nature, Part, Time, WordKind, Words};
-use std::ops::Range;
+use llm_core::__private::{Date, Digits, Nature, Part, Time, WordKind};
 
-/// Nobody counts more things than this by reading.
-const MAX_COUNT: f64 = 20.0;
 /// A rounded result is no further off than this share of the exact one.
 const MAX_ROUNDING: f64 = 0.02;
 
@@ -105,8 +102,7 @@ impl Steps {
             }
         }
         steps.rounded.extend(periods(&quotation.dates(), &quotation.times()));
-        let (words, within) = quotation.words();
-        steps.exact.extend(counts(words, within, amounts).into_iter().filter(|count| *count <= MAX_COUNT));
+        steps.exact.extend(counts(quotation, amounts));
         steps
     }
 
@@ -172,41 +168,4 @@ fn periods(dates: &[Date], times: &[Time]) -> Vec<f64> {
     }
     results.retain(|result| *result > 0.0);
     results
-}
-
-/// How many things some words list. One thing alone must say that it is one, or `is a teacher` would be a count.
-fn counts(words: &Words, within: Range<usize>, amounts: &[Amount<'_>]) -> Vec<f64> {
-    let found = COUNT_WORDS.find(words, within.clone());
-    let separators = found.iter().filter(|(meaning, _)| *meaning == CountWord::Separator);
-    let mut things = Vec::new();
-    let mut start = within.start;
-    for separator in separators.map(|(_, place)| place) {
-        things.push(start..separator.start);
-        start = separator.end;
-    }
-    things.push(start..within.end);
-    things.retain(|thing| thing.clone().any(|at| words.all[at].kind != WordKind::Mark));
-    if things.len() as f64 > MAX_COUNT || (things.len() == 1 && !amounts.is_empty()) {
-        return Vec::new();
-    }
-    let of_thing = |thing: &Range<usize>| {
-        let bytes = words.bytes(thing.clone());
-        let numeral = amounts
-            .iter()
-            .find(|amount| bytes.contains(&amount.span.start))
-            .and_then(|amount| amount.values().next());
-        let own = Vec::from_iter(
-            found.iter().filter(|(_, place)| thing.contains(&place.start)).map(|(meaning, _)| *meaning),
-        );
-        let said = own
-            .iter()
-            .filter_map(|meaning| if let CountWord::Means(count) = meaning { Some(*count) } else { None });
-        // In `I have no children` and `I have twins`, the speaker is not what is counted.
-        let said = said.max_by_key(|count| *count != 1).map(f64::from);
-        let is_one = own.contains(&CountWord::Article) || (things.len() > 1 && amounts.is_empty());
-        numeral.or(said).or(is_one.then_some(1.0)).filter(|count| count.fract() == 0.0 && *count >= 0.0)
-    };
-    // A name may have such a word in it.
-    let of_names = (things.len() > 1 && amounts.is_empty()).then_some(things.len() as f64);
-    things.iter().map(of_thing).sum::<Option<f64>>().into_iter().chain(of_names).collect()
 }

@@ -7,6 +7,7 @@ use crate::equality::text::key;
 use crate::input::Input;
 use crate::trace::kind::Trace;
 use crate::trace::near_miss::{NearMisses, is_near};
+use crate::trace::paraphrase::GRADE_SIGNS;
 use crate::vocabulary::{currency, units};
 use llm_core::__private::{Date, Haystack, Mention, WordKind, Words, mentions, on_one_line};
 
@@ -126,16 +127,17 @@ fn quantities(own: &Haystack, only_digits: bool) -> impl Iterator<Item = Vec<Men
     })
 }
 
-/// The addresses on the net in a text, and the words that mix capitals with digits.
+/// The addresses on the net in a text, its grades such as `B-`, and the words that mix capitals with digits.
 fn codes(text: &str) -> impl Iterator<Item = &str> {
-    let words = text
-        .split(|char: char| !char.is_ascii_graphic())
-        .map(|word| word.trim_matches(|char: char| !char.is_ascii_alphanumeric()));
+    let is_outside = |char: char| !char.is_ascii_alphanumeric() && !GRADE_SIGNS.contains(&char);
+    let words =
+        text.split(|char: char| !char.is_ascii_graphic()).map(move |word| word.trim_matches(is_outside));
     words.filter(|word| {
         let has_domain =
             word.split('.').skip(1).any(|part| part.len() > 1 && part.starts_with(char::is_lowercase));
         let is_code = word.contains(char::is_numeric) && word.contains(char::is_uppercase);
-        word.contains('@') || word.contains("://") || has_domain || is_code
+        let is_grade = word.starts_with(char::is_uppercase) && word.ends_with(GRADE_SIGNS);
+        word.contains('@') || word.contains("://") || has_domain || is_code || is_grade
     })
 }
 
