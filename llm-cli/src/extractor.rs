@@ -4,7 +4,7 @@ use crate::account::{self, Account};
 use crate::input::{Input, Picture};
 use crate::results::Record;
 use crate::task::Task;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use llm_local::LocalModel;
 use llm_runtime::model::Reasoning;
 use llm_runtime::{Cause, Client, Error};
@@ -83,6 +83,22 @@ impl Arguments {
     /// Each model that may answer, as the user named it.
     pub fn names(&self) -> Vec<&str> {
         [&self.model].into_iter().chain(&self.escalate).map(String::as_str).collect()
+    }
+
+    /// The same for a teacher. It takes the settings that are for a large model or a server, which these then lack.
+    pub fn take_for_teacher(&mut self, model: String) -> Result<Self> {
+        ensure!(
+            self.model.starts_with("local:") || !self.account.has_prices(),
+            "--prices and --budget would count only the teacher: `run` it first, and then `learn` from its results"
+        );
+        Ok(Self {
+            model,
+            escalate: None,
+            reasoning: self.reasoning.take(),
+            temperature: self.temperature.take(),
+            account: std::mem::take(&mut self.account),
+            ..*self
+        })
     }
 
     pub async fn load(&self) -> Result<Extractor> {

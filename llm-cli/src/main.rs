@@ -10,6 +10,7 @@ mod extractor;
 mod input;
 mod learn;
 mod lines;
+mod peft;
 mod queue;
 mod results;
 mod review;
@@ -30,6 +31,7 @@ enum Command {
     Export(export::Arguments),
     Review(review::Arguments),
     Learn(learn::Arguments),
+    Peft(peft::Arguments),
     Score(score::Arguments),
     Diff(diff::Arguments),
     Submit(queue::submit::Arguments),
@@ -73,6 +75,7 @@ impl Command {
             Self::Submit(arguments) => return queue::submit::run(arguments).await,
             Self::Work(arguments) => return queue::work::run(arguments).await,
             Self::Review(arguments) => review::run(arguments)?,
+            Self::Peft(arguments) => peft::run(arguments)?,
             Self::Score(arguments) => score::run(arguments)?,
             Self::Status(address) => queue::status(address).await?,
             Self::Results(address) => queue::results(address).await?,

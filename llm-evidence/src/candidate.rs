@@ -39,12 +39,14 @@ pub enum Reader {
 }
 
 /// What the table reader makes of the rows that belong to one list.
+#[derive(Clone)]
 pub struct Rows {
     /// The list's path in the model's first answer.
     pub list: Path,
     pub rows: Vec<Row>,
 }
 
+#[derive(Clone)]
 pub struct Row {
     /// Where it is in the text.
     pub start: usize,

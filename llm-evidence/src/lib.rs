@@ -26,6 +26,7 @@ mod candidate;
 mod decide;
 mod document;
 pub mod equality;
+pub mod guide;
 mod input;
 mod key;
 pub mod lesson;

@@ -1,8 +1,7 @@
 //! Has the model write an object one field at a time, and puts the reply together.
 //!
 //! A small model that has written `null` twice goes on writing it, and by a late key it has lost what the key means.
-//! So each field that stands alone is also written as if it were the first, with its description inside its key.
-//! That alone would harm a model that needs the earlier fields to tell them apart, so the likelier value stands.
+//! So each field that stands alone is written as if it were the first, with its description inside its key.
 
 use crate::engine::ReplyPrefix;
 use crate::{LocalModel, PendingReply};
@@ -26,7 +25,7 @@ pub struct Field {
 /// The fields of the answer, if it is worth writing them one at a time.
 pub fn of(request: &Request) -> Option<Vec<Field>> {
     let Output::Schema { schema, .. } = &request.output else { return None };
-    if request.standalone_fields.is_empty() {
+    if request.standalone_fields.is_empty() || request.adapter.is_some() {
         return None;
     }
     let root = Value::from(schema);
@@ -61,12 +60,11 @@ pub async fn complete(
     let ask = |field: &Field, reply_prefix: ReplyPrefix| {
         let mut request = request.clone();
         request.output = field.output.clone();
-        request.logprobs = true;
-        model.ask(request, Some(reply_prefix))
+        model.ask(request, Some(reply_prefix), None)
     };
     let ask_alone = |field: &Field| {
         let text = format!("{{{}:", json!(field.own_key.as_ref()?));
-        Some(ask(field, ReplyPrefix { text, stands_alone: true }))
+        Some(ask(field, ReplyPrefix { text, plain: Some(format!("{{{}:", json!(field.name))) }))
     };
     // These are decoded together. In order, a field must wait for those before it.
     let alone: Vec<Option<PendingReply>> = fields.iter().map(ask_alone).collect();
@@ -74,38 +72,15 @@ pub async fn complete(
     for (at, (field, alone)) in fields.iter().zip(alone).enumerate() {
         object.reply.text += &format!("{}{}:", if at == 0 { "{" } else { ", " }, json!(field.name));
         let start = object.reply.text.len();
-        let mut in_order = ask(field, ReplyPrefix { text: object.reply.text.clone(), stands_alone: false });
-        let alone = match alone {
-            Some(mut alone) => Some(object.add_usage(alone.wait(|_| {}).await?)).filter(has_value),
-            None => None,
-        };
-        let chosen = match alone {
-            Some(alone) => {
-                let in_order = object.add_usage(in_order.wait(|_| {}).await?);
-                let is_likelier = has_value(&in_order) && logprob(&in_order) >= logprob(&alone);
-                let chosen = if is_likelier { in_order } else { alone };
-                object.write(&chosen.text);
-                chosen
-            }
-            None => {
-                let in_order = in_order.wait(|piece| object.write(piece)).await?;
-                object.add_usage(in_order)
-            }
-        };
-        object.end_value(start, chosen, request.logprobs);
+        let in_order = || ask(field, ReplyPrefix { text: object.reply.text.clone(), plain: None });
+        let part = alone.unwrap_or_else(in_order).wait(|piece| object.write(piece)).await?;
+        object.add_usage(&part);
+        object.end_value(start, part);
         if object.reply.stop != Stop::End {
             return Ok(object.finish(""));
         }
     }
     Ok(object.finish("}"))
-}
-
-fn has_value(part: &Reply) -> bool {
-    part.stop == Stop::End && !matches!(part.text.trim_matches([' ', ',', '}']), "null" | "\"\"")
-}
-
-fn logprob(part: &Reply) -> f32 {
-    part.tokens.iter().map(|token| token.logprob).sum()
 }
 
 /// The reply for the whole object, as it is put together.
@@ -118,7 +93,7 @@ struct ObjectWriter<'s> {
 
 impl ObjectWriter<'_> {
     /// Adds the cost of one field's reply. The prompt is read once for them all, by whichever comes first.
-    fn add_usage(&mut self, part: Reply) -> Reply {
+    fn add_usage(&mut self, part: &Reply) {
         let usage = &mut self.reply.usage;
         let uncached =
             usage.input_tokens - usage.cached_tokens + part.usage.input_tokens - part.usage.cached_tokens;
@@ -127,7 +102,6 @@ impl ObjectWriter<'_> {
         }
         usage.input_tokens = usage.cached_tokens + uncached;
         usage.output_tokens += part.usage.output_tokens;
-        part
     }
 
     /// The last character is held back, since it may be the mark that ends a value.
@@ -137,7 +111,7 @@ impl ObjectWriter<'_> {
     }
 
     /// Takes over the rest of one field's reply, whose text is already there from `start` on.
-    fn end_value(&mut self, start: usize, part: Reply, keeps_tokens: bool) {
+    fn end_value(&mut self, start: usize, part: Reply) {
         let Reply { text, tokens, stop, .. } = &mut self.reply;
         // The next mark goes in its place.
         if part.stop == Stop::End && text.ends_with([',', '}']) {
@@ -145,7 +119,7 @@ impl ObjectWriter<'_> {
         }
         let moved =
             |Token { bytes, logprob }| Token { bytes: start + bytes.start..start + bytes.end, logprob };
-        tokens.extend(part.tokens.into_iter().filter(|_| keeps_tokens).map(moved));
+        tokens.extend(part.tokens.into_iter().map(moved));
         *stop = part.stop;
     }
 

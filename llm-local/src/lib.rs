@@ -21,6 +21,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
+mod adapter;
 mod checkpoint;
 mod engine;
 mod error;
@@ -31,26 +32,35 @@ mod network;
 #[cfg(test)]
 mod tests;
 mod text;
+mod train;
 
+pub use adapter::save_peft;
 #[doc(hidden)]
 pub use engine::Shortcuts;
 pub use error::{LoadError, LoadErrorKind};
 pub use load::Builder;
 
-use engine::{Event, Job, ReplyPrefix};
-use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink};
+use adapter::Loaded;
+use engine::{Engine, Event, Job, ReplyPrefix};
+use llm_runtime::lesson::Adapter;
+use llm_runtime::model::{Info, Model, ModelError, ModelErrorKind, Progress, Reply, Request, Sink};
+use network::Lora;
 use std::path::PathBuf;
+use std::sync::Arc;
 use tokio::sync::mpsc;
 
 /// A Llama, Granite, SmolLM3, Qwen or Gemma model with 8-bit weights.
 ///
 /// It computes on threads of its own, so it suits any tokio runtime. Calls that are made at the same
 /// time are decoded together. Clones share one model, which is freed when the last is dropped.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct LocalModel {
     info: Info,
     identity: String,
     jobs: std::sync::mpsc::Sender<Job>,
+    engine: Arc<Engine>,
+    threads: Arc<rayon::ThreadPool>,
+    adapters: Arc<Loaded>,
 }
 
 impl LocalModel {
@@ -72,11 +82,22 @@ impl LocalModel {
         Builder::new()
     }
 
-    fn ask(&self, request: Request, reply_prefix: Option<ReplyPrefix>) -> PendingReply {
+    fn ask(
+        &self,
+        request: Request,
+        reply_prefix: Option<ReplyPrefix>,
+        adapter: Option<Arc<Lora>>,
+    ) -> PendingReply {
         let (events, received) = mpsc::unbounded_channel();
         // If the engine is gone, the job is dropped, and the answer reports that.
-        let _ = self.jobs.send(Job { request, reply_prefix, events });
+        let _ = self.jobs.send(Job { request, reply_prefix, adapter, events });
         PendingReply(received)
+    }
+}
+
+impl std::fmt::Debug for LocalModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LocalModel").field("info", &self.info).finish_non_exhaustive()
     }
 }
 
@@ -105,7 +126,16 @@ impl Model for LocalModel {
             return fields::complete(self, request, &fields, sink).await;
         }
         let show = |text: &str| sink.iter_mut().for_each(|sink| sink(text));
-        self.ask(request.clone(), None).wait(show).await
+        let load = |adapter| self.adapters.get(adapter, &self.engine.network);
+        self.ask(request.clone(), None, request.adapter.as_ref().map(load).transpose()?).wait(show).await
+    }
+
+    async fn train(
+        &self,
+        examples: Vec<(Request, String)>,
+        progress: Progress<'_>,
+    ) -> Result<Option<Adapter>, ModelError> {
+        train::in_background(self.engine.clone(), self.threads.clone(), examples, progress).await
     }
 
     fn identity(&self) -> String {

@@ -9,7 +9,7 @@ use crate::{LoadError, LocalModel};
 use llm_runtime::model::Info;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 const DEFAULT_CONTEXT_TOKENS: u32 = 16_384;
 /// A small model can repeat itself without end. The client raises this when a reply is cut off.
@@ -77,13 +77,23 @@ impl Builder {
         info.max_tokens = Some(FIRST_MAX_TOKENS);
         info.context_tokens = Some(engine.context as u32);
         info.tools_with_schema = engine.processor.call_format.as_ref().is_some_and(|format| format.is_marked);
+        info.is_embedded = true;
         let identity = format!("local:{}", fingerprint.map(|byte| format!("{byte:02x}")).concat());
         let (jobs, queue) = mpsc::channel();
+        let model = LocalModel {
+            info,
+            identity,
+            jobs,
+            engine: Arc::new(engine),
+            threads: Arc::new(threads),
+            adapters: Arc::default(),
+        };
+        let LocalModel { engine, threads, .. } = model.clone();
         let scheduler = std::thread::Builder::new()
             .name("llm-local".into())
             .spawn(move || engine.serve(&queue, &threads));
         scheduler.map_err(|error| LoadError::system("cannot start a thread", error))?;
-        Ok(LocalModel { info, identity, jobs })
+        Ok(model)
     }
 
     pub(crate) fn engine(

@@ -1,7 +1,8 @@
-//! These download their models. Skip `granite` where only the 269 MB SmolLM2 can be had.
+//! These download their models.
 
 use futures_util::TryStreamExt;
-use llm_local::LocalModel;
+use llm_local::{LocalModel, Shortcuts};
+use llm_runtime::lesson::Sample;
 use llm_runtime::model::{Message, Model, ModelErrorKind, Request, ToolSpec};
 use llm_runtime::{Cause, Client, DynamicType, Event, LlmOutput};
 use serde_json::{Value, json};
@@ -17,8 +18,8 @@ struct Person {
     age: Option<u8>,
 }
 
-/// The figures are those of Ollama 0.24.0 with the same weights in `q8_0`, up to its first near tie.
-async fn agrees_with_ollama(model: LocalModel, prompt_tokens: u64, text: &str, logprobs: &[f32]) {
+/// The figures are those of transformers 5 in 32 bits. Ollama 0.24.0, in 8 bits as we are, is up to 0.15 off them.
+async fn agrees_with_transformers(model: LocalModel, prompt_tokens: u64, text: &str, logprobs: &[f32]) {
     let mut request = Request::default();
     request.system = "Answer in one sentence.".into();
     request.messages = vec![Message::user(format!("{TEXT} What do we know about her?"))];
@@ -36,17 +37,27 @@ async fn agrees_with_ollama(model: LocalModel, prompt_tokens: u64, text: &str, l
 
 #[tokio::test]
 #[ignore = "downloads a model"]
-async fn smollm_agrees_with_ollama() {
-    agrees_with_ollama(LocalModel::load(SMALL).await.unwrap(), 46, "Maria Lopez,", &[-0.47, -0.174, -0.339])
-        .await;
+async fn smollm_agrees_with_transformers() {
+    agrees_with_transformers(
+        LocalModel::load(SMALL).await.unwrap(),
+        46,
+        "Maria Lopez,",
+        &[-0.328, -0.169, -0.319],
+    )
+    .await;
 }
 
 #[tokio::test]
 #[ignore = "downloads a model"]
-async fn granite_agrees_with_ollama() {
-    let logprobs = [-0.344, -0.001, -0.247, -0.164, -0.028, 0.0, 0.0, 0.0, -0.624];
-    agrees_with_ollama(LocalModel::new().await.unwrap(), 43, "Maria Lopez, a 34-year-old woman", &logprobs)
-        .await;
+async fn granite_agrees_with_transformers() {
+    let logprobs = [-0.196, -0.001, -0.234, -0.178, -0.026, 0.0, 0.0, 0.0, -0.56];
+    agrees_with_transformers(
+        LocalModel::new().await.unwrap(),
+        43,
+        "Maria Lopez, a 34-year-old woman",
+        &logprobs,
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -162,5 +173,72 @@ async fn granite_gives_the_right_value_or_none() {
         for (key, right) in right.as_object().unwrap() {
             assert!(value[key].is_null() || value[key] == *right, "{text}: {value}");
         }
+    }
+}
+
+/// A note from a workshop.
+#[derive(Debug, serde::Deserialize, LlmOutput)]
+struct Note {
+    /// Where it goes.
+    desk: Desk,
+    part: String,
+}
+
+#[derive(Debug, PartialEq, serde::Deserialize, LlmOutput)]
+enum Desk {
+    North,
+    South,
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_learns_an_adapter_for_a_rule_that_only_the_samples_show() {
+    let parts = [
+        "pump", "valve", "belt", "gear", "hose", "motor", "fuse", "chain", "brake", "filter", "wheel", "lamp",
+    ];
+    let samples = parts.iter().flat_map(|part| {
+        [("is broken", "North"), ("has arrived", "South")].map(|(news, desk)| Sample {
+            text: format!("The {part} {news}."),
+            value: json!({"desk": desk, "part": part}),
+        })
+    });
+    let client = Client::new(LocalModel::new().await.unwrap());
+    let lesson = client.learn::<Note>(samples).example_tokens(0).await.unwrap();
+    assert!(lesson.adapter().is_some(), "{lesson}");
+    for (text, desk) in [("The spring is broken.", Desk::North), ("The spring has arrived.", Desk::South)] {
+        let note = client.extract::<Note>(text).lesson(&lesson).await.unwrap().value;
+        assert_eq!((note.desk, note.part.as_str()), (desk, "spring"));
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    llm_local::save_peft(&lesson, folder.path()).unwrap();
+    let config: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("adapter_config.json")).unwrap()).unwrap();
+    assert_eq!(
+        config["target_modules"],
+        json!(["input_linear", "k_proj", "o_proj", "output_linear", "q_proj", "v_proj"])
+    );
+    assert!(llm_local::save_peft(&lesson, folder.path()).is_err());
+}
+
+#[tokio::test]
+#[ignore = "downloads a model"]
+async fn granite_is_steered_to_the_same_reply_with_no_shortcuts() {
+    let none = Shortcuts {
+        prefix_cache: false,
+        forcing: false,
+        guessing: false,
+        batching: false,
+        skipped_kernels: 0,
+    };
+    let plain = Client::new(LocalModel::builder().shortcuts(none).load().await.unwrap());
+    let fast = Client::new(LocalModel::new().await.unwrap());
+    for (text, total) in [
+        ("Warung Sari\n2 Ayam Bakar  55,000\n1 Teh Manis  8,000\nTOTAL  63,000", 63_000.0),
+        ("Bäckerei Süd\nTorte 1.250,50\nBrot 4,20\nTotal 1.254,70", 1_254.7),
+    ] {
+        let done = fast.extract::<Receipt>(text).await.unwrap();
+        assert_eq!(done.value.total, total, "{}", done.reply);
+        assert_eq!(done.attempts[0].reply, plain.extract::<Receipt>(text).await.unwrap().attempts[0].reply);
     }
 }

@@ -153,8 +153,10 @@ pub mod evidence {
     };
 }
 
-/// What a model learns from a few labelled samples: examples for its prompt, and how far to trust its values.
+/// What a model learns from a few labelled samples: examples for its prompt or an adapter, and how far to trust its values.
 #[cfg(feature = "evidence")]
 pub mod lesson {
-    pub use llm_evidence::lesson::{Calibration, Estimate, Lesson, LessonError, Misfit, Outlook, Sample};
+    pub use llm_evidence::lesson::{
+        Adapter, Calibration, Estimate, Lesson, LessonError, Misfit, Outlook, Sample,
+    };
 }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// How many inputs wait for batches at once. Each holds its prompt in memory.
 pub const BATCH_INPUTS: usize = 10_000;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[group(skip)]
 #[command(next_help_heading = "Cost")]
 pub struct Arguments {
@@ -38,6 +38,10 @@ pub struct Account {
 }
 
 impl Arguments {
+    pub fn has_prices(&self) -> bool {
+        !self.prices.is_empty()
+    }
+
     /// `models` are all that the command will use.
     pub fn open(&self, models: &[&str], batches_for: Option<&Path>) -> Result<Account> {
         let served = models.iter().filter(|model| !model.starts_with("local:")).count();

@@ -41,7 +41,7 @@ impl Corrections {
         let mut corrections = Self { all: Vec::new(), by_id: HashMap::new() };
         for file in files {
             for sample in samples::read(file)? {
-                let samples::Sample { line, id, text, value } = sample?;
+                let samples::Sample { line, id, text, value, .. } = sample?;
                 let place = format!("{}, line {line}", file.display());
                 let id = id.as_deref().map(id_text);
                 let text = text.as_deref().map(fingerprint);

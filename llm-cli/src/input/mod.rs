@@ -35,7 +35,7 @@ use walkdir::{DirEntry, WalkDir};
 pub struct Arguments {
     /// Documents (text, HTML, PDF, Office, mail, pictures), tables (JSON, CSV, workbooks), folders of them, or `-` for standard input.
     #[arg(value_name = "INPUT")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Reads standard input and the named files as if they had this extension, such as `csv`.
     #[arg(long = "as", value_name = "EXTENSION")]
     extension: Option<String>,

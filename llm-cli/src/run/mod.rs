@@ -48,6 +48,22 @@ pub struct Arguments {
     model: extractor::Arguments,
 }
 
+/// Where a run's records go, and how it gets them.
+pub struct Results {
+    /// The JSON Lines file, or else standard output.
+    path: Option<PathBuf>,
+    /// The table that the user named in its place.
+    table: Option<(PathBuf, export::Companion)>,
+    mix_models: bool,
+    batch: bool,
+}
+
+impl Results {
+    pub fn at(path: PathBuf, batch: bool) -> Self {
+        Self { path: Some(path), table: None, mix_models: false, batch }
+    }
+}
+
 pub async fn run(
     Arguments { out, overwrite, mix_models, batch, task, input, model }: Arguments,
 ) -> Result<Exit> {
@@ -55,12 +71,22 @@ pub async fn run(
     // A table cannot be resumed, so its results go beside it.
     let table = out.as_deref().map(|out| export::Companion::at(out, overwrite)).transpose()?.flatten();
     let path = table.as_ref().map(|table| table.results.clone()).or(out.clone());
+    extract(&task, input, &model, Results { path, table: out.zip(table), mix_models, batch }).await
+}
+
+pub async fn extract(
+    task: &Task,
+    input: input::Arguments,
+    model: &extractor::Arguments,
+    Results { path, table, mix_models, batch }: Results,
+) -> Result<Exit> {
+    let (out, table) = table.unzip();
     let mut done = Done::default();
     let mut output = Output::open(path.as_deref())?;
     path.iter().filter(|_| !batch).try_for_each(|path| account::check_no_batches(path))?;
     let journals = Vec::from_iter(path.as_deref().into_iter().flat_map(account::journals));
     let models = model.names();
-    output.each_value(|record| done.add(&record, &task, (!mix_models).then_some(&models[..])))?;
+    output.each_value(|record| done.add(&record, task, (!mix_models).then_some(&models[..])))?;
     done.sort();
 
     let mut tally = Tally::new()?;
@@ -76,7 +102,7 @@ pub async fn run(
     output.keep_values(|record| done.update(record))?;
 
     let concurrency = usize::from(model.concurrency.get()).max(if batch { account::BATCH_INPUTS } else { 0 });
-    let halt = extract_all(inputs, &extractor, &task, concurrency, &mut output, &mut tally).await?;
+    let halt = extract_all(inputs, &extractor, task, concurrency, &mut output, &mut tally).await?;
     output.sync()?;
     if halt.is_none() {
         extractor.account.finish()?;

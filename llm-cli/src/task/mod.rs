@@ -12,7 +12,9 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// Above the library's limit for a schema, since a snapshot holds two.
-const MAX_SCHEMA_BYTES: u64 = 8 << 20;
+const MAX_SCHEMA_MIB: u64 = 8;
+/// The adapter for a model of 3B takes 40 MB.
+const MAX_LESSON_MIB: u64 = 256;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -117,16 +119,20 @@ impl Task {
 }
 
 pub fn read_lesson(path: &Path) -> Result<Lesson> {
-    read_json(path)?.to_string().parse().with_context(|| path.display().to_string())
+    read_up_to(path, MAX_LESSON_MIB)?.to_string().parse().with_context(|| path.display().to_string())
 }
 
-/// Reads a schema, a snapshot of one, or a lesson.
+/// Reads a schema, or a snapshot of one.
 pub fn read_json(path: &Path) -> Result<Value> {
+    read_up_to(path, MAX_SCHEMA_MIB)
+}
+
+fn read_up_to(path: &Path, max_mib: u64) -> Result<Value> {
     use std::io::Read;
     let read = || {
         let mut bytes = Vec::new();
-        lines::decode(std::fs::File::open(path)?).take(MAX_SCHEMA_BYTES).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() < MAX_SCHEMA_BYTES as usize, "it is over 8 MiB");
+        lines::decode(std::fs::File::open(path)?).take(max_mib << 20).read_to_end(&mut bytes)?;
+        ensure!((bytes.len() as u64) < max_mib << 20, "it is over {max_mib} MiB");
         serde_json::from_slice(&bytes).context("it is not JSON")
     };
     read().with_context(|| path.display().to_string())

@@ -80,3 +80,35 @@ fn learning_tries_as_many_samples_at_once_as_it_is_told() {
         assert_eq!(desk.model.requests(), concurrency);
     }
 }
+
+#[test]
+fn a_teacher_is_paid_once_and_only_a_persons_samples_back_a_promise() {
+    let desk = Desk::new();
+    let learn = &["learn", "--schema", TICKET, "--model", "compatible:any", "--out", "lesson.json"][..];
+    let taught = &["in.jsonl", "--teacher", "compatible:large"][..];
+    desk.write("in.jsonl", rows(12) + "{\"id\": 13, \"text\": \"forbidden\"}\n");
+    desk.call(&[learn, taught]).says(0, "agrees with the teacher at an F1 of 100%");
+    let results = desk.read("lesson.teacher.jsonl");
+    assert_eq!(results.matches("compatible:large").count(), 13);
+    desk.call(&[learn, taught, &["--precision", "0.9"]])
+        .says(2, "12 done before")
+        .says(2, "Nothing is promised");
+
+    desk.call(&[&["review", "lesson.teacher.jsonl", "--out", "review.html"]]).says(0, "");
+    desk.write("samples.jsonl", samples(8));
+    desk.call(&[learn, &["lesson.teacher.jsonl", "samples.jsonl", "--precision", "0.9"]])
+        .says(0, "On 8 samples");
+    desk.call(&[&["peft", "lesson.json", "--out", "adapter"]]).says(1, "has no adapter");
+}
+
+#[test]
+fn a_teacher_that_stops_leaves_the_earlier_lesson() {
+    let desk = Desk::new();
+    desk.write("samples.jsonl", samples(3));
+    desk.call(&[LEARN, &["--out", "lesson.json"]]).says(0, "");
+    let lesson = desk.read("lesson.json");
+    desk.model.status.store(401, SeqCst);
+    desk.call(&[LEARN, &["--out", "lesson.json", "--teacher", "compatible:large"]])
+        .says(3, "does not answer");
+    assert_eq!(desk.read("lesson.json"), lesson);
+}

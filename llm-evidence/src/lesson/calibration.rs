@@ -9,7 +9,9 @@ use std::fmt;
 /// How many minimums are tried, which keeps the work linear.
 const MAX_MINIMUMS: usize = 200;
 
-/// What a lesson's model did on the samples, each time with a prompt that did not have that sample.
+/// What a lesson's model did on the samples, each time with examples or an adapter that had not seen that sample.
+///
+/// All figures but [`agreement`](Self::agreement) count only the samples that a person confirmed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Calibration {
@@ -27,6 +29,9 @@ pub struct Calibration {
     pub samples: usize,
     /// How many values were returned for them.
     pub values: usize,
+    /// The F1 against the samples that a model labelled, if there were any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<f64>,
     #[serde(flatten)]
     pub(super) curves: Curves,
 }
@@ -62,19 +67,29 @@ pub struct Estimate {
 }
 
 impl Calibration {
-    /// `policy` is that of a call with the lesson, as long as it has no calibration.
-    pub(super) fn new(trials: &[Trial<'_>], policy: Policy, asked_precision: Option<f64>) -> Self {
-        let proposed = Vec::from_iter(trials.iter().flat_map(|trial| trial.proposed(&policy)));
-        let only_tagged = Vec::from_iter(trials.iter().flat_map(|trial| trial.only_tagged(&policy)));
+    /// Each trial comes with whether a person confirmed its sample. `policy` is that of a call with the lesson, as long as
+    /// it has no calibration. This also gives the F1 on all trials, with no minimum for a precision.
+    pub(super) fn new(
+        all: Vec<(Trial<'_>, bool)>,
+        policy: Policy,
+        asked_precision: Option<f64>,
+    ) -> (Self, f64) {
+        let proposed = Vec::from_iter(all.iter().flat_map(|(trial, _)| trial.proposed(&policy)));
+        let only_tagged = Vec::from_iter(all.iter().flat_map(|(trial, _)| trial.only_tagged(&policy)));
         let curves = Curves::fit(&proposed, &only_tagged);
         let policy = Policy { curves: Some(curves), ..policy };
+        let f1 = all.iter().map(|(trial, _)| trial.score(&policy)).sum::<FieldScore>().f1().unwrap_or(1.0);
+        let (confirmed, taught): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|(_, is_confirmed)| *is_confirmed);
+        let trials = &Vec::from_iter(confirmed.into_iter().map(|(trial, _)| trial));
         let chosen = asked_precision.map(|asked| minimum_for(asked, trials, &policy));
         let min_confidence = chosen.map(|(minimum, _)| minimum);
         let outlook = chosen.map_or(Outlook::NotAsked, |(_, outlook)| outlook);
         let policy = policy.at_least(min_confidence);
         let score: FieldScore = trials.iter().map(|trial| trial.score(&policy)).sum();
         let [precision, recall] = [score.given(), score.expected()].map(|of| Estimate::new(score.right, of));
-        Self {
+        let agreement = taught.iter().map(|(trial, _)| trial.score(&policy)).sum::<FieldScore>().f1();
+        let calibration = Self {
             asked_precision,
             outlook,
             min_confidence,
@@ -82,8 +97,10 @@ impl Calibration {
             recall,
             samples: trials.len(),
             values: score.given(),
+            agreement: agreement.map(|f1| (f1 * 1000.0).round() / 1000.0),
             curves,
-        }
+        };
+        (calibration, f1)
     }
 
     pub(super) fn is_in_range(&self) -> bool {
@@ -168,10 +185,20 @@ impl fmt::Display for Calibration {
             );
         }
         let Self { precision, recall, samples, values, .. } = self;
-        write!(
-            f,
-            "On {samples} samples it returned {values} values: precision {precision}, recall {recall}."
-        )?;
+        if let Some(agreement) = self.agreement {
+            writeln!(
+                f,
+                "It agrees with the teacher at an F1 of {:.0}%, which does not say how often both are wrong.",
+                100.0 * agreement
+            )?;
+        }
+        match samples {
+            0 => f.write_str("No person has confirmed a sample, so its precision is not known.")?,
+            _ => write!(
+                f,
+                "On {samples} samples it returned {values} values: precision {precision}, recall {recall}."
+            )?,
+        }
         let (Some(asked), Some(minimum)) = (self.asked_precision, self.min_confidence) else { return Ok(()) };
         write!(f, "\nValues with a confidence below {minimum:.2} are withheld. ")?;
         let percent = (asked * 1e4).round() / 100.0;

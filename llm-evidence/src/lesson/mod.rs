@@ -1,5 +1,6 @@
-//! What a model learns from a few labelled samples: examples for its prompt, and how far to trust its values.
+//! What a model learns from a few labelled samples: examples for its prompt or an adapter, and how far to trust its values.
 
+mod adapter;
 mod calibration;
 mod choose;
 mod error;
@@ -9,8 +10,9 @@ mod stored;
 mod trainer;
 mod trial;
 
+pub use adapter::Adapter;
 pub use calibration::{Calibration, Estimate, Outlook};
 pub use error::{LessonError, Misfit};
 pub use sample::Sample;
-pub use stored::{Lesson, example_tokens, examples_for, policy, shared_examples, tagger};
-pub use trainer::Trainer;
+pub use stored::{Lesson, adapter_for, example_tokens, examples_for, policy, shared_examples, tagger};
+pub use trainer::{Answers, Fold, Options, Trainer};

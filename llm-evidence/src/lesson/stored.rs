@@ -1,5 +1,6 @@
 //! A lesson, and its file.
 
+use super::adapter::Adapter;
 use super::calibration::{Calibration, Outlook};
 use super::choose::{self, NEAREST};
 use super::error::LessonError;
@@ -22,7 +23,7 @@ pub const FORMAT: u32 = 3;
 /// again as it was, since results and queues know their task by those bytes. Format 1 lacks the tagger's curves.
 const UNVERIFIED_FORMAT: u32 = 2;
 
-/// Examples and a calibration, for one type and one model. It holds the text of some samples. Clones are cheap.
+/// Examples or an adapter, and a calibration, for one type and one model. It holds the text of some samples. Clones are cheap.
 ///
 /// It displays as a summary of what to expect from it.
 #[derive(Clone, Deserialize)]
@@ -58,6 +59,9 @@ pub struct Contents {
     /// The room for those that are most like the call's text.
     pub nearest_tokens: usize,
     pub examples: Vec<Sample>,
+    /// The model gets it in place of the examples, which still serve the tagger and any other model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapter: Option<Adapter>,
 }
 
 impl Lesson {
@@ -90,14 +94,19 @@ impl Lesson {
         &self.contents.examples
     }
 
-    /// What to expect of the model with these examples.
+    /// What the model gets in place of the examples, if training did better than they did.
+    pub fn adapter(&self) -> Option<&Adapter> {
+        self.contents.adapter.as_ref()
+    }
+
+    /// What to expect of the model with this lesson.
     pub fn calibration(&self) -> Option<&Calibration> {
         self.calibration.as_deref()
     }
 
-    /// The same examples for any model, with no calibration and so no promise.
+    /// The same examples for any model, with no adapter, no calibration and so no promise.
     pub fn without_calibration(&self) -> Self {
-        self.with_calibration(None)
+        self.with_calibration(None).with_adapter(None)
     }
 
     /// Fails unless it is for this type and, if it has a calibration, for this `provider:model`.
@@ -105,12 +114,10 @@ impl Lesson {
         if !have_one_schema(ty, &self.ty) {
             return Err(LessonError::OtherSchema);
         }
-        match self.calibration() {
-            Some(_) if model != self.model() => {
-                Err(LessonError::OtherModel { learned: self.model().into(), given: model.into() })
-            }
-            _ => Ok(()),
+        if model != self.model() && self.calibration().is_some() {
+            return Err(LessonError::OtherModel { learned: self.model().into(), given: model.into() });
         }
+        Ok(())
     }
 
     pub(super) fn new(ty: &DynamicType, contents: Contents) -> Self {
@@ -138,6 +145,10 @@ impl Lesson {
         Self { contents: Arc::new(contents), calibration: calibration.map(Arc::new), ..self.clone() }
     }
 
+    pub(super) fn with_adapter(&self, adapter: Option<Adapter>) -> Self {
+        Self { contents: Arc::new(Contents { adapter, ..Contents::clone(&self.contents) }), ..self.clone() }
+    }
+
     /// For trying the sample at a position, with some fixed examples left out too.
     pub(super) fn without(&self, sample: usize, fixed: Range<usize>) -> Self {
         Self { trial: Some((sample, fixed)), ..self.clone() }
@@ -154,6 +165,11 @@ impl Lesson {
 }
 
 // These serve the client. They would be methods, if users did not see the type.
+
+/// Another model, such as a fallback, gets the examples.
+pub fn adapter_for<'l>(lesson: &'l Lesson, model: &str) -> Option<&'l Adapter> {
+    lesson.adapter().filter(|_| model == lesson.model())
+}
 
 /// The examples for one text: the fixed ones, and then those most like it, with the likest last.
 pub fn examples_for<'l>(lesson: &'l Lesson, text: &str) -> impl Iterator<Item = &'l Sample> + use<'l> {
@@ -250,7 +266,10 @@ impl std::fmt::Display for Lesson {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let all = self.examples().len();
         let fixed = self.contents.fixed_examples;
-        write!(f, "The lesson has {all} examples, of which {fixed} are in every prompt")?;
+        match self.adapter() {
+            Some(_) => f.write_str("The lesson has an adapter, so its prompts need no examples")?,
+            None => write!(f, "The lesson has {all} examples, of which {fixed} are in every prompt")?,
+        }
         match self.calibration() {
             Some(calibration) => write!(f, ". It is for {}.\n{calibration}", self.model()),
             None => f.write_str(". It has no calibration."),

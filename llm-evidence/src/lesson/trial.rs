@@ -26,12 +26,14 @@ impl<'s> Trial<'s> {
         ty: &'s DynamicType,
         sample: &'s Sample,
         mut answered: Option<Answered>,
-        tagger: &Tagger,
+        tagger: Option<&Tagger>,
         hint: &str,
     ) -> Self {
         let mut input = Input::new(&sample.text);
         input.hint(hint);
-        answered.iter_mut().for_each(|answered| add_tags(answered, tagger, &input));
+        if let (Some(answered), Some(tagger)) = (&mut answered, tagger) {
+            add_tags(answered, tagger, &input);
+        }
         Self { ty, sample, input, answered }
     }
 

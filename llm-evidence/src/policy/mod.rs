@@ -13,7 +13,7 @@ pub struct Policy {
     pub job: Job,
     /// The answer is only a step, such as that for one piece of a text. Nothing is taken out of it, or missed in it.
     pub is_partial: bool,
-    /// The one minimum for all values, in place of [`Thresholds::doubtful`].
+    /// The one minimum for all values, in place of the threshold `doubtful`.
     pub min_confidence: Option<f32>,
     /// That minimum means nothing without the model's probabilities. A lesson that was learned with none has one that does.
     pub needs_probabilities: bool,

@@ -63,6 +63,12 @@ impl SecondLook {
             .any(|one| one.candidate.role.nature == Nature::Text && one.candidate.role.is_verbatim)
     }
 
+    /// More than any right reply takes. `asked` is the text with the [`prompt`](Self::prompt), which has the keys.
+    pub fn max_tokens(&self, asked: &str) -> usize {
+        const LONG_QUOTATION_TOKENS: usize = 250;
+        self.questions.len() * (2 * crate::split::tokens(asked)).min(LONG_QUOTATION_TOKENS)
+    }
+
     /// Whether a provider can be asked to enforce the form.
     pub fn is_enforceable(&self) -> bool {
         self.questions.len() <= MAX_ENFORCED_QUESTIONS

@@ -37,3 +37,11 @@ pub fn left_of(written: &str) -> Option<Digits> {
     let head = figures.split(|char| !is_json(char)).next().filter(|_| has_separators)?;
     Digits::of(&format!("{sign}{}", Vec::from_iter(head.split('.').take(2)).join(".")))
 }
+
+/// Whether a number in JSON stops at a separator of the input's, as `26` does for `26,000`, and may so have lost its thousands.
+pub fn is_cut(json: &str, written: &str) -> bool {
+    let rest = written
+        .trim_start_matches(|char: char| !char.is_ascii_digit())
+        .strip_prefix(json.trim_matches(['"', '-']));
+    rest.is_some_and(|rest| matches!(rest.as_bytes(), [b',' | b'.', _, _, last, ..] if last.is_ascii_digit()))
+}

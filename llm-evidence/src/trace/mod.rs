@@ -14,6 +14,7 @@ mod restated;
 mod search;
 
 pub use as_written::readings;
+pub use cut_number::is_cut;
 pub use kind::Trace;
 pub use quotation::{Bearing, bearing};
 pub use search::trace;

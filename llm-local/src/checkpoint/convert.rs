@@ -2,7 +2,7 @@
 
 use crate::LoadError;
 use crate::network::{BLOCK_LEN, Config, Kernel, TensorSlot, Weights};
-use candle_core::{DType, Device, Tensor};
+use half::{bf16, f16};
 use memmap2::{Mmap, MmapMut};
 use rayon::prelude::*;
 use safetensors::Dtype;
@@ -26,7 +26,7 @@ struct Shard {
 struct Source<'a> {
     path: &'a Path,
     start: u64,
-    dtype: DType,
+    dtype: Dtype,
 }
 
 /// The files of one checkpoint.
@@ -95,7 +95,7 @@ impl<'a> Shards<'a> {
                 let panel_rows = (rows - first_row).min(BLOCK_LEN);
                 let mut numbers = source.read(first_row * columns, panel_rows * columns)?;
                 numbers.resize(BLOCK_LEN * columns, 0.0);
-                kernel.quantise(&numbers, panel);
+                kernel.quantise(numbers.as_chunks().0, panel);
                 Ok::<_, LoadError>(())
             })?;
         }
@@ -136,30 +136,27 @@ impl<'a> Source<'a> {
             let reason = format!("{name} has the shape {:?}, and config.json says {shape:?}", tensor.shape);
             return Err(LoadError::damaged(&shard.path, reason));
         }
-        let dtype = match tensor.dtype {
-            Dtype::F32 => DType::F32,
-            Dtype::F16 => DType::F16,
-            Dtype::BF16 => DType::BF16,
-            other => {
-                return Err(LoadError::unsupported(format!(
-                    "{name} holds {other}, and not F32, F16 or BF16"
-                )));
-            }
-        };
+        let dtype = tensor.dtype;
+        if !matches!(dtype, Dtype::F32 | Dtype::F16 | Dtype::BF16) {
+            return Err(LoadError::unsupported(format!("{name} holds {dtype}, and not F32, F16 or BF16")));
+        }
         Ok(Self { path: &shard.path, start: shard.data_start + tensor.data_offsets.0 as u64, dtype })
     }
 
     fn read(&self, first: usize, count: usize) -> Result<Vec<f32>, LoadError> {
-        let size = self.dtype.size_in_bytes();
+        let size = self.dtype.bitsize() / 8;
         let mut bytes = vec![0; count * size];
         let read = File::open(self.path).and_then(|mut file| {
             file.seek(SeekFrom::Start(self.start + (first * size) as u64))?;
             file.read_exact(&mut bytes)
         });
         read.map_err(|error| LoadError::file("read", self.path, error))?;
-        let numbers: Vec<f32> = Tensor::from_raw_buffer(&bytes, self.dtype, &[count], &Device::Cpu)
-            .and_then(|tensor| tensor.to_dtype(DType::F32)?.to_vec1())
-            .map_err(|error| LoadError::damaged(self.path, error))?;
+        let halves = bytes.as_chunks().0.iter().copied();
+        let numbers: Vec<f32> = match self.dtype {
+            Dtype::F16 => halves.map(|half| f16::from_le_bytes(half).to_f32()).collect(),
+            Dtype::BF16 => halves.map(|half| bf16::from_le_bytes(half).to_f32()).collect(),
+            _ => bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+        };
         if numbers.iter().any(|number| !number.is_finite()) {
             return Err(LoadError::damaged(self.path, "a weight is not a finite number"));
         }

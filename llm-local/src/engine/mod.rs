@@ -1,12 +1,18 @@
 //! The thread that runs all calls of one model, in batches, one forward pass at a time.
 
 mod call;
+mod decoder;
 mod draft;
 mod prefix_cache;
 mod reply;
 mod sample;
+mod search;
 
-use crate::network::Network;
+#[cfg(test)]
+pub use decoder::Decoder;
+pub use decoder::ReplyPrefix;
+
+use crate::network::{Activations, Lora, Network};
 use crate::text::Processor;
 use call::Call;
 use llm_runtime::model::{ModelError, Reply, Request};
@@ -15,6 +21,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -47,15 +54,10 @@ impl Default for Shortcuts {
 pub struct Job {
     pub request: Request,
     pub reply_prefix: Option<ReplyPrefix>,
+    /// That of the request, loaded.
+    pub adapter: Option<Arc<Lora>>,
     /// The caller cancels by closing this.
     pub events: UnboundedSender<Event>,
-}
-
-/// The start of an object, up to the colon after a key. The reply is that key's value, and then `,` or `}`.
-pub struct ReplyPrefix {
-    pub text: String,
-    /// The value is text or a number, which the client will look for in the input.
-    pub stands_alone: bool,
 }
 
 pub enum Event {
@@ -78,6 +80,7 @@ pub struct Scheduler<'a> {
     waiting: VecDeque<Call<'a>>,
     running: Vec<Call<'a>>,
     prefix_cache: PrefixCache,
+    activations: Activations,
 }
 
 impl Engine {
@@ -106,6 +109,7 @@ impl<'a> Scheduler<'a> {
             waiting: VecDeque::new(),
             running: Vec::new(),
             prefix_cache: PrefixCache::default(),
+            activations: Activations::default(),
         }
     }
 
@@ -147,7 +151,7 @@ impl<'a> Scheduler<'a> {
     fn admit(&mut self) {
         while let Some(call) = self.waiting.front() {
             let shared = |other: &[u32], prefix: &Prefix| {
-                if !self.engine.shortcuts.prefix_cache {
+                if !self.engine.shortcuts.prefix_cache || !prefix.has_adapter_of(&call.processed) {
                     return 0;
                 }
                 prefix_cache::shared_len(
@@ -192,13 +196,13 @@ impl<'a> Scheduler<'a> {
 
         let calls = self.running.par_iter_mut().zip(shares);
         let mut batch: Vec<_> = calls.map(|(call, share)| call.next_sequence(share, max_draft)).collect();
-        let logits = self.engine.network.forward(&mut batch);
+        self.engine.network.forward(&mut batch, &mut self.activations);
         let mut end = 0;
         let rows = batch.into_iter().map(|sequence| {
             end += sequence.logit_indices.len();
             end - sequence.logit_indices.len()..end
         });
         let rows: Vec<_> = rows.collect();
-        self.running.par_iter_mut().zip(rows).for_each(|(call, rows)| call.advance(&logits, rows));
+        self.running.par_iter_mut().zip(rows).for_each(|(call, rows)| call.advance(&self.activations, rows));
     }
 }

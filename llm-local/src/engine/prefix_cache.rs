@@ -1,8 +1,9 @@
 //! The prefix cache: the KV caches of finished calls, for later calls that open with the same turns.
 
-use crate::network::KvCache;
+use crate::network::{KvCache, Lora};
 use crate::text::Vocabulary;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// The latest cache is kept even if it is larger.
 const MAX_BYTES: usize = 128 << 20;
@@ -13,6 +14,14 @@ pub struct Prefix {
     pub kv_cache: KvCache,
     /// Where the reply starts, which the cache may not have reached.
     pub prompt_len: usize,
+    pub adapter: Option<Arc<Lora>>,
+}
+
+impl Prefix {
+    /// With another adapter, the same tokens have other keys and values.
+    pub fn has_adapter_of(&self, other: &Self) -> bool {
+        self.adapter.as_ref().map(Arc::as_ptr) == other.adapter.as_ref().map(Arc::as_ptr)
+    }
 }
 
 /// Oldest first.
@@ -25,7 +34,9 @@ impl PrefixCache {
     }
 
     pub fn insert(&mut self, prefix: Prefix) {
-        self.0.retain(|old| !prefix.kv_cache.tokens().starts_with(old.kv_cache.tokens()));
+        self.0.retain(|old| {
+            !(old.has_adapter_of(&prefix) && prefix.kv_cache.tokens().starts_with(old.kv_cache.tokens()))
+        });
         self.0.push(prefix);
         while let [older @ .., _] = self.0.as_slice()
             && !older.is_empty()

@@ -1,8 +1,20 @@
 //! Turns a call's tokens into streamed text and a [`Reply`].
 
+use super::sample::Choice;
 use crate::text::{CallFormat, Processor, Vocabulary};
 use llm_runtime::evidence::Token;
 use llm_runtime::model::{Reply, Request, Stop, Usage};
+use std::ops::Range;
+
+/// One token of a reply.
+pub struct Written {
+    pub token: u32,
+    pub bytes: Range<usize>,
+    /// A forced token has none.
+    pub logprob: Option<f32>,
+    /// Until its value is settled.
+    pub choice: Option<Choice>,
+}
 
 pub struct ReplyWriter<'a> {
     vocabulary: &'a Vocabulary,
@@ -11,8 +23,8 @@ pub struct ReplyWriter<'a> {
     bytes: Vec<u8>,
     /// How many of the bytes have been streamed.
     shown: usize,
-    /// Set if log-probabilities are wanted.
-    tokens: Option<Vec<Token>>,
+    pub tokens: Vec<Written>,
+    wants_logprobs: bool,
 }
 
 impl<'a> ReplyWriter<'a> {
@@ -22,7 +34,8 @@ impl<'a> ReplyWriter<'a> {
             call_format: processor.calls_for(request),
             bytes: Vec::new(),
             shown: 0,
-            tokens: request.logprobs.then(Vec::new),
+            tokens: Vec::new(),
+            wants_logprobs: request.logprobs,
         }
     }
 
@@ -30,17 +43,27 @@ impl<'a> ReplyWriter<'a> {
         &self.bytes
     }
 
-    /// A forced token has no log-probability.
-    pub fn push(&mut self, token: u32, logprob: Option<f32>) {
+    pub fn push(&mut self, token: u32, choice: Option<Choice>) {
         let start = self.bytes.len();
         self.bytes.extend(self.vocabulary.bytes(&[token]));
-        if let (Some(tokens), Some(logprob)) = (&mut self.tokens, logprob) {
-            tokens.push(Token { bytes: start..self.bytes.len(), logprob });
-        }
+        let logprob = choice.as_ref().map(|choice| choice.logprob);
+        self.tokens.push(Written { token, bytes: start..self.bytes.len(), logprob, choice });
     }
 
-    /// The whole characters since the last time. Tool calls are not shown.
-    pub fn take_new_text(&mut self, is_last: bool) -> Option<String> {
+    /// Keeps the first tokens.
+    pub fn truncate(&mut self, count: usize) {
+        self.tokens.truncate(count);
+        self.bytes.truncate(self.tokens.last().map_or(0, |last| last.bytes.end));
+    }
+
+    /// The tokens that have any of a value's bytes, or the byte before or after it.
+    pub fn around(&self, value: &Range<usize>) -> Range<usize> {
+        let first = self.tokens.partition_point(|written| written.bytes.end < value.start);
+        first..self.tokens.partition_point(|written| written.bytes.start <= value.end)
+    }
+
+    /// The whole characters since the last time, of the first `len` bytes. Tool calls are not shown.
+    pub fn take_new_text(&mut self, len: usize, is_last: bool) -> Option<String> {
         let is_call = |format: &CallFormat| {
             if is_last {
                 format.read(whole_characters(&self.bytes)).is_some()
@@ -51,21 +74,23 @@ impl<'a> ReplyWriter<'a> {
         if self.call_format.is_some_and(is_call) {
             return None;
         }
-        let text = whole_characters(&self.bytes[self.shown..]);
+        let text = whole_characters(self.bytes.get(self.shown..len)?);
         self.shown += text.len();
         (!text.is_empty()).then(|| text.into())
     }
 
-    pub fn reply(&mut self, stop: Stop, usage: Usage) -> Reply {
+    pub fn reply(&self, stop: Stop, usage: Usage) -> Reply {
         let text = whole_characters(&self.bytes);
         if let Some(tool_calls) = self.call_format.and_then(|format| format.read(text)) {
             return Reply { tool_calls, stop, usage, ..Reply::default() };
         }
-        let mut tokens = self.tokens.take().unwrap_or_default();
-        tokens.retain_mut(|token| {
-            token.bytes.end = token.bytes.end.min(text.len());
-            !token.bytes.is_empty()
-        });
+        let token = |Written { bytes, logprob, .. }: &Written| {
+            let bytes = bytes.start..bytes.end.min(text.len());
+            logprob
+                .filter(|_| self.wants_logprobs && !bytes.is_empty())
+                .map(|logprob| Token { bytes, logprob })
+        };
+        let tokens = self.tokens.iter().filter_map(token).collect();
         Reply { text: text.into(), stop, usage, tokens, ..Reply::default() }
     }
 }

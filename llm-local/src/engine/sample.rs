@@ -5,6 +5,22 @@ use crate::text::Vocabulary;
 use llguidance::toktrie::SimpleVob;
 use llm_runtime::model::{ModelError, ModelErrorKind, Request};
 
+/// A token is kept in mind as another choice if it is at least this likely beside the likeliest, as a logarithm.
+const NEAR: f32 = -9.0;
+const MAX_OTHERS: usize = 24;
+
+/// A token that the model chose, with what else it might have. All probabilities are logarithms, at temperature 1.
+#[derive(Clone)]
+pub struct Choice {
+    pub token: u32,
+    /// Among all tokens.
+    pub logprob: f32,
+    /// Among those that the grammar allows.
+    pub logprob_if_allowed: f32,
+    /// The likeliest others, whether the grammar allows them or not.
+    pub others: Vec<(u32, f32)>,
+}
+
 pub struct Sampler {
     /// At 0, the likeliest token is chosen.
     temperature: f64,
@@ -21,18 +37,16 @@ impl Sampler {
         }
     }
 
-    /// Gives an allowed token, and its log-probability among all tokens at temperature 1.
-    pub fn sample(&mut self, logits: &[f32], allowed: &SimpleVob) -> Result<(u32, f32), ModelError> {
+    /// Chooses an allowed token.
+    pub fn sample(&mut self, logits: &[f32], allowed: &SimpleVob) -> Result<Choice, ModelError> {
         let mut best = 0;
         let mut max_logit = f32::NEG_INFINITY;
-        allowed.iter_set_entries(|token| {
-            if let Some(&logit) = logits.get(token)
-                && logit > max_logit
-            {
+        for (token, &logit) in logits.iter().enumerate() {
+            if logit > max_logit && allowed.get(token) {
                 best = token;
                 max_logit = logit;
             }
-        });
+        }
         let total = log_sum_exp(logits);
         if !(max_logit - total).is_finite() {
             return Err(ModelError::new(
@@ -42,7 +56,17 @@ impl Sampler {
         }
         let token =
             if self.temperature > 0.0 { self.draw(logits, allowed, max_logit).unwrap_or(best) } else { best };
-        Ok((token as u32, (logits[token] - total).min(0.0)))
+        let mut others = above(logits, max_logit + NEAR, total);
+        let of_allowed = others.iter().filter(|(other, _)| allowed.is_allowed(*other));
+        let of_allowed = log_sum_exp(&Vec::from_iter(of_allowed.map(|(_, logprob)| *logprob)));
+        others.retain(|(other, _)| *other as usize != token);
+        let logprob = (logits[token] - total).min(0.0);
+        Ok(Choice {
+            token: token as u32,
+            logprob,
+            logprob_if_allowed: (logprob - of_allowed).min(0.0),
+            others: likeliest(others),
+        })
     }
 
     /// For the first token of a value. It is `null` only if that is likelier than not: the model may want
@@ -53,15 +77,23 @@ impl Sampler {
         mut allowed: SimpleVob,
         null: u32,
         vocabulary: &Vocabulary,
-    ) -> Result<(u32, f32), ModelError> {
-        let null_logprob = logits[null as usize] - log_sum_exp(logits);
+    ) -> Result<Choice, ModelError> {
+        let null_logprob = (logits[null as usize] - log_sum_exp(logits)).min(0.0);
         if null_logprob.exp() >= 0.5 {
-            return Ok((null, null_logprob.min(0.0)));
+            return Ok(Choice {
+                token: null,
+                logprob: null_logprob,
+                logprob_if_allowed: null_logprob,
+                others: Vec::new(),
+            });
         }
         allowed.disallow_token(null);
-        let (token, logprob) = self.sample(logits, &allowed)?;
-        let only_opens = vocabulary.bytes(&[token]).iter().all(|byte| b" \"".contains(byte));
-        Ok((token, if only_opens { (-null_logprob.exp()).ln_1p() } else { logprob }))
+        let choice = self.sample(logits, &allowed)?;
+        let only_opens = vocabulary.bytes(&[choice.token]).iter().all(|byte| b" \"".contains(byte));
+        Ok(Choice {
+            logprob: if only_opens { (-null_logprob.exp()).ln_1p() } else { choice.logprob },
+            ..choice
+        })
     }
 
     /// Samples with the temperature, from the likeliest tokens that make up `top_p`.
@@ -79,6 +111,25 @@ impl Sampler {
         let drawn = index_of_sum(&choices, self.random.f64() * total(&choices))?;
         Some(choices[drawn].0)
     }
+}
+
+/// The likeliest tokens with their log-probabilities, with no grammar.
+pub fn likely_tokens(logits: &[f32]) -> Vec<(u32, f32)> {
+    let total = log_sum_exp(logits);
+    likeliest(above(logits, total + NEAR, total))
+}
+
+fn above(logits: &[f32], least: f32, total: f32) -> Vec<(u32, f32)> {
+    (0..)
+        .zip(logits)
+        .filter(|(_, logit)| **logit >= least)
+        .map(|(token, logit)| (token, logit - total))
+        .collect()
+}
+
+fn likeliest(mut tokens: Vec<(u32, f32)>) -> Vec<(u32, f32)> {
+    tokens.sort_by(|one, other| other.1.total_cmp(&one.1));
+    tokens.iter().take(MAX_OTHERS).copied().collect()
 }
 
 /// The index at which the weights first add up to `goal`.

@@ -1,13 +1,11 @@
 //! The KV cache: the keys and values of the tokens that the network has already processed.
 
 use super::config::Config;
+use super::tile::{self, Tile};
 use super::{BLOCK_LEN, Block};
 use memmap2::{MmapMut, MmapOptions};
 use std::ops::Range;
 use std::sync::Arc;
-
-/// A square of [`BLOCK_LEN`] by [`BLOCK_LEN`] numbers.
-pub type Tile = [Block; BLOCK_LEN];
 
 /// The keys and values of [`BLOCK_LEN`] tokens. For each layer and KV head it has tiles of keys, with a
 /// column for each token, and then as many tiles of values, with a row for each token.
@@ -75,11 +73,12 @@ impl KvCache {
         let page: &mut [Tile] =
             bytemuck::cast_slice_mut(&mut Arc::make_mut(&mut self.pages[position / BLOCK_LEN]).0);
         let (keys, values) = page[head].split_at_mut(key.len());
-        for (tile, block) in keys.iter_mut().zip(key) {
-            tile.iter_mut().zip(block).for_each(|(row, x)| row[position % BLOCK_LEN] = *x);
+        let token = position % BLOCK_LEN;
+        for (into, block) in keys.iter_mut().zip(key) {
+            block.iter().enumerate().for_each(|(row, x)| tile::set(into, row, token, *x));
         }
-        for (tile, block) in values.iter_mut().zip(value) {
-            tile[position % BLOCK_LEN] = *block;
+        for (into, block) in values.iter_mut().zip(value) {
+            block.iter().enumerate().for_each(|(column, x)| tile::set(into, token, column, *x));
         }
     }
 

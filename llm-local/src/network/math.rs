@@ -13,7 +13,7 @@ macro_rules! vectorised {
         )
     };
 }
-pub(super) use vectorised;
+pub(crate) use vectorised;
 
 /// The bound makes the closure an `FnOnce`. Any other kind is called through a shim, which is not inlined.
 #[inline(always)]
@@ -52,35 +52,89 @@ pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+#[inline(always)]
+pub fn dot(one: &[Block], other: &[Block]) -> f32 {
+    let mut sums = [0.0; BLOCK_LEN];
+    for (one, other) in one.iter().zip(other) {
+        for index in 0..BLOCK_LEN {
+            sums[index] += one[index] * other[index];
+        }
+    }
+    reduce(sums, |a, b| a + b)
+}
+
+#[inline(always)]
+pub fn add_scaled(sum: &mut Block, block: &Block, scale: f32) {
+    for index in 0..BLOCK_LEN {
+        sum[index] += block[index] * scale;
+    }
+}
+
+#[inline(always)]
+fn inverse_rms(input: &[Block], epsilon: f32) -> f32 {
+    (dot(input, input) / (input.len() * BLOCK_LEN) as f32 + epsilon).sqrt().recip()
+}
+
 /// RMSNorm: divides by the root mean square, and multiplies by the weights.
 #[inline(always)]
 pub fn rms_norm(input: &[Block], norm_weights: &[Block], epsilon: f32, output: &mut [Block]) {
-    let mut squares = [0.0; BLOCK_LEN];
-    for block in input {
-        squares.iter_mut().zip(block).for_each(|(sum, x)| *sum += x * x);
-    }
-    let mean_square = reduce(squares, |a, b| a + b) / (input.len() * BLOCK_LEN) as f32;
-    let scale = (mean_square + epsilon).sqrt().recip();
+    let scale = inverse_rms(input, epsilon);
     let pairs = input.as_flattened().iter().zip(norm_weights.as_flattened());
     for (output, (x, weight)) in output.as_flattened_mut().iter_mut().zip(pairs) {
         *output = x * scale * weight;
     }
 }
 
-/// The activation of `gate`, times `up`. Both activations are `x` times the logistic function of something.
+/// Turns the gradient of [`rms_norm`]'s output into that of its input.
 #[inline(always)]
-pub fn gated(activation: Activation, gate: &Block, up: &Block) -> Block {
+pub fn rms_norm_backward(input: &[Block], norm_weights: &[Block], epsilon: f32, gradient: &mut [Block]) {
+    let scale = inverse_rms(input, epsilon);
+    for (gradient, weight) in gradient.as_flattened_mut().iter_mut().zip(norm_weights.as_flattened()) {
+        *gradient *= weight * scale;
+    }
+    let along_input = dot(gradient, input) * scale * scale / (input.len() * BLOCK_LEN) as f32;
+    for (gradient, block) in gradient.iter_mut().zip(input) {
+        add_scaled(gradient, block, -along_input);
+    }
+}
+
+/// Both activations are `x` times the logistic function of `a·x + b·x³`. These are `a` and `b`.
+#[inline(always)]
+fn coefficients(activation: Activation) -> [f32; 2] {
     /// Twice the root of 2/π.
     const GELU_SLOPE: f32 = 1.595_769_2;
-    let steepened = match activation {
-        Activation::Silu => *gate,
-        Activation::Gelu => gate.map(|x| GELU_SLOPE * (x + 0.044_715 * x * x * x)),
-    };
+    match activation {
+        Activation::Silu => [1.0, 0.0],
+        Activation::Gelu => [GELU_SLOPE, GELU_SLOPE * 0.044_715],
+    }
+}
+
+/// The activation of `gate`, times `up`.
+#[inline(always)]
+pub fn gated(activation: Activation, gate: &Block, up: &Block) -> Block {
+    let [linear, cubic] = coefficients(activation);
     let mut output = [0.0; BLOCK_LEN];
     for index in 0..BLOCK_LEN {
-        output[index] = gate[index] / (1.0 + exp(-steepened[index])) * up[index];
+        let x = gate[index];
+        output[index] = x / (1.0 + exp(-x * (linear + cubic * x * x))) * up[index];
     }
     output
+}
+
+/// The gradients of `gate` and `up`, from that of [`gated`]'s output.
+#[inline(always)]
+pub fn gated_backward(activation: Activation, gate: &Block, up: &Block, gradient: &Block) -> [Block; 2] {
+    let [linear, cubic] = coefficients(activation);
+    let mut of_gate = [0.0; BLOCK_LEN];
+    let mut of_up = [0.0; BLOCK_LEN];
+    for index in 0..BLOCK_LEN {
+        let x = gate[index];
+        let logistic = 1.0 / (1.0 + exp(-x * (linear + cubic * x * x)));
+        let slope = logistic + x * logistic * (1.0 - logistic) * (linear + 3.0 * cubic * x * x);
+        of_gate[index] = gradient[index] * up[index] * slope;
+        of_up[index] = gradient[index] * x * logistic;
+    }
+    [of_gate, of_up]
 }
 
 /// What to take from a logit to get a log-probability.

@@ -77,6 +77,11 @@ impl Rope {
         Self { sines, cosines }
     }
 
+    /// The rotations that undo these.
+    pub fn inverse(&self) -> Self {
+        Self { sines: self.sines.iter().map(|sin| -sin).collect(), cosines: self.cosines.clone() }
+    }
+
     /// Turns each pair of a number in the head's first half and its counterpart in the second.
     #[inline(always)]
     pub fn apply(&self, head: &mut [Block]) {

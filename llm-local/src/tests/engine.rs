@@ -1,7 +1,7 @@
 use super::tiny::{Tiny, request};
 use crate::Shortcuts;
 use crate::engine::{Engine, Event, Job, Scheduler};
-use crate::network::{KvCache, Sequence};
+use crate::network::{Activations, KvCache, Sequence};
 use llm_runtime::model::{Message, Model, ModelErrorKind, Reply, Request, Stop, ToolChoice, ToolSpec};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -26,7 +26,7 @@ fn records() -> Vec<Request> {
 
 fn submit(scheduler: &mut Scheduler<'_>, request: &Request) -> UnboundedReceiver<Event> {
     let (events, received) = unbounded_channel();
-    scheduler.jobs.push_back(Job { request: request.clone(), reply_prefix: None, events });
+    scheduler.jobs.push_back(Job { request: request.clone(), reply_prefix: None, adapter: None, events });
     received
 }
 
@@ -121,9 +121,15 @@ fn a_log_probability_is_the_networks_own_before_the_mask() {
     let engine = Tiny::llama().engine().unwrap();
     let request = request("", "Pick one", Some(json!({"enum": [1, 2]})));
     let tokens = engine.processor.prompt(&request, "", 100).unwrap();
-    let sequence =
-        Sequence { kv_cache: &mut KvCache::default(), logit_indices: vec![tokens.len() - 1], tokens };
-    let logits = engine.network.logits(&engine.network.forward(&mut [sequence]), 0);
+    let sequence = Sequence {
+        kv_cache: &mut KvCache::default(),
+        logit_indices: vec![tokens.len() - 1],
+        tokens,
+        adapter: None,
+    };
+    let mut activations = Activations::default();
+    engine.network.forward(&mut [sequence], &mut activations);
+    let logits = engine.network.logits(&activations, 0);
     let total: f32 = logits.iter().map(|logit| logit.exp()).sum();
     let of = |text: &str| {
         logits

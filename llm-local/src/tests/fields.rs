@@ -37,20 +37,15 @@ async fn fields_come_together_as_one_streamed_object_in_their_order() {
 }
 
 #[tokio::test]
-async fn a_field_that_stands_alone_gets_the_likelier_of_two_values() {
-    let mut gains = Vec::new();
-    for model in [Tiny::granite().model(), Tiny::llama().model()] {
-        for key in ["one", "two", "three", "four", "five", "six"] {
-            let logprob = async |standalone: &[&str]| {
-                let reply = model.complete(&asking(&["void", key], standalone), None).await.unwrap();
-                let start = reply.text.find(&format!("\"{key}\":")).unwrap();
-                let own = reply.tokens.iter().filter(|token| token.bytes.start > start);
-                own.map(|token| token.logprob).sum::<f32>()
-            };
-            gains.push(logprob(&["void", key]).await - logprob(&["void"]).await);
-        }
-    }
-    assert!(gains.iter().all(|gain| *gain >= 0.0) && gains.iter().any(|gain| *gain > 0.0), "{gains:?}");
+async fn a_field_that_stands_alone_does_not_depend_on_those_before_it() {
+    let model = Tiny::llama().model();
+    let logprob = async |keys: &[&str], standalone: &[&str]| {
+        let reply = model.complete(&asking(keys, standalone), None).await.unwrap();
+        let start = reply.text.find("\"two\":").unwrap() + "\"two\":".len();
+        reply.tokens.iter().filter(|token| token.bytes.start >= start).map(|token| token.logprob).sum::<f32>()
+    };
+    assert_eq!(logprob(&["one", "two"], &["two"]).await, logprob(&["list", "two"], &["two"]).await);
+    assert_ne!(logprob(&["one", "two"], &["one"]).await, logprob(&["list", "two"], &["list"]).await);
 }
 
 #[tokio::test]

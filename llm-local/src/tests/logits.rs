@@ -1,29 +1,39 @@
 //! The network beside the logits that transformers gives for the same tiny checkpoints.
 
-use super::tiny::{Fixture, Tiny};
+use super::tiny::{Fixture, Tiny, drawn};
 use crate::Shortcuts;
-use crate::network::{Kernel, KvCache, Sequence, log_sum_exp};
+use crate::adapter::{Loaded, store};
+use crate::network::{Activations, Kernel, KvCache, Lora, Network, Sequence, log_sum_exp};
+use llm_runtime::lesson::Adapter;
+use safetensors::{Dtype, tensor::TensorView};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 /// Each of some thirty roundings on a token's way is off by about 0.5%, which makes 3% together.
 const TOLERANCE: f32 = 0.06;
 
-fn logits(tiny: &Tiny, tokens: &[u32], passes: &[usize], skipped_kernels: usize) -> Vec<Vec<f32>> {
-    let network = tiny.engine_with(Shortcuts { skipped_kernels, ..Shortcuts::default() }).unwrap().network;
+fn logits(network: &Network, adapter: Option<&Lora>, tokens: &[u32], passes: &[usize]) -> Vec<Vec<f32>> {
     let mut kv_cache = KvCache::default();
+    let mut activations = Activations::default();
     let mut found = Vec::new();
     for &count in passes {
         let tokens = tokens[kv_cache.len()..][..count].into();
-        let sequence = Sequence { kv_cache: &mut kv_cache, tokens, logit_indices: (0..count).collect() };
-        let product = network.forward(&mut [sequence]);
-        found.extend((0..count).map(|row| network.logits(&product, row)));
+        let sequence =
+            Sequence { kv_cache: &mut kv_cache, tokens, logit_indices: (0..count).collect(), adapter };
+        network.forward(&mut [sequence], &mut activations);
+        found.extend((0..count).map(|row| network.logits(&activations, row)));
     }
     found
 }
 
-/// The largest distance of a token's logits from those of transformers, as a share of their usual length.
 fn worst_error(tiny: &Tiny, fixture: &Fixture, skipped_kernels: usize) -> f32 {
-    let found = logits(tiny, &fixture.tokens, &[1, 2, 3, 4, 5, 40, 20], skipped_kernels);
+    let network = tiny.engine_with(Shortcuts { skipped_kernels, ..Shortcuts::default() }).unwrap().network;
+    distance(&network, None, fixture)
+}
+
+/// The largest distance of a token's logits from those of transformers, as a share of their usual length.
+fn distance(network: &Network, adapter: Option<&Lora>, fixture: &Fixture) -> f32 {
+    let found = logits(network, adapter, &fixture.tokens, &[1, 2, 3, 4, 5, 40, 20]);
     let usual = fixture.logits.iter().flatten().map(|logit| logit * logit).sum::<f32>() / found.len() as f32;
     let errors = found.iter().zip(&fixture.logits).map(|(found, expected)| {
         let error: f32 = found.iter().zip(expected).map(|(one, other)| (one - other).powi(2)).sum();
@@ -45,6 +55,31 @@ fn logits_agree_with_transformers_within_the_error_of_eight_bits() {
         tiny.write("config.json", fixture.saved_config.to_string());
         let error = worst_error(&tiny, &fixture, 0);
         assert!(error < TOLERANCE, "{family} is off by {error} once it is saved again");
+    }
+}
+
+#[test]
+fn logits_with_an_adapter_agree_with_peft_and_it_is_stored_as_peft_stores_it() {
+    for family in ["llama", "granite"] {
+        let network = Tiny::new(family, 1).engine().unwrap().network;
+        let fixture = Fixture::read(&format!("{family}-adapter"));
+        let with_bytes = |(name, shape): (&String, &Vec<usize>)| {
+            let numbers =
+                drawn(name, shape, false).into_iter().map(|number| half::bf16::from_f32(number * 0.5));
+            (name.clone(), shape.clone(), Vec::from_iter(numbers.flat_map(half::bf16::to_le_bytes)))
+        };
+        let tensors = Vec::from_iter(fixture.shapes.iter().map(with_bytes));
+        let views = tensors
+            .iter()
+            .map(|(name, shape, bytes)| (name, TensorView::new(Dtype::BF16, shape.clone(), bytes).unwrap()));
+        let bytes = safetensors::serialize(views, Some([("format".into(), "pt".into())].into())).unwrap();
+        let stored = Adapter::new(network.digest(), format!("{:x}", Sha256::digest(&bytes)), bytes);
+        let lora = Loaded::default().get(&stored, &network).unwrap();
+
+        let error = distance(&network, Some(&lora), &fixture);
+        assert!(error < TOLERANCE, "{family} is off by {error}");
+        assert!(distance(&network, None, &fixture) > 2.0 * TOLERANCE);
+        assert_eq!(store(&lora, &network).unwrap(), stored);
     }
 }
 
@@ -86,9 +121,9 @@ fn the_tolerance_hides_no_feature() {
 
 #[test]
 fn a_window_gives_the_same_bits_however_the_tokens_are_batched() {
-    let tiny = Tiny::new("gemma3", 1);
+    let network = Tiny::new("gemma3", 1).engine().unwrap().network;
     let tokens = Fixture::read("gemma3").tokens;
-    assert!(logits(&tiny, &tokens, &[75], 0) == logits(&tiny, &tokens, &[1; 75], 0));
+    assert!(logits(&network, None, &tokens, &[75]) == logits(&network, None, &tokens, &[1; 75]));
 }
 
 #[test]

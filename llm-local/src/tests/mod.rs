@@ -6,4 +6,6 @@ mod hub;
 mod loading;
 mod logits;
 mod prompts;
+mod steering;
 mod tiny;
+mod training;

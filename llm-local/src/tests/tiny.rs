@@ -39,7 +39,8 @@ pub struct Fixture {
     pub config: Value,
     /// As transformers 5 saves it again.
     pub saved_config: Value,
-    shapes: BTreeMap<String, Vec<usize>>,
+    /// Of its tensors, or of those of an adapter for it.
+    pub shapes: BTreeMap<String, Vec<usize>>,
     pub tokens: Vec<u32>,
     /// The first few after each token.
     pub logits: Vec<Vec<f32>>,
@@ -52,7 +53,7 @@ impl Fixture {
 }
 
 /// The same numbers as that script draws.
-fn drawn(name: &str, shape: &[usize], has_norm_offset: bool) -> Vec<f32> {
+pub fn drawn(name: &str, shape: &[usize], has_norm_offset: bool) -> Vec<f32> {
     let number = |index: usize| {
         let seed = index as u64 + (u64::from(crc32fast::hash(name.as_bytes())) << 32);
         let state = (0..2).fold(seed, |state, _| (state ^ (state >> 31)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
@@ -185,5 +186,12 @@ pub fn request(system: &str, text: &str, schema: Option<Value>) -> Request {
             strict: false,
         };
     }
+    request
+}
+
+/// The same request with a guide, as the client makes one.
+pub fn guided(mut request: Request, schema: &Value, text: &str) -> Request {
+    let ty = llm_runtime::DynamicType::from_json_schema(schema).unwrap();
+    request.guide = Some(llm_runtime::model::guide::Guide::for_text(ty, text));
     request
 }

@@ -15,7 +15,7 @@ use crate::network::Config;
 use llguidance::toktrie::TokenizerEnv;
 use llguidance::{Matcher, ParserFactory};
 use llm_runtime::model::{ModelError, ModelErrorKind, Output, Request, ToolChoice};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::Path;
 use std::sync::Arc;
 use template::Template;
@@ -80,6 +80,16 @@ impl Processor {
             tokens if tokens.len() >= context => Err(too_long(format!("{} tokens", tokens.len()))),
             tokens => Ok(tokens),
         }
+    }
+
+    /// A reply as the model would write it, with the token that ends its turn.
+    pub fn reply(&self, text: &str) -> Vec<u32> {
+        let turns =
+            json!({"messages": [{"role": "user", "content": "Hello"}, template::assistant("Hello", &[])]});
+        let shown = self.template.render(&turns).unwrap_or_default();
+        let shown = self.vocabulary.encode_prompt(&shown).unwrap_or_default();
+        let end = shown.into_iter().rfind(|token| self.vocabulary.is_end(*token));
+        self.vocabulary.tokenize(text).into_iter().chain(end).collect()
     }
 
     /// How the reply to a request would call tools, if it may.

@@ -1,4 +1,5 @@
-use crate::model::{Info, Model, ModelError, Reply, Request, Sink};
+use crate::lesson::Adapter;
+use crate::model::{Info, Model, ModelError, Progress, Reply, Request, Sink};
 use futures_util::future::BoxFuture;
 
 /// [`Model`] as a trait object.
@@ -11,6 +12,11 @@ pub trait AnyModel: Send + Sync {
         request: &'a Request,
         sink: Option<Sink<'a>>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>>;
+    fn train<'a>(
+        &'a self,
+        examples: Vec<(Request, String)>,
+        progress: Progress<'a>,
+    ) -> BoxFuture<'a, Result<Option<Adapter>, ModelError>>;
 }
 
 impl<M: Model> AnyModel for M {
@@ -29,5 +35,13 @@ impl<M: Model> AnyModel for M {
         sink: Option<Sink<'a>>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(Model::complete(self, request, sink))
+    }
+
+    fn train<'a>(
+        &'a self,
+        examples: Vec<(Request, String)>,
+        progress: Progress<'a>,
+    ) -> BoxFuture<'a, Result<Option<Adapter>, ModelError>> {
+        Box::pin(Model::train(self, examples, progress))
     }
 }

@@ -24,9 +24,9 @@ pub use log::Log;
 pub use pace::Pace;
 pub use run::Run;
 pub use settings::Settings;
-pub use state::{Accepted, Build};
 #[cfg(feature = "cache")]
-pub use state::{Conversation, Turn};
+pub use state::Turn;
+pub use state::{Accepted, Build, Conversation};
 pub use task::Task;
 pub use tool::Tool;
 pub use transport::View;

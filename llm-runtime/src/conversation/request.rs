@@ -8,7 +8,8 @@ use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, T
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
 use llm_core::__private::{Asking, asking};
-use llm_evidence::lesson::{examples_for, shared_examples};
+use llm_evidence::guide::Guide;
+use llm_evidence::lesson::{adapter_for, examples_for, shared_examples};
 use llm_evidence::readers::SecondLook;
 use llm_evidence::split::shown;
 use std::borrow::Cow;
@@ -49,7 +50,10 @@ impl Frame {
             (_, Mode::Schema) if is_enforced && info.shows_schema => FormSource::Schema,
             _ => FormSource::Listing(&asking.listing),
         };
-        let learned = task.lesson.iter().flat_map(|lesson| examples_for(lesson, &task.text));
+        let adapter =
+            task.lesson.as_ref().and_then(|lesson| adapter_for(lesson, &settings.model_name)).cloned();
+        let shown_lesson = task.lesson.as_ref().filter(|_| adapter.is_none());
+        let learned = shown_lesson.iter().flat_map(|lesson| examples_for(lesson, &task.text));
         let own = task.examples.iter().map(|(input, answer)| (input, answer));
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(answer.clone()))]
@@ -58,10 +62,11 @@ impl Frame {
         let asked = Message::User { text, media: task.media.clone() };
         let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
         // Examples and earlier turns show whole answers, and instructions may tie one field to another.
-        let is_bare =
-            messages.len() == 1 && tools.is_empty() && task.instructions.is_empty() && !task.is_piece;
+        let is_extraction = tools.is_empty() && task.instructions.is_empty();
+        let is_bare = messages.len() == 1 && is_extraction && !task.is_piece && adapter.is_none();
         let standalone_fields = if is_bare { asking.standalone_fields.clone() } else { Default::default() };
-        let shared_examples = task.examples.len() + task.lesson.as_ref().map_or(0, shared_examples);
+        let shared_examples = task.examples.len() + shown_lesson.map_or(0, shared_examples);
+        let is_guided = info.is_embedded && is_extraction && matches!(output, Output::Schema { .. });
         let opening = Request {
             system: prompt::system(task, told),
             messages,
@@ -76,6 +81,8 @@ impl Frame {
             reasoning: settings.reasoning,
             logprobs: info.logprobs,
             standalone_fields,
+            guide: is_guided.then(|| Guide::new(task.ty.clone(), dialect, task.input())),
+            adapter,
         };
         Ok(Self { opening, dialect, output })
     }
@@ -108,6 +115,13 @@ impl Frame {
         }
         if let Step::SecondLook { look, .. } = &position.step {
             self.ask_for_quotations(&mut request, look);
+            // A small model may run on inside a quotation, and here no tokens go to reasoning.
+            if let (true, Some(Message::User { text, .. })) =
+                (settings.model.info().is_embedded, request.messages.last())
+            {
+                let most = look.max_tokens(text).try_into().unwrap_or(u32::MAX);
+                request.max_tokens = Some(position.max_tokens.min(most));
+            }
         }
         Cow::Owned(request)
     }
@@ -115,6 +129,7 @@ impl Frame {
     fn ask_for_quotations(&self, request: &mut Request, look: &SecondLook) {
         let asking = asking(&look.form, self.dialect);
         let schema = asking.exact.clone().ok();
+        request.guide = None;
         request.logprobs &= look.may_replace();
         if let (ToolChoice::Answer(name), Some(schema)) = (&request.tool_choice, &schema) {
             request

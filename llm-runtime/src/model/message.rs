@@ -2,8 +2,10 @@
 
 use super::Media;
 use crate::evidence::Token;
+use crate::lesson::Adapter;
 use crate::schema::Schema;
 pub use crate::usage::Usage;
+use llm_evidence::guide::Guide;
 use serde::{Deserialize, Serialize};
 
 /// One request to a model.
@@ -40,6 +42,17 @@ pub struct Request {
     /// Keys of the answer whose values need none of the others. A model may write each on its own.
     #[serde(skip)]
     pub standalone_fields: std::sync::Arc<[String]>,
+    /// What to steer the answer's values by, for a model that [`is_embedded`](super::Info::is_embedded).
+    #[serde(skip)]
+    pub guide: Option<Guide>,
+    /// What such a model has [learned](super::Model::train) for this type.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "by_digest")]
+    pub adapter: Option<Adapter>,
+}
+
+/// A request is serialised only to be hashed.
+fn by_digest<S: serde::Serializer>(adapter: &Option<Adapter>, serializer: S) -> Result<S::Ok, S::Error> {
+    adapter.as_ref().map(Adapter::sha256).serialize(serializer)
 }
 
 /// How hard a model thinks before it answers. Each provider gets its nearest setting.

@@ -23,12 +23,20 @@ pub use recording::{Recorder, Replay};
 pub use scripted::Scripted;
 pub use wire::Protocol;
 
+/// What `llm-local` steers by. It may change in any release.
+#[doc(hidden)]
+pub use llm_evidence::guide;
+
 use crate::Dialect;
+use crate::lesson::Adapter;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// Receives the answer's text piece by piece.
 pub type Sink<'a> = &'a mut (dyn FnMut(&str) + Send);
+
+/// Is told how much of some work is done, from 0 to 1.
+pub type Progress<'a> = &'a mut (dyn FnMut(f64) + Send);
 
 /// Something that answers requests. Retries, repair and re-asks are the client's job.
 pub trait Model: Send + Sync + 'static {
@@ -42,6 +50,16 @@ pub trait Model: Send + Sync + 'static {
         request: &Request,
         sink: Option<Sink<'_>>,
     ) -> impl Future<Output = Result<Reply, ModelError>> + Send;
+
+    /// Trains an adapter on requests, each with its right reply. It is asked only of a model that
+    /// [`is_embedded`](Info::is_embedded), and gives `None` if it cannot. Dropping the future should stop the work.
+    fn train(
+        &self,
+        _examples: Vec<(Request, String)>,
+        _progress: Progress<'_>,
+    ) -> impl Future<Output = Result<Option<Adapter>, ModelError>> + Send {
+        async { Ok(None) }
+    }
 
     /// All that shapes an answer besides the request. It is hashed into cache keys and never shown.
     fn identity(&self) -> String {
@@ -84,6 +102,9 @@ pub struct Info {
     pub context_tokens: Option<u32>,
     /// The host and port of its server, if it has one.
     pub server: Option<(String, u16)>,
+    /// Whether it computes in this process, and so can be steered while it writes, and trained.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_embedded: bool,
 }
 
 impl Info {
@@ -102,6 +123,7 @@ impl Info {
             logprobs: true,
             context_tokens: None,
             server: None,
+            is_embedded: false,
         }
     }
 }

@@ -5,8 +5,8 @@ use anyhow::Result;
 use extraction_bench::{Outcome, Set, lines};
 use llm_local::LocalModel;
 use llm_runtime::Client;
-use llm_runtime::lesson::{Lesson, Sample};
-use llm_runtime::model::{Info, Model, ModelError, Provider, Recorder, Reply, Request, Sink};
+use llm_runtime::lesson::{Adapter, Lesson, Sample};
+use llm_runtime::model::{Info, Model, ModelError, Progress, Provider, Recorder, Reply, Request, Sink};
 
 pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> Result<Extractor<'s>> {
     let client = client(arguments, contender != Contender::NoLogprobs)?;
@@ -49,6 +49,14 @@ impl<M: Model> Model for Filtered<M> {
         let mut reply = self.model.complete(request, sink).await?;
         reply.tokens.retain(|_| self.has_logprobs);
         Ok(reply)
+    }
+
+    async fn train(
+        &self,
+        examples: Vec<(Request, String)>,
+        progress: Progress<'_>,
+    ) -> Result<Option<Adapter>, ModelError> {
+        self.model.train(examples, progress).await
     }
 }
 

@@ -16,13 +16,14 @@ use llm_core::__private::{assign_roles, refusal, shape_of};
 use llm_core::{DynamicType, ParseOptions};
 
 /// What the readers said of one text, by how it was read.
+#[derive(Clone)]
 pub enum Answered {
     Whole(Candidates),
     InPieces(Pieces),
     InSteps(Steps),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Steps {
     /// The answers that together have each field of the type once.
     pub parts: Vec<Step>,
@@ -33,6 +34,7 @@ pub struct Steps {
 }
 
 /// A smaller task about the same text, with its answer.
+#[derive(Clone)]
 pub struct Step {
     pub ty: DynamicType,
     pub answered: Answered,

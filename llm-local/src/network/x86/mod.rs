@@ -5,9 +5,12 @@
 
 mod avx2;
 mod avx512;
+mod bf16;
 
 use super::math::{ROUND, larger, reduce, vectorised};
-use super::{BLOCK_BYTES, BLOCK_LEN, Block};
+use super::q8::Q8Block;
+use super::tile::{Group, Term};
+use super::{BLOCK_LEN, Block};
 use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use half::f16;
 use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
@@ -26,7 +29,7 @@ struct Tile {
 }
 
 /// A block of a token's numbers, in 8 bits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct InputBlock {
     /// Four bytes in each, as the instructions take them.
     packed: [i32; BLOCK_LEN / 4],
@@ -36,13 +39,13 @@ pub struct InputBlock {
 }
 
 /// Turns a panel of blocks, row after row, into tiles.
-pub fn interleave(blocks: &[[u8; BLOCK_BYTES]], panel: &mut [u8]) {
+pub fn interleave(blocks: &[Q8Block], panel: &mut [u8]) {
     let tiles: &mut [Tile] = cast_slice_mut(panel);
     for (row, blocks) in blocks.chunks(tiles.len()).enumerate() {
-        for (tile, [low, high, weights @ ..]) in tiles.iter_mut().zip(blocks) {
-            tile.scales[row] = f16::from_ne_bytes([*low, *high]);
+        for (tile, Q8Block { scale, weights }) in tiles.iter_mut().zip(blocks) {
+            tile.scales[row] = *scale;
             for (rows, quad) in tile.weights.iter_mut().zip(weights.as_chunks::<4>().0) {
-                rows[row] = quad.map(|weight| weight.wrapping_add(128));
+                rows[row] = quad.map(|weight| weight.cast_unsigned().wrapping_add(128));
             }
         }
     }
@@ -50,10 +53,13 @@ pub fn interleave(blocks: &[[u8; BLOCK_BYTES]], panel: &mut [u8]) {
 
 pub fn row(panel: &[u8], row: usize) -> Vec<Block> {
     let block = |tile: &Tile| {
-        let scale = tile.scales[row].to_f32();
-        std::array::from_fn(|column| (f32::from(tile.weights[column / 4][row][column % 4]) - 128.0) * scale)
+        let weights: [u8; BLOCK_LEN] = cast(tile.weights.each_ref().map(|rows| rows[row]));
+        Q8Block {
+            scale: tile.scales[row],
+            weights: weights.map(|weight| weight.wrapping_sub(128).cast_signed()),
+        }
     };
-    cast_slice(panel).iter().map(block).collect()
+    cast_slice(panel).iter().map(|tile| block(tile).numbers()).collect()
 }
 
 pub fn quantise(blocks: &[Block], inputs: &mut [InputBlock]) {
@@ -76,15 +82,28 @@ pub fn quantise(blocks: &[Block], inputs: &mut [InputBlock]) {
 #[derive(Clone, Copy)]
 pub struct X86 {
     has_vnni: bool,
+    has_bf16: bool,
 }
 
 impl X86 {
     /// Fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
         use std::arch::is_x86_feature_detected as has;
-        let vnni = (has!("avx512f") && has!("avx512vnni")).then_some(Self { has_vnni: true });
-        let avx2 = (has!("avx2") && has!("fma") && has!("f16c")).then_some(Self { has_vnni: false });
+        let vnni = (has!("avx512f") && has!("avx512vnni"))
+            .then_some(Self { has_vnni: true, has_bf16: has!("avx512bf16") });
+        let avx2 = (has!("avx2") && has!("fma") && has!("f16c"))
+            .then_some(Self { has_vnni: false, has_bf16: false });
         vnni.into_iter().chain(avx2)
+    }
+
+    /// Says whether it has the instructions to do so.
+    #[expect(unsafe_code)]
+    pub fn add_products<'a>(self, terms: impl Iterator<Item = Term<'a>>, sums: &mut Group) -> bool {
+        if self.has_bf16 {
+            // SAFETY: it is safe code, and `available` found the instructions that it is compiled for.
+            unsafe { bf16::add_products(terms, sums) }
+        }
+        self.has_bf16
     }
 
     pub fn multiply(self, panel: &[u8], inputs: &[InputBlock], output: &mut [Block]) {

@@ -4,7 +4,8 @@ mod file;
 
 pub(super) use file::hash;
 
-use super::{Info, Model, ModelError, ModelErrorKind, Reply, Request, Sink, ToolChoice};
+use super::{Info, Model, ModelError, ModelErrorKind, Progress, Reply, Request, Sink, ToolChoice};
+use crate::lesson::Adapter;
 use file::{Outcome, Recording, recording_error};
 use std::path::Path;
 use std::sync::Arc;
@@ -76,6 +77,14 @@ impl<M: Model> Model for Recorder<M> {
             request,
             None,
         )
+    }
+
+    async fn train(
+        &self,
+        examples: Vec<(Request, String)>,
+        progress: Progress<'_>,
+    ) -> Result<Option<Adapter>, ModelError> {
+        self.model.train(examples, progress).await
     }
 
     fn identity(&self) -> String {

@@ -1,3 +1,4 @@
+mod adapters;
 mod batched;
 mod cache;
 mod capable_model;

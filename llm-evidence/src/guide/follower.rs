@@ -1,0 +1,316 @@
+//! Follows one reply, and weighs each value when it ends.
+
+use super::cursor::{Cursor, End};
+use super::rows::{Cell, Rows, overlap};
+use super::spellings::Spellings;
+use crate::candidate::Candidate;
+use crate::input::Input;
+use crate::readers;
+use crate::trace::{Trace, is_cut};
+use llm_core::__private::{Nature, Need, Role, Temporal};
+use llm_core::{DynamicType, ParseOptions};
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+// A value that the input has weighs 1. One that weighs a tenth must be ten times as likely to stand.
+
+/// Its words belong to another row. Rows may share a value, such as a date above them.
+const ANOTHER_ROWS: f32 = 0.2;
+/// Another field of its row has some of its words.
+const CONTESTED: f32 = 0.02;
+/// The input lacks it, but a second look may show it to be a translation or a sum.
+const UNTRACED: f32 = 0.02;
+/// It is `null` for a required field that the model has chosen to fill.
+const LACKING: f32 = 0.02;
+/// No second look can save it.
+const HOPELESS: f32 = 1e-4;
+
+pub struct Source {
+    pub ty: DynamicType,
+    pub options: ParseOptions<'static>,
+    pub input: Input,
+    pub spellings: OnceLock<Spellings>,
+}
+
+/// All positions that it takes and gives are bytes of the reply, without the start that it was made with.
+pub struct Follower {
+    source: Arc<Source>,
+    cursor: Cursor,
+    start_len: usize,
+    rows: Rows,
+    /// The starts of the values that were in doubt, each with whether that was over another cell's words.
+    /// What stands there now has been settled.
+    settled: BTreeSet<(usize, bool)>,
+    /// The comma before an item that was a repeat, and is being written again.
+    retried: Option<usize>,
+    /// The start of the text that is being written, and whether it is looked for in the input.
+    open_text: Option<(usize, bool)>,
+}
+
+/// What the engine should act on.
+pub enum Finding {
+    /// These bytes are a label or a boolean.
+    Label(Range<usize>),
+    Doubt(Doubt),
+    /// The item after this comma repeats an earlier one. Write it again.
+    Repeat(usize),
+    /// There is nothing new to write after this comma. End the list there.
+    Exhausted(usize),
+}
+
+/// A value for which there may be a better one. Rewind to its start when that is settled.
+pub struct Doubt {
+    pub bytes: Range<usize>,
+    /// It is 0 if it would begin a repeat again.
+    pub weight: f32,
+    /// The comma before its item, if it is the first value there. To end the list is then another choice.
+    pub comma: Option<usize>,
+    nature: Nature,
+    need: Need,
+    /// Words that another field has.
+    taken: Option<Range<usize>>,
+}
+
+impl Doubt {
+    /// Whether a value is the doubted one without another field's words, so that it is as likely as both together.
+    pub fn is_narrowed_to(&self, doubted: &[u8], json: &str) -> bool {
+        self.taken.is_some()
+            && json.starts_with('"')
+            && String::from_utf8_lossy(doubted).contains(json.trim_matches('"'))
+    }
+}
+
+/// What some bytes in the place of a value in doubt amount to.
+#[derive(Default)]
+pub struct Fit {
+    /// They are the start of a value that the input has.
+    pub may_go_on: bool,
+    /// They start with a whole one, or with `null`: its JSON, and its weight.
+    pub whole: Option<(String, f32)>,
+}
+
+/// What the input shows of one value.
+struct Weighed {
+    leaf: Candidate,
+    weight: f32,
+    place: Option<Range<usize>>,
+    places: usize,
+}
+
+impl Follower {
+    pub(super) fn new(source: Arc<Source>, start: &str) -> Self {
+        Self {
+            source,
+            cursor: Cursor::after(start.as_bytes()),
+            start_len: start.len(),
+            rows: Rows::default(),
+            settled: BTreeSet::new(),
+            retried: None,
+            open_text: None,
+        }
+    }
+
+    /// Reads on in the reply, up to the next finding.
+    pub fn review(&mut self, reply: &[u8]) -> Option<Finding> {
+        while let Some(&byte) = reply.get(self.cursor.text.len() - self.start_len) {
+            let finding = match self.cursor.push(byte) {
+                Some(End::Value(bytes)) => self.end_value(bytes),
+                Some(End::Row(bytes)) => self.end_item(bytes),
+                None => None,
+            };
+            if finding.is_some() {
+                return finding;
+            }
+        }
+        None
+    }
+
+    /// Forgets all but the first bytes of the reply.
+    pub fn rewind(&mut self, len: usize) {
+        let len = self.cursor.text.len().min(self.start_len + len);
+        self.cursor = Cursor::after(&self.cursor.text[..len]);
+        self.rows.rewind(len);
+        self.open_text = None;
+    }
+
+    /// How many bytes of the reply will stay as they are, and so may be streamed.
+    pub fn final_len(&mut self) -> usize {
+        let value = self.cursor.open_value().filter(|start| self.may_change(*start));
+        let first = value.into_iter().chain(self.cursor.first_open_item()).min();
+        first.unwrap_or(self.cursor.text.len()).saturating_sub(self.start_len)
+    }
+
+    /// A summary that is `inferred` may be long, and is shown as it is written.
+    fn may_change(&mut self, start: usize) -> bool {
+        if self.cursor.text[start] == b'"' && self.open_text.is_none_or(|(known, _)| known != start) {
+            let is_judgement =
+                self.leaf(start, "\"x\"").is_some_and(|leaf| leaf.role.nature == Nature::Judgement);
+            self.open_text = Some((start, !is_judgement));
+        }
+        self.open_text != Some((start, false))
+    }
+
+    /// `written` is the reply from the start of the value in doubt on, as it might be.
+    pub fn fit(&self, doubt: &Doubt, written: &[u8]) -> Fit {
+        let spellings = self.source.spellings.get_or_init(|| Spellings::of(&self.source.input));
+        if written.starts_with(b"null") {
+            let weight = if doubt.need == Need::Required { LACKING } else { 1.0 };
+            return Fit { may_go_on: false, whole: Some(("null".into(), weight)) };
+        }
+        let (may_go_on, json) = match written {
+            [] => (true, None),
+            [b'"', rest @ ..] => match first_text(written) {
+                Some(text) => {
+                    let number =
+                        spellings.number(&text).filter(|_| matches!(doubt.nature, Nature::Number { .. }));
+                    (false, serde_json::to_string(number.unwrap_or(&text)).ok())
+                }
+                None => (spellings.may_start(doubt.nature, &unescaped(rest)), None),
+            },
+            _ if matches!(doubt.nature, Nature::Number { .. }) => {
+                let json =
+                    first_number(written).and_then(|number| match number.parse::<serde_json::Number>() {
+                        Ok(_) if spellings.number(number).is_none() => Some(number),
+                        _ => spellings.number(number),
+                    });
+                (spellings.may_start(doubt.nature, written), json.map(String::from))
+            }
+            _ => (false, None),
+        };
+        let weigh = |json: String| {
+            let weighed = self.weigh(self.start_len + doubt.bytes.start, &json)?;
+            let is_new = weighed.weight == 1.0 || doubt.weight > 0.0;
+            let is_free =
+                |place: Range<usize>| doubt.taken.as_ref().is_none_or(|taken| !overlap(taken, &place));
+            (weighed.place.is_some_and(is_free) && is_new).then_some((json, weighed.weight))
+        };
+        Fit { may_go_on, whole: json.and_then(weigh) }
+    }
+
+    fn end_value(&mut self, bytes: Range<usize>) -> Option<Finding> {
+        let start = bytes.start;
+        let own = start.checked_sub(self.start_len)?..bytes.end - self.start_len;
+        let json = str::from_utf8(&self.cursor.text[bytes.clone()]).ok()?;
+        if json == "null" {
+            return self.end_null(start, own);
+        }
+        let Weighed { leaf, weight, place, places } = self.weigh(start, json)?;
+        let Candidate { role, .. } = leaf;
+        if role.nature == Nature::Judgement {
+            return role.is_label.then_some(Finding::Label(own));
+        }
+        let list = self.cursor.list();
+        let doubt =
+            Doubt { bytes: own, weight, comma: None, nature: role.nature, need: role.need, taken: None };
+        if weight < 1.0 && self.settled.insert((start, false)) {
+            let comma = list.filter(|list| self.rows.own(*list).next().is_none()).and_then(|list| list.comma);
+            let weight = if comma.is_some() && comma == self.retried { 0.0 } else { weight };
+            let comma = comma.and_then(|comma| comma.checked_sub(self.start_len));
+            return Some(Finding::Doubt(Doubt { weight, comma, ..doubt }));
+        }
+        let cell =
+            Cell { bytes: bytes.clone(), list: list?, nature: role.nature, need: role.need, place, places };
+        if let Some((Cell { bytes, nature, need, .. }, taken)) = self.rows.contest(&cell)
+            && self.settled.insert((bytes.start, true))
+        {
+            let bytes = bytes.start - self.start_len..bytes.end - self.start_len;
+            self.rewind(bytes.start);
+            return Some(Finding::Doubt(Doubt {
+                bytes,
+                weight: CONTESTED,
+                nature,
+                need,
+                taken: Some(taken),
+                ..doubt
+            }));
+        }
+        self.rows.cells.push(cell);
+        if self.cursor.is_at_item() { self.end_item(bytes) } else { None }
+    }
+
+    /// A model that has begun a row has chosen to fill it.
+    fn end_null(&mut self, start: usize, bytes: Range<usize>) -> Option<Finding> {
+        self.cursor.list()?;
+        let Role { nature, need, .. } = self.leaf(start, "1")?.role;
+        let is_lacking = need == Need::Required && nature != Nature::Judgement;
+        let doubt = Doubt { bytes, weight: LACKING, comma: None, nature, need, taken: None };
+        (is_lacking && self.settled.insert((start, false))).then_some(Finding::Doubt(doubt))
+    }
+
+    fn end_item(&mut self, bytes: Range<usize>) -> Option<Finding> {
+        let list = self.cursor.list()?;
+        let is_repeat = self.rows.is_repeat(list, &bytes, &self.cursor.text, &self.source.input);
+        self.rows.items.push((list.start, bytes));
+        let comma = list.comma.filter(|_| is_repeat)?;
+        let own = comma.checked_sub(self.start_len)?;
+        self.settled.retain(|(start, _)| *start < comma);
+        Some(if self.retried.replace(comma) == Some(comma) {
+            Finding::Exhausted(own)
+        } else {
+            Finding::Repeat(own)
+        })
+    }
+
+    /// The leaf that some JSON would be at a position, read as the whole reply will be.
+    fn leaf(&self, start: usize, json: &str) -> Option<Candidate> {
+        let Source { ty, options, input, .. } = &*self.source;
+        let (reply, at) = self.cursor.with_value(start, json);
+        let answer = readers::reply(ty, &reply, &[], options, input).ok()?;
+        let is_there = |leaf: &&Candidate| leaf.in_reply.as_ref().is_some_and(|bytes| bytes.start >= at);
+        answer.root.leaves().into_iter().find(is_there).cloned()
+    }
+
+    fn weigh(&self, start: usize, json: &str) -> Option<Weighed> {
+        let input = &self.source.input;
+        let leaf = self.leaf(start, json)?;
+        let trace = &leaf.note.trace;
+        let places = match trace.is_found() {
+            true => input.haystack.find_leaves(&[&leaf]).concat(),
+            false => Vec::from_iter(trace.place().cloned()),
+        };
+        let own_place = match self.cursor.list() {
+            Some(list) if trace.is_found() => self.rows.own_place(list, &places, input.text()),
+            _ => places.first().cloned(),
+        };
+        let is_cut = |place: &Range<usize>| is_cut(json, &input.text()[place.clone()]);
+        let weight = match trace {
+            // A time is never copied as it is written, so there is nothing to steer it to.
+            _ if matches!(leaf.role.nature, Nature::Temporal(kind) if kind != Temporal::Date) => 1.0,
+            Trace::Invalid | Trace::Unquotable => HOPELESS,
+            Trace::NearMiss(_) | Trace::Nowhere => UNTRACED,
+            _ if places.is_empty() => 1.0,
+            _ if leaf.role.is_verbatim && !trace.is_found() => HOPELESS,
+            _ if places.iter().all(is_cut) => UNTRACED,
+            _ if own_place.is_none() => ANOTHER_ROWS,
+            _ => 1.0,
+        };
+        Some(Weighed { weight, place: own_place.or(places.first().cloned()), places: places.len(), leaf })
+    }
+}
+
+/// The text that some JSON starts with, if it is whole.
+fn first_text(json: &[u8]) -> Option<String> {
+    serde_json::Deserializer::from_slice(json).into_iter().next()?.ok()
+}
+
+/// What stands before the mark that ends a number. A comma with a digit after it is part of the number.
+fn first_number(written: &[u8]) -> Option<&str> {
+    let is_end = |at: &usize| match written[*at..] {
+        [b',', next, ..] => !next.is_ascii_digit(),
+        [mark, ..] => b",]}\n".contains(&mark),
+        [] => false,
+    };
+    str::from_utf8(&written[..(0..written.len()).find(is_end)?]).ok()
+}
+
+/// The start of a JSON text, as the input would have it on one line.
+fn unescaped(json: &[u8]) -> Vec<u8> {
+    let mut bytes = json.iter().copied();
+    let mut text = Vec::new();
+    while let Some(byte) = bytes.next() {
+        let escaped = || bytes.next().map(|letter| if b"nrt".contains(&letter) { b' ' } else { letter });
+        text.extend(Some(byte).filter(|byte| *byte != b'\\').or_else(escaped));
+    }
+    text
+}

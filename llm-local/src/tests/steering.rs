@@ -1,0 +1,180 @@
+//! The decoder and its guide, on a made-up model that has a few replies in mind, each with its probability.
+
+use super::tiny::{Tiny, guided, request};
+use crate::engine::{Decoder, Engine};
+use llm_runtime::evidence::Token;
+use llm_runtime::model::{Reply, Stop, Usage};
+use serde_json::{Value, json};
+
+fn record(properties: Value) -> Value {
+    let keys = Vec::from_iter(properties.as_object().unwrap().keys());
+    json!({"type": "object", "properties": properties, "required": keys, "additionalProperties": false})
+}
+
+/// Each token is as likely as the replies that go on with it. One that no reply has is all but impossible.
+fn logits(engine: &Engine, context: &[u32], replies: &[(f32, String)]) -> Vec<f32> {
+    let vocabulary = &engine.processor.vocabulary;
+    let written = vocabulary.bytes(context);
+    let tokens =
+        Vec::from_iter((0..engine.network.config.vocab_size as u32).map(|token| vocabulary.bytes(&[token])));
+    let mut shares = vec![1e-12; tokens.len()];
+    for (probability, reply) in replies {
+        let Some(rest) = reply.as_bytes().strip_prefix(&written[..]) else { continue };
+        let starts =
+            (0..tokens.len()).filter(|token| !tokens[*token].is_empty() && rest.starts_with(&tokens[*token]));
+        starts
+            .max_by_key(|token| tokens[*token].len())
+            .into_iter()
+            .for_each(|token| shares[token] += probability);
+    }
+    shares.into_iter().map(f32::ln).collect()
+}
+
+/// `ty` is the user's schema, and `asked` that of the grammar. What is streamed must be the reply.
+fn write(ty: &Value, asked: &Value, text: &str, replies: &[(f32, String)]) -> Reply {
+    let engine = Tiny::llama().engine().unwrap();
+    let request = guided(request("", text, Some(asked.clone())), ty, text);
+    let grammar = engine.processor.grammar(&request, false).unwrap();
+    let mut decoder = Decoder::new(&engine, &request, None, grammar, 900);
+    let mut shown = String::new();
+    let mut stop = decoder.go_on().unwrap();
+    while stop.is_none() {
+        shown.extend(decoder.take_new_text(false));
+        stop = decoder.hear(&logits(&engine, decoder.context(), replies)).unwrap();
+    }
+    shown.extend(decoder.take_new_text(true));
+    let reply = decoder.writer.reply(Stop::End, Usage::default());
+    assert_eq!((stop, &shown), (Some(Stop::End), &reply.text));
+    reply
+}
+
+fn or_null(schema: &Value) -> Value {
+    json!({"anyOf": [schema, {"type": "null"}]})
+}
+
+/// What is written for one field, which another follows.
+fn field(schema: Value, is_required: bool, text: &str, values: &[(f32, &str)]) -> (String, f32) {
+    let mut ty = record(json!({"x": schema, "y": {"const": 0}}));
+    if !is_required {
+        ty["required"] = json!(["y"]);
+    }
+    let free = if schema["format"] == "date" { json!({"type": "string"}) } else { schema };
+    let asked = record(json!({"x": or_null(&free), "y": {"const": 0}}));
+    let replies =
+        Vec::from_iter(values.iter().map(|(share, value)| (*share, format!(r#"{{"x": {value}, "y": 0}}"#))));
+    let reply = write(&ty, &asked, text, &replies);
+    let value = reply.text.strip_prefix(r#"{"x": "#).unwrap().strip_suffix(r#", "y": 0}"#).unwrap();
+    let own =
+        reply.tokens.iter().filter(|Token { bytes, .. }| bytes.end >= 6 && bytes.start <= 6 + value.len());
+    (value.into(), own.map(|token| token.logprob).sum::<f32>().exp())
+}
+
+#[test]
+fn a_value_that_the_input_lacks_gives_way_to_one_that_it_has() {
+    let text = json!({"type": "string"});
+    let number = json!({"type": "number"});
+    let date = json!({"type": "string", "format": "date"});
+    let short = json!({"type": "string", "maxLength": 5});
+    let judged = json!({"type": "string", "x-inferred": true});
+    let cases: &[(&Value, &str, &[(f32, &str)], &str)] = &[
+        (&text, "Invoice INV-20417", &[(0.8, r#""INV-20471""#), (0.2, r#""INV-20417""#)], r#""INV-20417""#),
+        (&text, "收款人：李雷", &[(0.7, r#""李蕾""#), (0.3, r#""李雷""#)], r#""李雷""#),
+        (&text, "Tom Berg", &[(0.6, r#""Smith""#), (0.3, r#""Jones""#), (0.1, r#""Berg""#)], r#""Berg""#),
+        (&text, "Hello", &[(0.9, r#""Smith""#), (0.1, "null")], "null"),
+        // The model's own choice of null stands, and so does what it is sure of.
+        (&text, "Tom Berg", &[(0.6, "null"), (0.4, r#""Berg""#)], "null"),
+        (&text, "aus Schweden", &[(0.99, r#""Sweden""#), (0.01, r#""Schweden""#)], r#""Sweden""#),
+        (&text, "two cokes", &[(0.6, r#""coke""#), (0.4, r#""cokes""#)], r#""coke""#),
+        (&judged, "Tom Berg", &[(0.6, r#""a name""#), (0.4, r#""Berg""#)], r#""a name""#),
+        (&short, "Tom Bergmann", &[(0.6, r#""Smith""#), (0.4, r#""Bergmann""#)], r#""Smith""#),
+        // An amount may be written as the input has it, which JSON does not allow.
+        (&number, "Total $1,368.82", &[(1.0, "1,368.82")], "1368.82"),
+        (&number, "Summe 1.300,55 €", &[(1.0, "1.300,55")], "1300.55"),
+        (&number, "Tea 36,000", &[(0.9, "36,000"), (0.1, "36")], "36000"),
+        (&number, "Gewicht 36,000 kg", &[(0.999, "36"), (0.001, "36,000")], "36"),
+        (&number, "Net 12.5, tax 2", &[(0.7, "14"), (0.3, "12.50")], "12.50"),
+        (
+            &date,
+            "Tel 03-41318972, 28/02/2018",
+            &[(0.8, r#""03-41318972""#), (0.2, r#""28/02/2018""#)],
+            r#""28/02/2018""#,
+        ),
+        (
+            &date,
+            "Date: 14 March 2025",
+            &[(0.8, r#""2023-03-14""#), (0.2, r#""2025-03-14""#)],
+            r#""2025-03-14""#,
+        ),
+    ];
+    for (schema, text, values, expected) in cases {
+        assert_eq!(field((*schema).clone(), false, text, values).0, *expected, "{text}");
+    }
+}
+
+#[test]
+fn a_steered_value_has_its_own_probability_and_a_guess_is_not_taken() {
+    let name = |values| field(json!({"type": "string"}), true, "Tom Berg", values);
+    let (value, probability) = name(&[(0.6, r#""Smith""#), (0.3, "null"), (0.1, r#""Berg""#)]);
+    assert!(value == r#""Berg""# && (probability - 0.1).abs() < 1e-3, "{value} at {probability}");
+    assert_eq!(name(&[(0.6, r#""Smith""#), (0.4, "null"), (0.0005, r#""Berg""#)]).0, r#""Smith""#);
+}
+
+#[test]
+fn a_label_has_its_probability_among_the_labels() {
+    let values = [(0.6, r#""positive""#), (0.3, r#""good""#), (0.1, r#""bad""#)];
+    let (value, probability) = field(json!({"enum": ["good", "bad"]}), true, "Fine.", &values);
+    assert!(value == r#""good""# && (probability - 0.75).abs() < 1e-3, "{value} at {probability}");
+}
+
+/// Each list is rows of `a` and `b`, of which the type requires both.
+fn rows(b: &str, text: &str, lists: &[(f32, Value)]) -> Value {
+    let list = |b: Value| {
+        record(json!({"rows": {"type": "array", "items": record(json!({"a": {"type": "string"}, "b": b}))}}))
+    };
+    let row = |row: &Value| format!(r#"{{"a": {}, "b": {}}}"#, row[0], row[1]);
+    let reply = |rows: &Value| {
+        format!(r#"{{"rows": [{}]}}"#, Vec::from_iter(rows.as_array().unwrap().iter().map(row)).join(", "))
+    };
+    let replies = Vec::from_iter(lists.iter().map(|(share, rows)| (*share, reply(rows))));
+    let b = json!({"type": b});
+    let written: Value =
+        serde_json::from_str(&write(&list(b.clone()), &list(or_null(&b)), text, &replies).text).unwrap();
+    written["rows"].as_array().unwrap().iter().map(|row| json!([row["a"], row["b"]])).collect()
+}
+
+#[test]
+fn rows_move_forward_and_cannot_loop() {
+    let text = "tea 2\nrice 5\nsalt 7";
+    let all = json!([["tea", 2], ["rice", 5], ["salt", 7]]);
+    let looping = Value::from_iter([json!(["tea", 2])].into_iter().chain(vec![json!(["rice", 5]); 30]));
+    assert_eq!(rows("integer", text, &[(0.9, looping.clone()), (0.1, all.clone())]), all);
+    assert_eq!(rows("integer", text, &[(1.0, looping)]), json!([["tea", 2], ["rice", 5]]));
+
+    let from_another_line = json!([["tea", 2], ["rice", 7]]);
+    let lacking = json!([["tea", 2], ["rice", null]]);
+    for slip in [from_another_line, lacking] {
+        assert_eq!(rows("integer", text, &[(0.6, slip), (0.4, all.clone())]), all);
+    }
+}
+
+#[test]
+fn rows_that_are_rightly_equal_or_share_a_value_stay() {
+    for (b, text, list) in [
+        ("integer", "tea 2\ntea 2\ntea 2", json!([["tea", 2], ["tea", 2], ["tea", 2]])),
+        ("string", "three large cokes", json!([["cokes", "large"], ["cokes", "large"], ["cokes", "large"]])),
+        ("string", "Tom:\ntea\nrice\nsalt", json!([["Tom", "tea"], ["Tom", "rice"], ["Tom", "salt"]])),
+        ("integer", "Tee 2\nReis 5", json!([["tea", 2], ["rice", 5]])),
+        ("integer", "tea 2\nwater", json!([["tea", 2], ["water", null]])),
+    ] {
+        let first_only = json!([list[0]]);
+        assert_eq!(rows(b, text, &[(0.995, list.clone()), (0.005, first_only)]), list, "{text}");
+    }
+}
+
+#[test]
+fn a_field_gives_up_the_words_of_its_neighbour() {
+    let wide = json!([["2 cups", "cups"]]);
+    let narrow = json!([["2", "cups"]]);
+    assert_eq!(rows("string", "2 cups flour", &[(0.8, wide.clone()), (0.2, narrow.clone())]), narrow);
+    assert_eq!(rows("string", "2 cups flour", &[(0.999, wide.clone()), (0.001, narrow)]), wide);
+}
