@@ -56,7 +56,7 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
         let is_exact =
             done.value["holder"] == HOLDER && right(&done.value, &transactions) == Some(options.rows);
         let calls = done.attempts.len();
-        let peak = peak_megabytes()?;
+        let peak = peak_megabytes(std::process::id())?;
         println!(
             "| {name} | {} | {is_exact} | {calls} | {to_open:.2} | {to_extract:.2} | {peak:.0} |",
             options.rows

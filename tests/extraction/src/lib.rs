@@ -1,5 +1,6 @@
 //! Labelled sets, and scores on them.
 
+pub mod command;
 mod data;
 pub mod process;
 mod score;

@@ -1,6 +1,7 @@
 mod chart;
 mod meter;
 mod ours;
+mod release;
 mod report;
 mod rival;
 
@@ -17,7 +18,7 @@ struct Arguments {
     /// The sets' folders.
     #[arg(required = true)]
     sets: Vec<PathBuf>,
-    /// Keeps replies, lessons and outcomes, so that nothing runs twice. To score changed code on the
+    /// Keeps replies, adapters and outcomes, so that nothing runs twice. To score changed code on the
     /// same replies, delete a folder of its `outcomes`.
     #[arg(long, value_name = "FOLDER")]
     store: PathBuf,
@@ -27,6 +28,9 @@ struct Arguments {
     /// Our own model: `local:WEIGHTS`, or a server's `provider:model`.
     #[arg(long, default_value_t = format!("local:{}", llm_local::LocalModel::DEFAULT))]
     model: String,
+    /// The `llm-extract` of an earlier release.
+    #[arg(long, value_name = "COMMAND")]
+    release: Option<PathBuf>,
     /// The rivals' Ollama, or llama.cpp for rig. It must serve the model as `granite`.
     #[arg(long, default_value = "http://127.0.0.1:21434")]
     server: String,
@@ -54,6 +58,7 @@ enum Contender {
     Unchecked,
     /// Ours, as on a provider that gives no log-probabilities.
     NoLogprobs,
+    Release,
     HandRolled,
     Rstructor,
     Rig,
@@ -62,6 +67,7 @@ enum Contender {
     /// A lesson that is asked for a precision of 95%.
     #[value(name = "lesson-95")]
     Lesson95,
+    ReleaseLesson,
     Langextract,
     Dspy,
 }
@@ -88,10 +94,15 @@ impl Contender {
         if due.is_empty() {
             return Ok(());
         }
-        let start = if is_ours { ours::start } else { rival::start };
+        let start = match self {
+            Self::Release | Self::ReleaseLesson => release::start,
+            _ if is_ours => ours::start,
+            _ => rival::start,
+        };
         let mut extract = start(self, arguments, set)?;
         for record in due {
             let (outcome, seconds) = arguments.timed(|| extract(record))?;
+            let seconds = outcome.seconds.or(seconds);
             writeln!(file, "{}", serde_json::to_string(&Outcome { seconds, ..outcome })?)?;
         }
         Ok(())

@@ -7,6 +7,9 @@ use llm_local::LocalModel;
 use llm_runtime::Client;
 use llm_runtime::lesson::{Adapter, Lesson, Sample};
 use llm_runtime::model::{Info, Model, ModelError, Progress, Provider, Recorder, Reply, Request, Sink};
+use sha2::{Digest, Sha256};
+use std::fs;
+use std::path::PathBuf;
 
 pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> Result<Extractor<'s>> {
     let client = client(arguments, contender != Contender::NoLogprobs)?;
@@ -14,7 +17,7 @@ pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> R
         .then(|| learn(contender, arguments, set, &client))
         .transpose()?;
     Ok(Box::new(move |record| {
-        let call = client.extract_as(&set.ty, &record.text);
+        let call = client.extract_as(&set.ty, &record.text).in_pieces();
         let result = lesson.iter().fold(call, |call, lesson| call.lesson(lesson)).blocking();
         if contender == Contender::Unchecked {
             let attempts = result.map_or_else(|error| error.attempts, |done| done.attempts);
@@ -34,10 +37,11 @@ pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> R
     }))
 }
 
-/// A model whose log-probabilities may be hidden from the client.
+/// A model whose log-probabilities may be hidden from the client, and which trains no adapter twice.
 struct Filtered<M> {
     model: M,
     has_logprobs: bool,
+    store: PathBuf,
 }
 
 impl<M: Model> Model for Filtered<M> {
@@ -56,25 +60,33 @@ impl<M: Model> Model for Filtered<M> {
         examples: Vec<(Request, String)>,
         progress: Progress<'_>,
     ) -> Result<Option<Adapter>, ModelError> {
-        self.model.train(examples, progress).await
+        let key = serde_json::to_vec(&(self.info(), &examples)).expect("requests are plain data");
+        let path = self.store.join(format!("adapter-{:x}.json", Sha256::digest(key)));
+        if let Some(adapter) = fs::read(&path).ok().and_then(|kept| serde_json::from_slice(&kept).ok()) {
+            return Ok(adapter);
+        }
+        let adapter = self.model.train(examples, progress).await?;
+        fs::write(path, serde_json::to_vec(&adapter).expect("so are adapters"))
+            .expect("the store is writable");
+        Ok(adapter)
     }
 }
 
 fn client(arguments: &Arguments, has_logprobs: bool) -> Result<Client> {
     let recording = arguments.replies().join(arguments.model.replace([':', '/'], "_") + ".jsonl");
-    let client = match arguments.model.strip_prefix("local:") {
+    let store = arguments.store.clone();
+    Ok(match arguments.model.strip_prefix("local:") {
         Some(weights) => {
             let loading = LocalModel::builder().weights(weights).threads(1).load();
             let model = Recorder::new(tokio::runtime::Runtime::new()?.block_on(loading)?, recording)?;
-            Client::new(Filtered { model, has_logprobs })
+            Client::new(Filtered { model, has_logprobs, store })
         }
         None => {
             let model = Recorder::new(Provider::from_env(&arguments.model)?, recording)?;
-            Client::new(Filtered { model, has_logprobs })
+            // No right reply is longer, and nothing else stops a server's model that repeats itself.
+            Client::new(Filtered { model, has_logprobs, store }).max_tokens(600, 600)
         }
-    };
-    // No right reply is longer.
-    Ok(client.max_tokens(600, 600))
+    })
 }
 
 fn learn(contender: Contender, arguments: &Arguments, set: &Set, client: &Client) -> Result<Lesson> {

@@ -26,9 +26,9 @@ pub fn cpu_seconds(id: u32) -> Result<f64> {
     Ok(ticks.with_context(|| format!("there is no process {id}"))? / TICKS_PER_SECOND)
 }
 
-/// The most memory that this process has had resident.
-pub fn peak_megabytes() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
+/// The most memory that a running process has had resident.
+pub fn peak_megabytes(id: u32) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{id}/status"))?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM in /proc")?;
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
 }
