@@ -53,7 +53,7 @@ impl Client {
     }
 
     /// Withholds each value whose [confidence](crate::evidence::Evidence::confidence) is lower. One that has none is kept.
-    /// By default only optional values that were found in the input have a minimum, of 0.25.
+    /// By default only optional values that were found in the input have a minimum, of 0.35.
     pub fn min_confidence(self, minimum: f32) -> Self {
         self.with(|settings| settings.min_confidence = Some(minimum))
     }

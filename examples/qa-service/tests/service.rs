@@ -195,7 +195,7 @@ async fn granite_answers_the_manuals_question() {
 }
 
 #[tokio::test]
-#[ignore = "downloads a model, and wants --release"]
+#[ignore = "downloads a model"]
 async fn the_embedded_model_answers_the_manuals_question() {
     ask_the_manuals_question(&mut command()).await;
 }
