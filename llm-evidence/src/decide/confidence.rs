@@ -4,7 +4,7 @@ use super::rivals::Rivals;
 use super::verdict::{Draft, Leaf, Status};
 use crate::candidate::{Reader, Tags};
 use crate::policy::Policy;
-use crate::report::{Reason, Withheld};
+use crate::report::{Reason, Support, Withheld};
 use llm_core::__private::{Nature, Need, WordKind, Words};
 
 /// Both steps, for a draft to which no tagger adds.
@@ -72,7 +72,8 @@ fn minimum(leaf: &Leaf, policy: &Policy) -> f32 {
     // What is accepted with no place, as under `instructions`, claims nothing about the input.
     let is_claim = note.place().is_some() || note.status == Status::Open;
     let is_own_wording = is_claim && role.nature == Nature::Text && !role.is_verbatim;
-    policy.min_confidence.unwrap_or_else(|| match note.is_found() {
+    let is_copied = note.is_found() || note.status == Status::Supported(Support::Paraphrased);
+    policy.min_confidence.unwrap_or_else(|| match is_copied {
         true if role.need != Need::Required => doubtful,
         // Each word could have been another, so a longer text may be less likely without being a guess.
         false if is_own_wording => doubtful.powf(word_count(leaf.text())),

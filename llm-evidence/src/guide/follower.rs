@@ -17,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 
 /// Its words belong to another row. Rows may share a value, such as a date above them.
 const ANOTHER_ROWS: f32 = 0.2;
+/// It is a text of digits, for a number that the input spells out.
+const RESPELLED: f32 = 0.1;
 /// Another field of its row has some of its words.
 const CONTESTED: f32 = 0.02;
 /// The input lacks it, but a second look may show it to be a translation or a sum.
@@ -70,14 +72,21 @@ pub struct Doubt {
     need: Need,
     /// Words that another field has.
     taken: Option<Range<usize>>,
+    /// The input's own words for it.
+    spelling: Option<String>,
 }
 
 impl Doubt {
-    /// Whether a value is the doubted one without another field's words, so that it is as likely as both together.
-    pub fn is_narrowed_to(&self, doubted: &[u8], json: &str) -> bool {
-        self.taken.is_some()
-            && json.starts_with('"')
-            && String::from_utf8_lossy(doubted).contains(json.trim_matches('"'))
+    fn new(bytes: Range<usize>, weight: f32, nature: Nature, need: Need) -> Self {
+        Self { bytes, weight, comma: None, nature, need, taken: None, spelling: None }
+    }
+
+    /// Whether a value is the doubted one in the input's spelling, or without another field's words.
+    /// It is then as likely as both together.
+    pub fn is_restated_as(&self, doubted: &[u8], json: &str) -> bool {
+        let Some(text) = first_text(json.as_bytes()) else { return false };
+        let is_narrowed = self.taken.is_some() && String::from_utf8_lossy(doubted).contains(&text);
+        is_narrowed || self.spelling.as_ref().is_some_and(|words| words.eq_ignore_ascii_case(&text))
     }
 }
 
@@ -201,8 +210,11 @@ impl Follower {
             return role.is_label.then_some(Finding::Label(own));
         }
         let list = self.cursor.list();
-        let doubt =
-            Doubt { bytes: own, weight, comma: None, nature: role.nature, need: role.need, taken: None };
+        let words = place.clone().filter(|_| weight == RESPELLED);
+        let doubt = Doubt {
+            spelling: words.map(|words| self.source.input.text()[words].into()),
+            ..Doubt::new(own, weight, role.nature, role.need)
+        };
         if weight < 1.0 && self.settled.insert((start, false)) {
             let comma = list.filter(|list| self.rows.own(*list).next().is_none()).and_then(|list| list.comma);
             let weight = if comma.is_some() && comma == self.retried { 0.0 } else { weight };
@@ -216,14 +228,8 @@ impl Follower {
         {
             let bytes = bytes.start - self.start_len..bytes.end - self.start_len;
             self.rewind(bytes.start);
-            return Some(Finding::Doubt(Doubt {
-                bytes,
-                weight: CONTESTED,
-                nature,
-                need,
-                taken: Some(taken),
-                ..doubt
-            }));
+            let doubt = Doubt { taken: Some(taken), ..Doubt::new(bytes, CONTESTED, nature, need) };
+            return Some(Finding::Doubt(doubt));
         }
         self.rows.cells.push(cell);
         if self.cursor.is_at_item() { self.end_item(bytes) } else { None }
@@ -234,7 +240,7 @@ impl Follower {
         self.cursor.list()?;
         let Role { nature, need, .. } = self.leaf(start, "1")?.role;
         let is_lacking = need == Need::Required && nature != Nature::Judgement;
-        let doubt = Doubt { bytes, weight: LACKING, comma: None, nature, need, taken: None };
+        let doubt = Doubt::new(bytes, LACKING, nature, need);
         (is_lacking && self.settled.insert((start, false))).then_some(Finding::Doubt(doubt))
     }
 
@@ -279,6 +285,7 @@ impl Follower {
             _ if matches!(leaf.role.nature, Nature::Temporal(kind) if kind != Temporal::Date) => 1.0,
             Trace::Invalid | Trace::Unquotable => HOPELESS,
             Trace::NearMiss(_) | Trace::Nowhere => UNTRACED,
+            Trace::Converted(place) if is_respelled(&leaf, &input.text()[place.clone()]) => RESPELLED,
             _ if places.is_empty() => 1.0,
             _ if leaf.role.is_verbatim && !trace.is_found() => HOPELESS,
             _ if places.iter().all(is_cut) => UNTRACED,
@@ -287,6 +294,12 @@ impl Follower {
         };
         Some(Weighed { weight, place: own_place.or(places.first().cloned()), places: places.len(), leaf })
     }
+}
+
+fn is_respelled(leaf: &Candidate, words: &str) -> bool {
+    leaf.role.nature == Nature::Text
+        && leaf.text().bytes().all(|byte| byte.is_ascii_digit())
+        && words.chars().all(char::is_alphabetic)
 }
 
 /// The text that some JSON starts with, if it is whole.

@@ -218,6 +218,12 @@ fn each_kind_of_candidate_and_trace() {
     reply  {"age": 30@0.1}
     holds  age 30 LowConfidence
 
+    # A copy in another order or spacing needs as much confidence as an exact one.
+    type   name?: text
+    input  Berg, Tom
+    reply  {"name": "Tom Berg"@0.2}
+    holds  name "Tom Berg" LowConfidence
+
     # Of two fields that claim the same words, the likelier keeps them.
     type   city?: text, name?: text
     input  Oslo

@@ -91,6 +91,7 @@ impl<'a> Decoder<'a> {
             Some(null) => self.sampler.null_or_value(logits, allowed, null, self.vocabulary)?,
             None => self.sampler.sample(logits, &allowed)?,
         };
+        let choice = if self.follower.is_some() { choice.in_any_case(self.vocabulary) } else { choice };
         let token = choice.token;
         if self.vocabulary.is_end(token) {
             return Ok(Some(Stop::End));

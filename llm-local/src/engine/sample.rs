@@ -21,6 +21,19 @@ pub struct Choice {
     pub others: Vec<(u32, f32)>,
 }
 
+impl Choice {
+    /// A model that wavers between `now` and `Now` has no doubt about the value, so the two count as one choice.
+    pub fn in_any_case(mut self, vocabulary: &Vocabulary) -> Self {
+        let own = vocabulary.bytes(&[self.token]);
+        let is_same = |(other, _): &mut (u32, f32)| vocabulary.bytes(&[*other]).eq_ignore_ascii_case(&own);
+        let of_others: f32 = self.others.extract_if(.., is_same).map(|(_, logprob)| logprob.exp()).sum();
+        if of_others > 0.0 {
+            self.logprob = (self.logprob.exp() + of_others).min(1.0).ln();
+        }
+        self
+    }
+}
+
 pub struct Sampler {
     /// At 0, the likeliest token is chosen.
     temperature: f64,

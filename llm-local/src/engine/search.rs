@@ -115,7 +115,7 @@ impl Search {
         {
             self.to_beat = branch.logprob + weight.ln();
             let (doubted, logprob) = &self.doubted;
-            let inherited = if self.doubt.is_narrowed_to(doubted, &json) { logprob.exp() } else { 0.0 };
+            let inherited = if self.doubt.is_restated_as(doubted, &json) { logprob.exp() } else { 0.0 };
             self.found.push((json, (branch.logprob.exp() + inherited).min(1.0).ln()));
         }
         self.open.extend(fit.may_go_on.then_some(branch));

@@ -16,6 +16,7 @@ mod q8;
 mod rope;
 mod softmax;
 mod tile;
+mod tile_product;
 mod weights;
 #[cfg(target_arch = "x86_64")]
 mod x86;

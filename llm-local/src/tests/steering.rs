@@ -76,7 +76,9 @@ fn a_value_that_the_input_lacks_gives_way_to_one_that_it_has() {
     let date = json!({"type": "string", "format": "date"});
     let short = json!({"type": "string", "maxLength": 5});
     let judged = json!({"type": "string", "x-inferred": true});
-    let cases: &[(&Value, &str, &[(f32, &str)], &str)] = &[
+    /// The field's schema, the input, the model's values with their probabilities, and what it should write.
+    type Case<'c> = (&'c Value, &'c str, &'c [(f32, &'c str)], &'c str);
+    let cases: &[Case<'_>] = &[
         (&text, "Invoice INV-20417", &[(0.8, r#""INV-20471""#), (0.2, r#""INV-20417""#)], r#""INV-20417""#),
         (&text, "收款人：李雷", &[(0.7, r#""李蕾""#), (0.3, r#""李雷""#)], r#""李雷""#),
         (&text, "Tom Berg", &[(0.6, r#""Smith""#), (0.3, r#""Jones""#), (0.1, r#""Berg""#)], r#""Berg""#),
@@ -87,6 +89,9 @@ fn a_value_that_the_input_lacks_gives_way_to_one_that_it_has() {
         (&text, "two cokes", &[(0.6, r#""coke""#), (0.4, r#""cokes""#)], r#""coke""#),
         (&judged, "Tom Berg", &[(0.6, r#""a name""#), (0.4, r#""Berg""#)], r#""a name""#),
         (&short, "Tom Bergmann", &[(0.6, r#""Smith""#), (0.4, r#""Bergmann""#)], r#""Smith""#),
+        // A text keeps a number that the input spells out, unless the model is sure that digits are wanted.
+        (&text, "for five people", &[(0.7, r#""5""#), (0.3, r#""five""#)], r#""five""#),
+        (&text, "for five people", &[(0.99, r#""5""#), (0.01, r#""five""#)], r#""5""#),
         // An amount may be written as the input has it, which JSON does not allow.
         (&number, "Total $1,368.82", &[(1.0, "1,368.82")], "1368.82"),
         (&number, "Summe 1.300,55 €", &[(1.0, "1.300,55")], "1300.55"),
@@ -117,6 +122,17 @@ fn a_steered_value_has_its_own_probability_and_a_guess_is_not_taken() {
     let (value, probability) = name(&[(0.6, r#""Smith""#), (0.3, "null"), (0.1, r#""Berg""#)]);
     assert!(value == r#""Berg""# && (probability - 0.1).abs() < 1e-3, "{value} at {probability}");
     assert_eq!(name(&[(0.6, r#""Smith""#), (0.4, "null"), (0.0005, r#""Berg""#)]).0, r#""Smith""#);
+}
+
+#[test]
+fn spellings_of_one_value_add_up() {
+    for (text, values) in [
+        ("tom", [(0.4, r#""tom""#), (0.3, r#""Tom""#), (0.3, r#""Smith""#)]),
+        ("for five", [(0.5, r#""5""#), (0.2, r#""five""#), (0.3, r#""Smith""#)]),
+    ] {
+        let (value, probability) = field(json!({"type": "string"}), true, text, &values);
+        assert!((probability - 0.7).abs() < 1e-3, "{value} at {probability}");
+    }
 }
 
 #[test]

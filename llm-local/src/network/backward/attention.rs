@@ -3,7 +3,8 @@
 use crate::network::attention::{Heads, seen};
 use crate::network::math::{self, add_scaled, reduce, vectorised};
 use crate::network::softmax::Softmax;
-use crate::network::tile::{GROUP_SIZE, Square, Tile, add_products, packed, transposed, unpacked};
+use crate::network::tile::{GROUP_SIZE, Square, Tile, packed, transposed, unpacked};
+use crate::network::tile_product::add_products;
 use crate::network::{BLOCK_LEN, Block, Config, Kernel, KvCache, Network, each_token, kv_cache};
 use rayon::prelude::*;
 
