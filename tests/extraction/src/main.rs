@@ -54,7 +54,7 @@ struct Arguments {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Contender {
     Ours,
-    /// Our model's first reply, with no check.
+    /// Our model's first reply, with no steering and no check.
     Unchecked,
     /// Ours, as on a provider that gives no log-probabilities.
     NoLogprobs,

@@ -12,7 +12,7 @@ use std::fs;
 use std::path::PathBuf;
 
 pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> Result<Extractor<'s>> {
-    let client = client(arguments, contender != Contender::NoLogprobs)?;
+    let client = client(arguments, contender)?;
     let lesson = matches!(contender, Contender::Lesson | Contender::Lesson95)
         .then(|| learn(contender, arguments, set, &client))
         .transpose()?;
@@ -37,10 +37,10 @@ pub fn start<'s>(contender: Contender, arguments: &Arguments, set: &'s Set) -> R
     }))
 }
 
-/// A model whose log-probabilities may be hidden from the client, and which trains no adapter twice.
+/// A model that lacks what the contender must do without, and trains no adapter twice.
 struct Filtered<M> {
     model: M,
-    has_logprobs: bool,
+    contender: Contender,
     store: PathBuf,
 }
 
@@ -50,8 +50,10 @@ impl<M: Model> Model for Filtered<M> {
     }
 
     async fn complete(&self, request: &Request, sink: Option<Sink<'_>>) -> Result<Reply, ModelError> {
-        let mut reply = self.model.complete(request, sink).await?;
-        reply.tokens.retain(|_| self.has_logprobs);
+        let mut request = request.clone();
+        request.guide.take_if(|_| self.contender == Contender::Unchecked);
+        let mut reply = self.model.complete(&request, sink).await?;
+        reply.tokens.retain(|_| self.contender != Contender::NoLogprobs);
         Ok(reply)
     }
 
@@ -72,19 +74,21 @@ impl<M: Model> Model for Filtered<M> {
     }
 }
 
-fn client(arguments: &Arguments, has_logprobs: bool) -> Result<Client> {
-    let recording = arguments.replies().join(arguments.model.replace([':', '/'], "_") + ".jsonl");
+fn client(arguments: &Arguments, contender: Contender) -> Result<Client> {
+    let is_unsteered = contender == Contender::Unchecked && arguments.model.starts_with("local:");
+    let name = arguments.model.replace([':', '/'], "_") + if is_unsteered { "-unsteered" } else { "" };
+    let recording = arguments.replies().join(name + ".jsonl");
     let store = arguments.store.clone();
     Ok(match arguments.model.strip_prefix("local:") {
         Some(weights) => {
             let loading = LocalModel::builder().weights(weights).threads(1).load();
             let model = Recorder::new(tokio::runtime::Runtime::new()?.block_on(loading)?, recording)?;
-            Client::new(Filtered { model, has_logprobs, store })
+            Client::new(Filtered { model, contender, store })
         }
         None => {
             let model = Recorder::new(Provider::from_env(&arguments.model)?, recording)?;
             // No right reply is longer, and nothing else stops a server's model that repeats itself.
-            Client::new(Filtered { model, has_logprobs, store }).max_tokens(600, 600)
+            Client::new(Filtered { model, contender, store }).max_tokens(600, 600)
         }
     })
 }

@@ -98,7 +98,7 @@ impl Counts {
 pub struct Score(pub Vec<Counts>);
 
 impl Score {
-    pub const HEADER: &str = "| Set | Extractor | Precision | Recall | F1 | Wholly right | Failed | Calls | Tokens in | Tokens out |\n|---|---|---|---|---|---|---|---|---|---|";
+    pub const HEADER: &str = "| Set | Extractor | Right | Wrong | Precision | Recall | F1 | Wholly right | Failed | Calls | Tokens in | Tokens out |\n|---|---|---|---|---|---|---|---|---|---|---|---|";
 
     pub fn precision(&self) -> f64 {
         100.0 * self.sum(|one| one.right) / self.sum(|one| one.given).max(1.0)
@@ -124,8 +124,10 @@ impl Score {
             mean(|one| usize::from(!one.has_failed && one.right == one.given && one.right == one.expected));
         let [precision, recall, f1] = [Self::precision, Self::recall, Self::f1]
             .map(|figure| with_interval(&self.0, |records| figure(&Self(records.into()))));
+        let right = self.sum(|one| one.right);
+        let wrong = self.sum(|one| one.given) - right;
         format!(
-            "{precision} | {recall} | {f1} | {:.0} | {:.0} | {:.2} | {:.0} | {:.0}",
+            "{right} | {wrong} | {precision} | {recall} | {f1} | {:.0} | {:.0} | {:.2} | {:.0} | {:.0}",
             100.0 * wholly_right,
             100.0 * mean(|one| usize::from(one.has_failed)),
             mean(|one| one.calls),

@@ -22,7 +22,7 @@ pub struct Field<'a> {
     extent: (&'a str, &'a str),
     /// The label or boolean that it gave for each text of a column.
     labels: HashMap<&'a str, &'a Candidate>,
-    /// That of the surest value that it took from these columns.
+    /// That of the surest value that it took from these columns, times their share of the cells that it took.
     probability: Option<f32>,
 }
 
@@ -63,6 +63,8 @@ impl<'a> Field<'a> {
             true => field.find_labels(&all),
             false => field.find_sources(examples, &given(cards)),
         }
+        let mut own_cells = 0.0;
+        let mut other_cells = 0.0;
         for (row, value) in all {
             if let Some((_, styles)) =
                 field.readings(row).iter().flatten().find(|(own, _)| key(own) == key(value))
@@ -70,8 +72,12 @@ impl<'a> Field<'a> {
                 field.styles = field.styles.and(*styles);
                 field.probability =
                     field.probability.into_iter().chain(value.note.probability).reduce(f32::max);
+                own_cells += 1.0;
+            } else if field.is_in_any_column(row, value, Way::AsWritten) {
+                other_cells += 1.0;
             }
         }
+        field.probability = field.probability.map(|surest| surest * own_cells / (own_cells + other_cells));
         Some(field)
     }
 
@@ -108,8 +114,7 @@ impl<'a> Field<'a> {
         let is_optional = self.like().role.need != Need::Required;
         let Some(value) = value else { return is_optional && self.readings(row).is_some() };
         let grid = self.reader.cells.grid;
-        let in_any_column =
-            |way| (0..grid.width).any(|column| self.reader.agrees(row, Source { column, way }, value));
+        let in_any_column = |way| self.is_in_any_column(row, value, way);
         let is_in = |source: &Source, place: &Range<usize>| {
             grid.rows[row].cells[source.column].contains(&place.start)
         };
@@ -132,6 +137,10 @@ impl<'a> Field<'a> {
             Some(_) => true,
             None => *trace == Trace::NotSought,
         }
+    }
+
+    fn is_in_any_column(&self, row: usize, value: &Candidate, way: Way) -> bool {
+        (0..self.reader.cells.grid.width).any(|column| self.reader.agrees(row, Source { column, way }, value))
     }
 
     fn readings(&self, row: usize) -> Option<Readings> {

@@ -1,5 +1,5 @@
 use futures_util::StreamExt;
-use llm_runtime::evidence::{Reason, Support};
+use llm_runtime::evidence::{Reason, Support, Token};
 use llm_runtime::lesson::Sample;
 use llm_runtime::model::{ModelError, ModelErrorKind, Recorder, Replay, Reply, Scripted, Stop};
 use llm_runtime::{
@@ -596,4 +596,26 @@ async fn no_text_makes_it_panic() {
             assert!(!matches!(error.cause, Cause::Panicked(_)), "{text:?}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_column_that_the_model_took_in_only_some_rows_has_less_confidence() {
+    let text = "\
+| Item | Price | Amount |
+|---|---|---|
+| Oak shelf | 40 | 80 |
+| Brass hook | 2 | 16 |
+| Glue | 4 | 12 |
+| Nails | 3 | 9 |";
+    let reply = json!([
+        {"item": "Oak shelf", "amount": 80}, {"item": "Brass hook", "amount": 16},
+        {"item": "Glue", "amount": 12}, {"item": "Nails", "amount": 3}
+    ]);
+    let reply = reply.to_string();
+    let tokens = (0..reply.len()).map(|at| Token { bytes: at..at + 1, logprob: 0.0 }).collect();
+    let client = Client::new(Scripted::new([Reply { tokens, ..reply.into() }]));
+    let done = client.extract_as(&list_of(&[("item", "string"), ("amount", "integer")]), text).await.unwrap();
+    assert_eq!(done.value[3]["amount"], 9);
+    let confidences = Vec::from_iter(done.evidence.iter().filter_map(|one| one.confidence));
+    assert_eq!(confidences, [1.0, 0.75].repeat(4));
 }
