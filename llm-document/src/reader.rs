@@ -67,6 +67,13 @@ impl Reader {
         contain_panic(|| crate::office::sheets(&bytes, &budget, &read_inner))
     }
 
+    /// Gives an XLSX workbook without its struck text, and with `^` before what is raised, for a caller that streams its cells.
+    #[cfg(feature = "office")]
+    pub fn rewrite_xlsx(&self, path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+        let bytes = load(path.as_ref())?;
+        contain_panic(|| crate::office::rewrite_xlsx(&bytes, &Budget::default()))
+    }
+
     /// `depth` is the number of files that this one is inside of.
     fn blocks(&self, bytes: &[u8], format: Format, budget: &Budget, depth: usize) -> Result<Vec<Block>> {
         limits::NESTED_FILES.check(depth)?;

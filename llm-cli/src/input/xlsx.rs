@@ -4,7 +4,7 @@ use super::table::{Cells, MAX_COLUMNS};
 use anyhow::{Result, anyhow, bail, ensure};
 use calamine::{Data, Reader, SheetType, SheetVisible, Style, XlsxError};
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
@@ -23,7 +23,13 @@ fn archive(path: &Path) -> Option<zip::ZipArchive<BufReader<File>>> {
 impl Xlsx {
     pub fn open(path: &Path) -> Result<Self> {
         check_size(path)?;
-        match calamine::Xlsx::new(BufReader::new(File::open(path)?)) {
+        let mut file = File::open(path)?;
+        // calamine reads no fonts, and would give `2,9002,350` for a price that was struck out and replaced.
+        if has_struck_or_raised_text(path)? {
+            file = tempfile::tempfile()?;
+            file.write_all(&llm_document::Reader::new().rewrite_xlsx(path)?)?;
+        }
+        match calamine::Xlsx::new(BufReader::new(file)) {
             Err(XlsxError::Password) => bail!("it is locked with a password"),
             opened => Ok(Self(opened.map_err(damaged)?)),
         }
@@ -92,6 +98,23 @@ fn check_size(path: &Path) -> Result<()> {
     }
     ensure!(size <= MAX_UNPACKED_BYTES, "unpacked, it passes the limit of {} MiB", MAX_UNPACKED_BYTES >> 20);
     Ok(())
+}
+
+fn has_struck_or_raised_text(path: &Path) -> Result<bool> {
+    let Some(mut archive) = archive(path) else { return Ok(false) };
+    let marks =
+        regex::bytes::Regex::new(r#"^(\w+:)?(strike\s*(/|>|val="(1|true))|vertAlign val="superscript)"#)?;
+    let mut tag = Vec::new();
+    for at in 0..archive.len() {
+        let mut part = BufReader::new(archive.by_index(at).map_err(damaged)?);
+        while part.read_until(b'<', &mut tag).map_err(damaged)? > 0 {
+            if marks.is_match(&tag) {
+                return Ok(true);
+            }
+            tag.clear();
+        }
+    }
+    Ok(false)
 }
 
 /// `None` for `General`, which would cut a long id short.

@@ -78,3 +78,11 @@ pub fn decode(bytes: &[u8]) -> Input {
     };
     Input { id, ..Input::new("", Err(failure)) }
 }
+
+#[test]
+fn the_job_of_a_document_opens_whole() {
+    let stored = include_str!("../../fixtures/job-2-document.json").trim();
+    let job = Job::new(decode(stored.as_bytes())).unwrap();
+    assert_eq!(&job.text[job.tables[0].rows[0][0].clone()], "Tea");
+    assert_eq!(serde_json::to_string(&job).unwrap(), stored);
+}

@@ -61,7 +61,7 @@ fn a_row_that_would_be_misread_fails_and_says_why() {
     run("in.csv", "id,text\na,b\n", &["--id-column", "key"]).says(1, "it has no `key`");
 }
 
-/// Each sheet is a list of rows, in which `"#N/A"` is an error.
+/// Each sheet is a list of rows, in which `"#N/A"` is an error, and a list is runs of text, each after its font.
 fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, xml: String| {
@@ -75,6 +75,12 @@ fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
     let cell = |value: &Value| match value {
         Value::String(text) if text == "#N/A" => r#"<c t="e"><v>#N/A</v></c>"#.into(),
         Value::String(text) => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
+        Value::Array(runs) => {
+            let run = |run: &Value| {
+                format!("<r><rPr>{}</rPr><t>{}</t></r>", run[0].as_str().unwrap(), run[1].as_str().unwrap())
+            };
+            format!(r#"<c t="inlineStr"><is>{}</is></c>"#, runs.iter().map(run).collect::<String>())
+        }
         number => format!("<c><v>{number}</v></c>"),
     };
     let mut list = String::new();
@@ -186,6 +192,16 @@ fn several_columns_make_one_text_and_others_are_carried_into_the_export() {
     desk.call(&[RUN, &["in.csv", "--out", "out.csv", "--keep-column", "shop"]]).says(0, "1 done before");
     assert!(desk.read("out.csv").contains("Oslo"));
     assert!(!desk.model.last_request.lock().unwrap().to_string().contains("Oslo"));
+}
+
+#[test]
+fn struck_text_is_left_out_of_a_row_and_raised_text_is_marked() {
+    let price = json!([["", "Price:"], ["<strike/>", "2,900"], ["", "2,350"]]);
+    let volume = json!([["", "10 m"], [r#"<vertAlign val="superscript"/>"#, "3"]]);
+    let rows = json!([["id", "text"], [1, price], [2, volume]]);
+    let ended = run("in.xlsx", workbook(&[("a", rows)]), &["--concurrency", "1"]);
+    let texts = Vec::from_iter(records(&ended.out).iter().map(|record| record["text"].clone()));
+    assert_eq!(texts, ["Price:2,350", "10 m^3"]);
 }
 
 #[test]

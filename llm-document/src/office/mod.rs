@@ -93,6 +93,10 @@ pub fn sheets(bytes: &[u8], budget: &Budget, read_inner: ReadInner) -> Result<Ve
     Ok(sheets)
 }
 
+pub fn rewrite_xlsx(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+    marks::xlsx::rewrite(Package::open(bytes, &budget.unpacked)?)
+}
+
 /// Checks a file that is a ZIP archive against the limits. It is `None` for any other file.
 fn open_package<'b>(bytes: &'b [u8], budget: &'b Budget) -> Result<Option<Package<'b>>> {
     if !bytes.starts_with(b"PK") {
