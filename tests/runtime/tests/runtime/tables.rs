@@ -617,5 +617,6 @@ async fn a_column_that_the_model_took_in_only_some_rows_has_less_confidence() {
     let done = client.extract_as(&list_of(&[("item", "string"), ("amount", "integer")]), text).await.unwrap();
     assert_eq!(done.value[3]["amount"], 9);
     let confidences = Vec::from_iter(done.evidence.iter().filter_map(|one| one.confidence));
-    assert_eq!(confidences, [1.0, 0.75].repeat(4));
+    // The cells that the model read itself keep its own confidence.
+    assert_eq!(confidences, [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.75]);
 }
