@@ -7,7 +7,7 @@ mod size;
 pub(crate) use hidden::hide;
 pub use hidden::shown;
 pub(crate) use layout::{Columns, is_rule};
-pub use size::{LONG_TEXT, piece_tokens, smaller, tokens};
+pub use size::{LONG_TEXT, SMALL_PIECE, piece_tokens, smaller, tokens};
 
 use layout::{Layout, heading};
 use size::{MIN_TOKENS, PER_TOKEN, weight};

@@ -3,10 +3,10 @@
 use super::hidden::HIDDEN;
 
 /// A model misses more items of a list in a longer piece. And a piece that is all rows has a reply of three times its size.
-const TOKENS_FOR_LISTS: usize = 1_500;
+pub const SMALL_PIECE: usize = 1_500;
 /// A text with more tokens is long enough to be the reason why a model fails.
-pub const LONG_TEXT: usize = 2 * TOKENS_FOR_LISTS;
-/// The context of a model that does not state its own. A piece that proves too long for it is cut again.
+pub const LONG_TEXT: usize = 2 * SMALL_PIECE;
+/// The context of a provider's model that does not state its own. A piece that proves too long for it is cut again.
 const ASSUMED_CONTEXT: usize = 32_768;
 /// A smaller piece would not hold a sentence.
 pub(super) const MIN_TOKENS: usize = 32;
@@ -35,13 +35,13 @@ pub fn piece_tokens(text: &str, is_for_lists: bool, context: Option<u32>, prompt
     match context.map_or(ASSUMED_CONTEXT, |context| context as usize).checked_sub(prompt) {
         // To cut a text in two gains little, and its halves may disagree.
         Some(room) if is_for_lists && tokens(text) <= LONG_TEXT.min(room / 4) => LONG_TEXT,
-        Some(room) if is_for_lists => (room / 4).clamp(MIN_TOKENS, TOKENS_FOR_LISTS),
+        Some(room) if is_for_lists => (room / 4).clamp(MIN_TOKENS, SMALL_PIECE),
         Some(room) => (room / 8 * 7).max(MIN_TOKENS),
-        None => TOKENS_FOR_LISTS,
+        None => SMALL_PIECE,
     }
 }
 
 /// The size to try after a piece of this size was too much for the model.
 pub fn smaller(tokens: usize) -> usize {
-    (tokens / 3).min(TOKENS_FOR_LISTS)
+    (tokens / 3).min(SMALL_PIECE)
 }

@@ -3,7 +3,7 @@
 use super::fallback::{self, Job, PieceSize, Tier};
 use super::steps::{self, AT_ONCE, Outcome, Steps, is_too_large};
 use crate::conversation::{Build, Task, View};
-use crate::model::ModelError;
+use crate::model::{ModelError, Provider};
 use crate::{Cause, Dialect};
 use futures_util::{StreamExt, future, stream};
 use llm_core::__private::{asking, outline};
@@ -51,12 +51,19 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
     if let PieceSize::Tokens(tokens) = size {
         return tokens;
     }
+    // Nothing says how much such a back end can take, or that it would refuse a text instead of cutting it short.
+    let is_unknown = |tier: &Tier| {
+        let info = tier.settings.model.info();
+        info.context_tokens.is_none() && !Provider::is_known(&info.provider)
+    };
+    let most = if tiers.iter().any(is_unknown) && can_be_cut(task) { split::SMALL_PIECE } else { usize::MAX };
     let context = tiers.iter().filter_map(|tier| tier.settings.model.info().context_tokens).min();
     let listing = &asking(&task.ty, Dialect::Local).listing;
     let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
     let prompt = split::tokens(&serde_json::to_string(&told).unwrap_or_default())
         + task.lesson.as_ref().map_or(0, lesson::example_tokens);
     split::piece_tokens(&task.text, outline(&task.ty).gathers() && can_be_cut(task), context, prompt)
+        .min(most)
 }
 
 fn can_be_cut(task: &Task) -> bool {

@@ -59,6 +59,10 @@ pub struct Provider {
 }
 
 impl Provider {
+    pub(crate) fn is_known(name: &str) -> bool {
+        PROFILES.iter().any(|profile| profile.name == name)
+    }
+
     /// From `"provider:model"`, at the provider's usual address and with no key.
     pub fn new(name: &str) -> Result<Self, ModelError> {
         let (provider, model) = name.trim().split_once(':').unwrap_or_default();

@@ -118,7 +118,7 @@ async fn a_table_with_no_header_does_not_repeat_its_first_row() {
 async fn a_few_facts_are_read_from_the_whole_text_if_it_fits() {
     let text = format!("Law: Ohio\n{}Fee: 12", "Nothing of note is said here at all.\n".repeat(1_000));
     let attempts = async |context, most_bytes: usize| {
-        let mut info = Info::new("scripted", "scripted");
+        let mut info = Info::new("openai", "large");
         info.context_tokens = context;
         let model = Scripted::from_fn(move |request| match shown(request) {
             text if text.len() > most_bytes => Err(ModelError::new(ModelErrorKind::InputTooLong, "no")),
