@@ -19,6 +19,8 @@ pub struct Outline {
     pub has_judgement: bool,
     /// It has a map.
     pub has_entries: bool,
+    /// It has a number that need not be whole.
+    pub has_amounts: bool,
 }
 
 /// Looks through a type once.
@@ -59,6 +61,7 @@ impl Outline {
             }
             _ if shape.children().is_empty() && !matches!(shape.kind, Kind::Struct(_)) => {
                 self.has_facts |= !is_in_list;
+                self.has_amounts |= matches!(shape.kind, Kind::Float { .. } | Kind::Decimal);
                 self.has_judgement |= !is_in_list && matches!(shape.kind, Kind::Bool);
             }
             _ => shape.children().into_iter().for_each(|child| self.visit(child, is_in_list, seen)),

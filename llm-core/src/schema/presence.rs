@@ -58,7 +58,10 @@ impl Nulls {
         let basis = form.basis.or(basis);
         if let Type::Object(object) = &mut form.ty {
             // A model that may leave out what a row is about writes rows about nothing. It can leave out the row.
-            let is_subject = |one: &Property| one.required && one.is_field && one.form.ty == Type::String;
+            // Some dialects list an optional field as required, and then it takes `null` already.
+            let is_subject = |one: &Property| {
+                one.required && !one.form.nullable && one.is_field && one.form.ty == Type::String
+            };
             let subject = object.properties.iter().position(is_subject).filter(|_| is_row);
             for (at, property) in object.properties.iter_mut().enumerate() {
                 let is_answered = Some(at) == subject || is_judgement(&property.form, basis);

@@ -255,3 +255,21 @@ fn verbatim_holds_for_all_inside_and_the_innermost_wins() {
     let fault = chrono::NaiveDate::parse_repair(r#""03-02-27""#).unwrap_err().to_string();
     assert!(fault.contains("YYYY-MM-DD") && !fault.contains("[0-9]"), "{fault}");
 }
+
+#[test]
+fn a_listing_has_an_object_once_if_it_stands_in_many_places() {
+    let listing = |fields: usize| {
+        let entry = serde_json::json!({"type": "object", "properties": {"value": {"type": "number", "description": "As reported. ".repeat(9)}}});
+        let properties: serde_json::Value = (0..fields).map(|at| (format!("f{at}"), entry.clone())).collect();
+        let schema = serde_json::json!({"type": "object", "properties": properties});
+        llm_runtime::DynamicType::from_json_schema(&schema).unwrap().type_listing(llm_runtime::Dialect::Local)
+    };
+    assert_eq!(listing(3).matches(r#""value""#).count(), 3);
+    let many = listing(30);
+    assert!(
+        many.matches(r#""value""#).count() == 1
+            && many.contains(r#""f29": Object1"#)
+            && many.contains("Object1 = {"),
+        "{many}"
+    );
+}
