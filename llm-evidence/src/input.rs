@@ -93,12 +93,7 @@ impl Input {
 
     /// All that the model was told about a leaf's field, where its unit or its scale may be named.
     pub(crate) fn field_words<Note>(&self, leaf: &Part<Note>) -> String {
-        let mut names = leaf.path.ancestors().filter_map(|path| match path.last()? {
-            Segment::Field(name) | Segment::Key(name) => Some(as_words(name)),
-            Segment::Index(_) => None,
-        });
-        let description = leaf.role.description.as_deref().unwrap_or_default();
-        [&names.next().unwrap_or_default(), description, &self.hint].join("\n")
+        [&own_words(leaf)[..], &self.hint].join("\n")
     }
 
     pub(crate) fn span(&self, place: &Range<usize>) -> Option<Span> {
@@ -107,6 +102,23 @@ impl Input {
         let page = page_of(&self.page_starts, place.start).filter(|_| source == Source::Text);
         Some(Span { source, bytes: place.start - start..place.end - start, page })
     }
+}
+
+/// The name and the description of a leaf's field.
+pub(crate) fn own_words<Note>(leaf: &Part<Note>) -> String {
+    let mut names = leaf.path.ancestors().filter_map(|path| match path.last()? {
+        Segment::Field(name) | Segment::Key(name) => Some(as_words(name)),
+        Segment::Index(_) => None,
+    });
+    [&names.next().unwrap_or_default(), leaf.role.description.as_deref().unwrap_or_default()].join("\n")
+}
+
+/// The line that a place is on, as far as that is within some bytes of it.
+pub(crate) fn line_around(text: &str, place: &Range<usize>, reach: usize) -> Range<usize> {
+    let from = text.ceil_char_boundary(place.start.saturating_sub(reach));
+    let to = text.floor_char_boundary(place.end.saturating_add(reach));
+    let start = text[from..place.start].rfind('\n').map_or(from, |at| from + at + 1);
+    start..text[place.end..to].find('\n').map_or(to, |at| place.end + at)
 }
 
 /// `weight_kg` and `weightKg` are two words.

@@ -30,8 +30,7 @@ pub fn of(request: &Request) -> Option<Vec<Field>> {
     }
     let root = Value::from(schema);
     let field = |(name, schema): (&String, &Value)| {
-        let description =
-            schema["description"].as_str().and_then(|all| all.lines().next()).unwrap_or_default();
+        let description = first_clause(schema["description"].as_str().unwrap_or_default());
         let shortened = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
         let key = match shortened.trim_end_matches('.') {
             "" => name.clone(),
@@ -49,6 +48,12 @@ pub fn of(request: &Request) -> Option<Vec<Field>> {
     };
     let properties = root["properties"].as_object().filter(|all| (2..=MAX_FIELDS).contains(&all.len()))?;
     properties.iter().map(field).collect()
+}
+
+/// What follows is mostly examples, or what the value is not. Right before the value, a small model takes that for it.
+fn first_clause(description: &str) -> &str {
+    let ends = ["\n", ", ", ". ", "; ", "，", "。", "；"].iter().filter_map(|mark| description.find(mark));
+    &description[..ends.min().unwrap_or(description.len())]
 }
 
 pub async fn complete(

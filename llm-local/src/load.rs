@@ -12,8 +12,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 const DEFAULT_CONTEXT_TOKENS: u32 = 16_384;
-/// A small model can repeat itself without end. The client raises this when a reply is cut off.
-const FIRST_MAX_TOKENS: u32 = 1024;
 
 /// Chooses a model, and what it may use. [`LocalModel::builder`] makes one.
 #[derive(Clone, Debug)]
@@ -74,7 +72,6 @@ impl Builder {
         let (engine, fingerprint) = threads.install(|| self.engine(checkpoint, store))?;
 
         let mut info = Info::new("local", self.weights.display().to_string());
-        info.max_tokens = Some(FIRST_MAX_TOKENS);
         info.context_tokens = Some(engine.context as u32);
         info.tools_with_schema = engine.processor.call_format.as_ref().is_some_and(|format| format.is_marked);
         info.is_embedded = true;

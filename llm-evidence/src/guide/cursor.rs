@@ -17,6 +17,8 @@ struct Container {
     is_after_key: bool,
     /// The last comma between its own items or members.
     comma: Option<usize>,
+    /// In an object, the members whose values are lists or objects, each with the comma after it.
+    compound: Vec<Range<usize>>,
 }
 
 struct Scalar {
@@ -37,6 +39,13 @@ pub struct List {
     pub start: usize,
     /// The comma before the item that is being written.
     pub comma: Option<usize>,
+}
+
+impl List {
+    /// Where its closing bracket would be without that item.
+    pub fn end(self) -> usize {
+        self.comma.unwrap_or(self.start + 1)
+    }
 }
 
 impl Cursor {
@@ -62,6 +71,7 @@ impl Cursor {
                     is_list: byte == b'[',
                     is_after_key: false,
                     comma: None,
+                    compound: Vec::new(),
                 });
             }
             (b'}' | b']', _) => {
@@ -69,6 +79,9 @@ impl Cursor {
                 return self.is_at_item().then_some(End::Row(closed.start..at + 1));
             }
             (b',', Some(open)) => {
+                if !open.is_list && b"]}".contains(&self.text[at - 1]) {
+                    open.compound.push(open.comma.unwrap_or(open.start) + 1..at + 1);
+                }
                 open.comma = Some(at);
                 open.is_after_key = false;
             }
@@ -112,14 +125,18 @@ impl Cursor {
     }
 
     /// Whole JSON that has `value` in place of what is being written from `start` on, and where it has it.
-    /// Earlier rows are left out, so that it stays short.
+    /// Earlier rows, lists and objects are left out, so that it stays short.
     pub fn with_value(&self, start: usize, value: &str) -> (String, usize) {
         let mut json = Vec::new();
         let mut copied = 0;
-        for (outer, inner) in self.open.iter().zip(self.open.iter().skip(1)) {
-            if outer.is_list && !inner.is_list {
-                json.extend(&self.text[copied..=outer.start]);
-                copied = inner.start;
+        for (depth, outer) in self.open.iter().enumerate() {
+            let row = self.open.get(depth + 1).filter(|inner| outer.is_list && !inner.is_list);
+            let earlier_rows = row.map(|row| outer.start + 1..row.start);
+            for left_out in
+                outer.compound.iter().cloned().chain(earlier_rows).filter(|bytes| bytes.end <= start)
+            {
+                json.extend(&self.text[copied..left_out.start]);
+                copied = left_out.end;
             }
         }
         json.extend(&self.text[copied..start]);

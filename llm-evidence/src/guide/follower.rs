@@ -1,6 +1,7 @@
 //! Follows one reply, and weighs each value when it ends.
 
-use super::cursor::{Cursor, End};
+use super::cursor::{Cursor, End, List};
+use super::doubt::Doubt;
 use super::rows::{Cell, Rows, overlap};
 use super::spellings::Spellings;
 use crate::candidate::Candidate;
@@ -23,10 +24,19 @@ const RESPELLED: f32 = 0.1;
 const CONTESTED: f32 = 0.02;
 /// The input lacks it, but a second look may show it to be a translation or a sum.
 const UNTRACED: f32 = 0.02;
+/// It is a number that ends at a comma, where one of the input's goes on, as `1,` may be the start of `1,368.82`.
+const STOPPED_SHORT: f32 = 0.2;
+/// It is `null` for a required number that is written by itself. A small model writes that for many an amount
+/// which it can find, and so would fail the record.
+const UNWRITTEN: f32 = 0.04;
 /// It is `null` for a required field that the model has chosen to fill.
 const LACKING: f32 = 0.02;
 /// No second look can save it.
 const HOPELESS: f32 = 1e-4;
+
+/// A text that has its last bytes this often, and more often than the input has, would never end.
+const RUNAWAY_BYTES: usize = 32;
+const RUNAWAY_ROUNDS: usize = 3;
 
 pub struct Source {
     pub ty: DynamicType,
@@ -57,37 +67,10 @@ pub enum Finding {
     Doubt(Doubt),
     /// The item after this comma repeats an earlier one. Write it again.
     Repeat(usize),
-    /// There is nothing new to write after this comma. End the list there.
+    /// There is nothing new to write from this byte on. End the list there.
     Exhausted(usize),
-}
-
-/// A value for which there may be a better one. Rewind to its start when that is settled.
-pub struct Doubt {
-    pub bytes: Range<usize>,
-    /// It is 0 if it would begin a repeat again.
-    pub weight: f32,
-    /// The comma before its item, if it is the first value there. To end the list is then another choice.
-    pub comma: Option<usize>,
-    nature: Nature,
-    need: Need,
-    /// Words that another field has.
-    taken: Option<Range<usize>>,
-    /// The input's own words for it.
-    spelling: Option<String>,
-}
-
-impl Doubt {
-    fn new(bytes: Range<usize>, weight: f32, nature: Nature, need: Need) -> Self {
-        Self { bytes, weight, comma: None, nature, need, taken: None, spelling: None }
-    }
-
-    /// Whether a value is the doubted one in the input's spelling, or without another field's words.
-    /// It is then as likely as both together.
-    pub fn is_restated_as(&self, doubted: &[u8], json: &str) -> bool {
-        let Some(text) = first_text(json.as_bytes()) else { return false };
-        let is_narrowed = self.taken.is_some() && String::from_utf8_lossy(doubted).contains(&text);
-        is_narrowed || self.spelling.as_ref().is_some_and(|words| words.eq_ignore_ascii_case(&text))
-    }
+    /// The text that starts at this byte has begun to repeat itself. Write no value there.
+    Runaway(usize),
 }
 
 /// What some bytes in the place of a value in doubt amount to.
@@ -101,7 +84,6 @@ pub struct Fit {
 
 /// What the input shows of one value.
 struct Weighed {
-    leaf: Candidate,
     weight: f32,
     place: Option<Range<usize>>,
     places: usize,
@@ -126,7 +108,7 @@ impl Follower {
             let finding = match self.cursor.push(byte) {
                 Some(End::Value(bytes)) => self.end_value(bytes),
                 Some(End::Row(bytes)) => self.end_item(bytes),
-                None => None,
+                None => self.runaway(),
             };
             if finding.is_some() {
                 return finding;
@@ -162,39 +144,47 @@ impl Follower {
 
     /// `written` is the reply from the start of the value in doubt on, as it might be.
     pub fn fit(&self, doubt: &Doubt, written: &[u8]) -> Fit {
-        let spellings = self.source.spellings.get_or_init(|| Spellings::of(&self.source.input));
+        if let Some(head) = &doubt.head {
+            let rest = written.strip_prefix(head.as_bytes());
+            if !rest.and_then(<[u8]>::first).is_some_and(u8::is_ascii_digit) {
+                return Fit { may_go_on: rest == Some(b""), whole: None };
+            }
+        }
         if written.starts_with(b"null") {
             let weight = if doubt.need == Need::Required { LACKING } else { 1.0 };
             return Fit { may_go_on: false, whole: Some(("null".into(), weight)) };
         }
-        let (may_go_on, json) = match written {
-            [] => (true, None),
-            [b'"', rest @ ..] => match first_text(written) {
-                Some(text) => {
-                    let number =
-                        spellings.number(&text).filter(|_| matches!(doubt.nature, Nature::Number { .. }));
-                    (false, serde_json::to_string(number.unwrap_or(&text)).ok())
-                }
-                None => (spellings.may_start(doubt.nature, &unescaped(rest)), None),
-            },
-            _ if matches!(doubt.nature, Nature::Number { .. }) => {
-                let json =
-                    first_number(written).and_then(|number| match number.parse::<serde_json::Number>() {
-                        Ok(_) if spellings.number(number).is_none() => Some(number),
-                        _ => spellings.number(number),
-                    });
-                (spellings.may_start(doubt.nature, written), json.map(String::from))
-            }
-            _ => (false, None),
-        };
+        let (may_go_on, json) = doubt.read(written, self.spellings());
         let weigh = |json: String| {
-            let weighed = self.weigh(self.start_len + doubt.bytes.start, &json)?;
+            let weighed = self.weigh(&self.leaf(self.start_len + doubt.bytes.start, &json)?, &json);
             let is_new = weighed.weight == 1.0 || doubt.weight > 0.0;
             let is_free =
                 |place: Range<usize>| doubt.taken.as_ref().is_none_or(|taken| !overlap(taken, &place));
             (weighed.place.is_some_and(is_free) && is_new).then_some((json, weighed.weight))
         };
         Fit { may_go_on, whole: json.and_then(weigh) }
+    }
+
+    fn spellings(&self) -> &Spellings {
+        self.source.spellings.get_or_init(|| Spellings::of(&self.source.input))
+    }
+
+    /// A judgement is left to run on, since to cut it would hide that the model failed.
+    fn runaway(&mut self) -> Option<Finding> {
+        let start = self.cursor.open_value()?;
+        let text = &self.cursor.text[start..];
+        if text.len() % (RUNAWAY_BYTES * RUNAWAY_ROUNDS) != 0 || text[0] != b'"' {
+            return None;
+        }
+        let end = &text[text.len() - RUNAWAY_BYTES..];
+        let rounds = text.windows(end.len()).filter(|words| words == &end).count();
+        if rounds < RUNAWAY_ROUNDS || rounds <= self.spellings().count(end) || !self.may_change(start) {
+            return None;
+        }
+        Some(match self.cursor.list().filter(|_| self.cursor.is_at_item()) {
+            Some(list) => Finding::Exhausted(list.end().checked_sub(self.start_len)?),
+            None => Finding::Runaway(start.checked_sub(self.start_len)?),
+        })
     }
 
     fn end_value(&mut self, bytes: Range<usize>) -> Option<Finding> {
@@ -204,7 +194,9 @@ impl Follower {
         if json == "null" {
             return self.end_null(start, own);
         }
-        let Weighed { leaf, weight, place, places } = self.weigh(start, json)?;
+        let leaf = self.leaf(start, json)?;
+        self.cursor.list().into_iter().for_each(|list| self.rows.name_list(list, &leaf.path));
+        let Weighed { weight, place, places } = self.weigh(&leaf, json);
         let Candidate { role, .. } = leaf;
         if role.nature == Nature::Judgement {
             return role.is_label.then_some(Finding::Label(own));
@@ -216,13 +208,20 @@ impl Follower {
             ..Doubt::new(own, weight, role.nature, role.need)
         };
         if weight < 1.0 && self.settled.insert((start, false)) {
-            let comma = list.filter(|list| self.rows.own(*list).next().is_none()).and_then(|list| list.comma);
-            let weight = if comma.is_some() && comma == self.retried { 0.0 } else { weight };
-            let comma = comma.and_then(|comma| comma.checked_sub(self.start_len));
-            return Some(Finding::Doubt(Doubt { weight, comma, ..doubt }));
+            let end = list.filter(|list| self.rows.own(*list).next().is_none()).map(List::end);
+            let weight = if end.is_some() && end == self.retried { 0.0 } else { weight };
+            let list_end = end.and_then(|end| end.checked_sub(self.start_len));
+            return Some(Finding::Doubt(Doubt { weight, list_end, ..doubt }));
         }
-        let cell =
-            Cell { bytes: bytes.clone(), list: list?, nature: role.nature, need: role.need, place, places };
+        let head = format!("{json},");
+        if matches!(role.nature, Nature::Number { .. })
+            && self.spellings().may_start(role.nature, head.as_bytes())
+            && self.settled.insert((start, false))
+        {
+            return Some(Finding::Doubt(Doubt { weight: STOPPED_SHORT, head: Some(head), ..doubt }));
+        }
+        let Role { nature, need, .. } = role;
+        let cell = Cell { bytes: bytes.clone(), list: list?, nature, need, place, places };
         if let Some((Cell { bytes, nature, need, .. }, taken)) = self.rows.contest(&cell)
             && self.settled.insert((bytes.start, true))
         {
@@ -237,21 +236,29 @@ impl Follower {
 
     /// A model that has begun a row has chosen to fill it.
     fn end_null(&mut self, start: usize, bytes: Range<usize>) -> Option<Finding> {
-        self.cursor.list()?;
+        let is_in_row = self.cursor.list().is_some();
+        let is_by_itself = self.start_len > 0;
+        (is_in_row || is_by_itself).then_some(())?;
         let Role { nature, need, .. } = self.leaf(start, "1")?.role;
-        let is_lacking = need == Need::Required && nature != Nature::Judgement;
-        let doubt = Doubt::new(bytes, LACKING, nature, need);
-        (is_lacking && self.settled.insert((start, false))).then_some(Finding::Doubt(doubt))
+        let weight = match nature {
+            _ if need != Need::Required => return None,
+            Nature::Judgement => return None,
+            _ if is_in_row => LACKING,
+            Nature::Number { .. } => UNWRITTEN,
+            _ => return None,
+        };
+        self.rows.lacking.push(start);
+        self.settled.insert((start, false)).then(|| Finding::Doubt(Doubt::new(bytes, weight, nature, need)))
     }
 
     fn end_item(&mut self, bytes: Range<usize>) -> Option<Finding> {
         let list = self.cursor.list()?;
         let is_repeat = self.rows.is_repeat(list, &bytes, &self.cursor.text, &self.source.input);
         self.rows.items.push((list.start, bytes));
-        let comma = list.comma.filter(|_| is_repeat)?;
-        let own = comma.checked_sub(self.start_len)?;
-        self.settled.retain(|(start, _)| *start < comma);
-        Some(if self.retried.replace(comma) == Some(comma) {
+        let end = is_repeat.then(|| list.end())?;
+        let own = end.checked_sub(self.start_len)?;
+        self.settled.retain(|(start, _)| *start < end);
+        Some(if list.comma.is_none() || self.retried.replace(end) == Some(end) {
             Finding::Exhausted(own)
         } else {
             Finding::Repeat(own)
@@ -267,12 +274,11 @@ impl Follower {
         answer.root.leaves().into_iter().find(is_there).cloned()
     }
 
-    fn weigh(&self, start: usize, json: &str) -> Option<Weighed> {
+    fn weigh(&self, leaf: &Candidate, json: &str) -> Weighed {
         let input = &self.source.input;
-        let leaf = self.leaf(start, json)?;
         let trace = &leaf.note.trace;
         let places = match trace.is_found() {
-            true => input.haystack.find_leaves(&[&leaf]).concat(),
+            true => input.haystack.find_leaves(&[leaf]).concat(),
             false => Vec::from_iter(trace.place().cloned()),
         };
         let own_place = match self.cursor.list() {
@@ -285,14 +291,14 @@ impl Follower {
             _ if matches!(leaf.role.nature, Nature::Temporal(kind) if kind != Temporal::Date) => 1.0,
             Trace::Invalid | Trace::Unquotable => HOPELESS,
             Trace::NearMiss(_) | Trace::Nowhere => UNTRACED,
-            Trace::Converted(place) if is_respelled(&leaf, &input.text()[place.clone()]) => RESPELLED,
+            Trace::Converted(place) if is_respelled(leaf, &input.text()[place.clone()]) => RESPELLED,
             _ if places.is_empty() => 1.0,
             _ if leaf.role.is_verbatim && !trace.is_found() => HOPELESS,
             _ if places.iter().all(is_cut) => UNTRACED,
             _ if own_place.is_none() => ANOTHER_ROWS,
             _ => 1.0,
         };
-        Some(Weighed { weight, place: own_place.or(places.first().cloned()), places: places.len(), leaf })
+        Weighed { weight, place: own_place.or(places.first().cloned()), places: places.len() }
     }
 }
 
@@ -300,30 +306,4 @@ fn is_respelled(leaf: &Candidate, words: &str) -> bool {
     leaf.role.nature == Nature::Text
         && leaf.text().bytes().all(|byte| byte.is_ascii_digit())
         && words.chars().all(char::is_alphabetic)
-}
-
-/// The text that some JSON starts with, if it is whole.
-fn first_text(json: &[u8]) -> Option<String> {
-    serde_json::Deserializer::from_slice(json).into_iter().next()?.ok()
-}
-
-/// What stands before the mark that ends a number. A comma with a digit after it is part of the number.
-fn first_number(written: &[u8]) -> Option<&str> {
-    let is_end = |at: &usize| match written[*at..] {
-        [b',', next, ..] => !next.is_ascii_digit(),
-        [mark, ..] => b",]}\n".contains(&mark),
-        [] => false,
-    };
-    str::from_utf8(&written[..(0..written.len()).find(is_end)?]).ok()
-}
-
-/// The start of a JSON text, as the input would have it on one line.
-fn unescaped(json: &[u8]) -> Vec<u8> {
-    let mut bytes = json.iter().copied();
-    let mut text = Vec::new();
-    while let Some(byte) = bytes.next() {
-        let escaped = || bytes.next().map(|letter| if b"nrt".contains(&letter) { b' ' } else { letter });
-        text.extend(Some(byte).filter(|byte| *byte != b'\\').or_else(escaped));
-    }
-    text
 }

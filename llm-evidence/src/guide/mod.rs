@@ -4,12 +4,16 @@
 //! of a translation keeps it, and one that miscopies a name is steered to the input's words. Nothing is decided
 //! here: the reply is read and checked as any other is.
 
+mod amounts;
 mod cursor;
+mod doubt;
 mod follower;
 mod rows;
 mod spellings;
 
-pub use follower::{Doubt, Finding, Fit, Follower};
+pub use amounts::with_plain_amounts;
+pub use doubt::Doubt;
+pub use follower::{Finding, Fit, Follower};
 
 use crate::input::Input;
 use llm_core::{Dialect, DynamicType, ParseOptions};

@@ -1,9 +1,12 @@
 //! Which words the earlier items of a list have used, so that later ones move on through the text.
 
 use super::cursor::List;
-use crate::input::Input;
+use crate::input::{Input, line_around};
 use llm_core::__private::{Nature, Need, Quantity};
+use llm_core::{Path, Segment};
+use serde_json::{Map, Value};
 use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// A count that asks for equal rows stands this near to their words, as in `3 large cokes`.
@@ -43,12 +46,33 @@ pub struct Rows {
     pub cells: Vec<Cell>,
     /// Each whole item with the start of its list, and its bytes in the reply.
     pub items: Vec<(usize, Range<usize>)>,
+    /// Where a required field is `null`.
+    pub lacking: Vec<usize>,
+    /// For the start of each list with cells, the start of the first at the same place of the type.
+    /// The lines of a second order go on through the text as those of the first do.
+    firsts: HashMap<usize, usize>,
+    by_pattern: HashMap<String, usize>,
 }
 
 impl Rows {
     pub fn rewind(&mut self, len: usize) {
         self.cells.retain(|cell| cell.bytes.start < len);
         self.items.retain(|(_, bytes)| bytes.end <= len);
+        self.lacking.retain(|start| *start < len);
+        self.firsts.retain(|start, _| *start < len);
+        self.by_pattern.retain(|_, start| *start < len);
+    }
+
+    /// Learns which list of the type this is, from the path of a value in it.
+    pub fn name_list(&mut self, list: List, value: &Path) {
+        let item = value.ancestors().find(|path| matches!(path.last(), Some(Segment::Index(_))));
+        let pattern = item.map(Path::pattern).unwrap_or_default();
+        self.firsts.insert(list.start, *self.by_pattern.entry(pattern).or_insert(list.start));
+    }
+
+    fn are_alike(&self, one: List, other: List) -> bool {
+        let first = |list: List| self.firsts.get(&list.start).copied().unwrap_or(list.start);
+        first(one) == first(other)
     }
 
     /// The cells of the item that is being written.
@@ -59,12 +83,12 @@ impl Rows {
     /// The best of a value's places, if any is its own: one that no earlier item has used, and where the items
     /// stand on lines of their own, one on this item's line.
     pub fn own_place(&self, list: List, places: &[Range<usize>], text: &str) -> Option<Range<usize>> {
-        let earlier =
-            self.cells.iter().filter(|cell| cell.list.start == list.start && cell.list.comma < list.comma);
-        let earlier = Vec::from_iter(earlier);
-        let last_comma = earlier.last().map(|cell| cell.list.comma);
-        let last_item = subject(earlier.iter().copied().filter(|cell| Some(cell.list.comma) == last_comma));
-        let own_line = subject(self.own(list)).map(|subject| line(text, subject));
+        let item = |list: List| (list.start, list.comma);
+        let is_earlier = |cell: &&Cell| item(cell.list) < item(list) && self.are_alike(cell.list, list);
+        let earlier = Vec::from_iter(self.cells.iter().filter(is_earlier));
+        let last = earlier.last().map(|cell| item(cell.list));
+        let last_item = subject(earlier.iter().copied().filter(|cell| Some(item(cell.list)) == last));
+        let own_line = subject(self.own(list)).map(|subject| line_around(text, subject, usize::MAX));
         let own_line = own_line
             .filter(|own| own.len() < text.len() && last_item.is_none_or(|last| !own.contains(&last.start)));
         let is_own = |place: &&Range<usize>| {
@@ -94,16 +118,74 @@ impl Rows {
     /// Whether the item that has just ended is there more often than the input gives reason for.
     pub fn is_repeat(&self, list: List, bytes: &Range<usize>, reply: &[u8], input: &Input) -> bool {
         let item = &reply[bytes.clone()];
-        let equals =
-            self.items.iter().filter(|(start, bytes)| *start == list.start && reply[bytes.clone()] == *item);
-        let equals = equals.count();
+        let equal = || self.items.iter().filter(|(_, bytes)| reply[bytes.clone()] == *item);
+        // A model that has nothing for a list may fill it with the same hollow row as the list before.
+        if self.lacking.last().is_some_and(|null| bytes.contains(null))
+            && equal().any(|(own, _)| *own != list.start)
+        {
+            return true;
+        }
+        // Two guests may order the same, and two days have the same hours, but then they have different names.
+        if self.has_mostly_used_rows(bytes) {
+            let mut earlier = self.items.iter().filter(|(own, _)| *own == list.start);
+            let own = without_lists(item);
+            return earlier.any(|(_, bytes)| without_lists(&reply[bytes.clone()]) == own);
+        }
+        let equals = equal().filter(|(own, _)| *own == list.start).count();
+        if equals == 0 {
+            return false;
+        }
         let has_text = self.own(list).any(Cell::is_text);
         let telling = self.own(list).filter(|cell| cell.is_text() == has_text);
-        let Some(cell) = telling.max_by_key(|cell| cell.places).filter(|_| equals > 0) else { return false };
+        // Equal rows may share a value that stands once above them, so the commonest value counts. But once other
+        // rows have come between, a value that none of those has is the row's own.
+        let previous = self.items.iter().rfind(|(own, _)| *own == list.start);
+        let is_next = previous.is_some_and(|(_, bytes)| reply[bytes.clone()] == *item);
+        let is_its_own = |cell: &&Cell| {
+            let is_same = |other: &&Cell| {
+                other.list.start == list.start && reply[other.bytes.clone()] == reply[cell.bytes.clone()]
+            };
+            !is_next && self.cells.iter().filter(is_same).count() == equals + 1
+        };
+        let its_own = telling.clone().filter(is_its_own).min_by_key(|cell| cell.places);
+        let Some(cell) = its_own.or(telling.max_by_key(|cell| cell.places)) else {
+            let has_rows = self.cells.last().is_some_and(|cell| bytes.contains(&cell.list.start));
+            return !has_rows && serde_json::from_slice(item).is_ok_and(|item| is_empty(&item));
+        };
         // An item with a number of its own says how many there are in that.
         let is_counted = self.own(list).all(Cell::is_text);
         let count = cell.place.as_ref().filter(|_| is_counted).map_or(1, |place| count_near(place, input));
         equals >= cell.places.max(1) * count
+    }
+
+    /// Whether an item has lists, whose rows are mostly those of earlier items.
+    fn has_mostly_used_rows(&self, bytes: &Range<usize>) -> bool {
+        let is_used = |cell: &&Cell| {
+            let mut earlier = self.cells.iter().take_while(|other| other.bytes.start < bytes.start);
+            let place = cell.place.as_ref();
+            place.is_none_or(|place| {
+                earlier.any(|other| self.are_alike(other.list, cell.list) && other.overlaps(place))
+            })
+        };
+        let inner = self.cells.iter().filter(|cell| bytes.contains(&cell.list.start) && cell.place.is_some());
+        // A value that the input has in many places says little about which row this is.
+        let rarest = inner.clone().map(|cell| cell.places).min();
+        let telling = inner.filter(|cell| Some(cell.places) == rarest);
+        telling.clone().filter(is_used).count() * 2 > telling.count()
+    }
+}
+
+fn without_lists(item: &[u8]) -> Map<String, Value> {
+    let mut members: Map<_, _> = serde_json::from_slice(item).unwrap_or_default();
+    members.retain(|_, value| !value.is_array());
+    members
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(is_empty),
+        Value::Object(members) => members.values().all(is_empty),
+        _ => value.is_null(),
     }
 }
 
@@ -112,17 +194,13 @@ fn subject<'c>(mut cells: impl Iterator<Item = &'c Cell>) -> Option<&'c Range<us
     cells.find(|cell| cell.is_text())?.place.as_ref()
 }
 
-fn line(text: &str, place: &Range<usize>) -> Range<usize> {
-    let start = text[..place.start].rfind('\n').map_or(0, |end| end + 1);
-    start..text[place.end..].find('\n').map_or(text.len(), |len| place.end + len)
-}
-
 /// The largest count beside some words, or 1.
 fn count_near(place: &Range<usize>, input: &Input) -> usize {
-    let line = line(input.text(), place);
-    let before = line.start.max(place.start.saturating_sub(COUNT_REACH_BYTES))..place.start;
-    let after = place.end..line.end.min(place.end + COUNT_REACH_BYTES);
-    let near = input.haystack.mentions_in(before).chain(input.haystack.mentions_in(after));
+    let line = line_around(input.text(), place, COUNT_REACH_BYTES);
+    let near = input
+        .haystack
+        .mentions_in(line.start..place.start)
+        .chain(input.haystack.mentions_in(place.end..line.end));
     let counts = near.filter_map(|mention| match &mention.quantity {
         Quantity::Number(number) => number.whole()?.parse().ok(),
         _ => None,

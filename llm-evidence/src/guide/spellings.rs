@@ -60,6 +60,11 @@ impl Spellings {
         }
     }
 
+    /// How often the input has these bytes, in any case.
+    pub fn count(&self, bytes: &[u8]) -> usize {
+        self.words.windows(bytes.len()).filter(|words| words.eq_ignore_ascii_case(bytes)).count()
+    }
+
     /// `12.50`, where the input has `12,5`.
     fn is_with_zeros(&self, number: &[u8]) -> bool {
         let number = str::from_utf8(number).ok().filter(|number| number.contains('.'));

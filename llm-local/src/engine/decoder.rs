@@ -98,7 +98,11 @@ impl<'a> Decoder<'a> {
         }
         self.grammar.consume_token(token).map_err(grammar_error)?;
         self.writer.push(token, Some(choice));
-        if Some(token) == null { Ok(Some(Stop::End)) } else { self.go_on() }
+        // Only a mark can follow, and it costs a pass to hear which.
+        if Some(token) == null {
+            self.rewrite(self.writer.bytes().len(), b",");
+        }
+        self.go_on()
     }
 
     /// Does all that needs no logits.
@@ -157,7 +161,8 @@ impl<'a> Decoder<'a> {
                 self.search = Some(Search::new(doubt, &self.writer, follower, self.vocabulary));
             }
             (Finding::Repeat(comma), _) => _ = self.rewrite(comma + 1, b""),
-            (Finding::Exhausted(comma), _) => _ = self.rewrite(comma, b"]"),
+            (Finding::Exhausted(end), _) => _ = self.rewrite(end, b"]"),
+            (Finding::Runaway(start), _) => _ = self.rewrite(start, b"null") || self.rewrite(start, b"\"\""),
             (Finding::Doubt(_), None) => {}
         }
     }
@@ -167,7 +172,7 @@ impl<'a> Decoder<'a> {
         let Some(Search { doubt, found, list_end, .. }) = self.search.take() else { return };
         let is_replaced =
             found.iter().rev().any(|(json, logprob)| self.replace(&doubt.bytes, json, *logprob));
-        if !is_replaced && !list_end.is_some_and(|comma| self.rewrite(comma, b"]")) {
+        if !is_replaced && !list_end.is_some_and(|end| self.rewrite(end, b"]")) {
             self.follower.iter_mut().for_each(|follower| follower.rewind(doubt.bytes.start));
         }
     }

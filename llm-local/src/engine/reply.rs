@@ -12,7 +12,7 @@ pub struct Written {
     pub bytes: Range<usize>,
     /// A forced token has none.
     pub logprob: Option<f32>,
-    /// Until its value is settled.
+    /// What else the model had in mind, if it chose this token.
     pub choice: Option<Choice>,
 }
 

@@ -97,7 +97,7 @@ impl Sampler {
                 token: null,
                 logprob: null_logprob,
                 logprob_if_allowed: null_logprob,
-                others: Vec::new(),
+                others: likely_tokens(logits).into_iter().filter(|(token, _)| *token != null).collect(),
             });
         }
         allowed.disallow_token(null);

@@ -27,7 +27,7 @@ pub struct Search {
     steps: usize,
     /// The logarithm of the best probability times weight so far, which may be that of the doubted value.
     to_beat: f32,
-    /// The comma at which to end the list, if that is better than the doubted value.
+    /// Where to end the list, if that is better than the doubted value.
     pub list_end: Option<usize>,
     /// The doubted value, and its log-probability.
     doubted: (Vec<u8>, f32),
@@ -53,12 +53,12 @@ impl Search {
         let logprob: f32 = tokens.iter().filter_map(|written| written.logprob).sum();
         let score = logprob + doubt.weight.ln();
         let mut of_ending =
-            doubt.comma.map_or(f32::NEG_INFINITY, |comma| odds_of_ending(comma, writer, vocabulary));
+            doubt.list_end.map_or(f32::NEG_INFINITY, |end| odds_of_ending(end, writer, vocabulary));
         if doubt.weight == 0.0 {
             of_ending = of_ending.max(MIN_AFTER_REPEAT.ln());
         }
         let mut search = Self {
-            list_end: doubt.comma.filter(|_| of_ending > score),
+            list_end: doubt.list_end.filter(|_| of_ending > score),
             root: around.start,
             lead: writer.bytes()[tokens[0].bytes.start..doubt.bytes.start].into(),
             open: Vec::new(),
@@ -122,15 +122,15 @@ impl Search {
     }
 }
 
-/// The logarithm of how likely the model was to end a list, beside going on with the comma that it wrote.
-fn odds_of_ending(comma: usize, writer: &ReplyWriter<'_>, vocabulary: &Vocabulary) -> f32 {
-    let written = writer.tokens.iter().rfind(|written| written.bytes.start <= comma);
+/// The logarithm of how likely the model was to end a list at a byte, beside going on as it did.
+fn odds_of_ending(end: usize, writer: &ReplyWriter<'_>, vocabulary: &Vocabulary) -> f32 {
+    let written = writer.tokens.iter().rfind(|written| written.bytes.start <= end);
     let Some((choice, start)) =
         written.and_then(|written| Some((written.choice.as_ref()?, written.bytes.start)))
     else {
         return f32::NEG_INFINITY;
     };
-    let ending = [&writer.bytes()[start..comma], b"]"].concat();
+    let ending = [&writer.bytes()[start..end], b"]"].concat();
     let endings = choice.others.iter().filter(|(token, _)| vocabulary.bytes(&[*token]).starts_with(&ending));
     endings.map(|(_, logprob)| logprob.exp()).sum::<f32>().ln() - choice.logprob
 }

@@ -1,7 +1,7 @@
 //! The decoder and its guide, on a made-up model that has a few replies in mind, each with its probability.
 
 use super::tiny::{Tiny, guided, request};
-use crate::engine::{Decoder, Engine};
+use crate::engine::{Decoder, Engine, ReplyPrefix};
 use llm_runtime::evidence::Token;
 use llm_runtime::model::{Reply, Stop, Usage};
 use serde_json::{Value, json};
@@ -32,10 +32,20 @@ fn logits(engine: &Engine, context: &[u32], replies: &[(f32, String)]) -> Vec<f3
 
 /// `ty` is the user's schema, and `asked` that of the grammar. What is streamed must be the reply.
 fn write(ty: &Value, asked: &Value, text: &str, replies: &[(f32, String)]) -> Reply {
+    write_after(None, ty, asked, text, replies)
+}
+
+fn write_after(
+    prefix: Option<&ReplyPrefix>,
+    ty: &Value,
+    asked: &Value,
+    text: &str,
+    replies: &[(f32, String)],
+) -> Reply {
     let engine = Tiny::llama().engine().unwrap();
     let request = guided(request("", text, Some(asked.clone())), ty, text);
-    let grammar = engine.processor.grammar(&request, false).unwrap();
-    let mut decoder = Decoder::new(&engine, &request, None, grammar, 900);
+    let grammar = engine.processor.grammar(&request, prefix.is_some()).unwrap();
+    let mut decoder = Decoder::new(&engine, &request, prefix, grammar, 900);
     let mut shown = String::new();
     let mut stop = decoder.go_on().unwrap();
     while stop.is_none() {
@@ -95,6 +105,9 @@ fn a_value_that_the_input_lacks_gives_way_to_one_that_it_has() {
         // An amount may be written as the input has it, which JSON does not allow.
         (&number, "Total $1,368.82", &[(1.0, "1,368.82")], "1368.82"),
         (&number, "Summe 1.300,55 €", &[(1.0, "1.300,55")], "1300.55"),
+        (&number, "1 chair, total $1,368.82", &[(1.0, "1,368.82")], "1368.82"),
+        (&number, "1 or 2 chairs, total $1,368.82", &[(0.6, "1"), (0.4, "2")], "1"),
+        (&number, "Total €12.50", &[(0.6, "14"), (0.4, "€12.50")], "12.50"),
         (&number, "Tea 36,000", &[(0.9, "36,000"), (0.1, "36")], "36000"),
         (&number, "Gewicht 36,000 kg", &[(0.999, "36"), (0.001, "36,000")], "36"),
         (&number, "Net 12.5, tax 2", &[(0.7, "14"), (0.3, "12.50")], "12.50"),
@@ -166,6 +179,12 @@ fn rows_move_forward_and_cannot_loop() {
     assert_eq!(rows("integer", text, &[(0.9, looping.clone()), (0.1, all.clone())]), all);
     assert_eq!(rows("integer", text, &[(1.0, looping)]), json!([["tea", 2], ["rice", 5]]));
 
+    let cycle = Value::from_iter(["tea", "rice"].repeat(9).into_iter().map(|name| json!([name, "kg"])));
+    assert_eq!(
+        rows("string", "tea, rice. kg kg kg kg kg", &[(1.0, cycle)]),
+        json!([["tea", "kg"], ["rice", "kg"]])
+    );
+
     let from_another_line = json!([["tea", 2], ["rice", 7]]);
     let lacking = json!([["tea", 2], ["rice", null]]);
     for slip in [from_another_line, lacking] {
@@ -179,6 +198,7 @@ fn rows_that_are_rightly_equal_or_share_a_value_stay() {
         ("integer", "tea 2\ntea 2\ntea 2", json!([["tea", 2], ["tea", 2], ["tea", 2]])),
         ("string", "three large cokes", json!([["cokes", "large"], ["cokes", "large"], ["cokes", "large"]])),
         ("string", "Tom:\ntea\nrice\nsalt", json!([["Tom", "tea"], ["Tom", "rice"], ["Tom", "salt"]])),
+        ("string", "Tom:\ntea\nrice\ntea", json!([["Tom", "tea"], ["Tom", "rice"], ["Tom", "tea"]])),
         ("integer", "Tee 2\nReis 5", json!([["tea", 2], ["rice", 5]])),
         ("integer", "tea 2\nwater", json!([["tea", 2], ["water", null]])),
     ] {
@@ -193,4 +213,76 @@ fn a_field_gives_up_the_words_of_its_neighbour() {
     let narrow = json!([["2", "cups"]]);
     assert_eq!(rows("string", "2 cups flour", &[(0.8, wide.clone()), (0.2, narrow.clone())]), narrow);
     assert_eq!(rows("string", "2 cups flour", &[(0.999, wide.clone()), (0.001, narrow)]), wide);
+}
+
+#[test]
+fn a_required_number_is_null_only_if_the_model_has_none_in_mind() {
+    let alone = |kind: &str, required: &[&str], text: &str, values: &[(f32, &str)]| {
+        let ty = json!({"type": "object", "properties": {"x": {"type": kind}}, "required": required});
+        let prefix = ReplyPrefix { text: r#"{"x":"#.into(), plain: Some(r#"{"x":"#.into()) };
+        let replies = Vec::from_iter(values.iter().map(|(share, value)| (*share, format!(" {value}, "))));
+        let reply = write_after(Some(&prefix), &ty, &or_null(&json!({"type": kind})), text, &replies);
+        reply.text.trim_matches([' ', ',']).to_owned()
+    };
+    assert_eq!(alone("number", &["x"], "Total 238", &[(0.8, "null"), (0.2, "238")]), "238");
+    assert_eq!(alone("number", &["x"], "Room 238", &[(0.99, "null"), (0.01, "238")]), "null");
+    assert_eq!(alone("number", &["x"], "Hello", &[(0.6, "null"), (0.4, "238")]), "null");
+    assert_eq!(alone("number", &[], "Total 238", &[(0.8, "null"), (0.2, "238")]), "null");
+    assert_eq!(alone("string", &["x"], "Tom", &[(0.8, "null"), (0.2, r#""Tom""#)]), "null");
+}
+
+#[test]
+fn a_text_that_runs_on_is_no_value_unless_the_input_repeats_itself_so() {
+    let chant = "and again and so on ".repeat(30);
+    let value = json!(chant).to_string();
+    let write =
+        |text: &str| field(json!({"type": "string"}), false, text, &[(1.0, &value), (1e-6, "null")]).0;
+    assert_eq!(write("Once, and again."), "null");
+    assert_eq!(write(&chant), value);
+}
+
+fn whole(ty: &Value, asked: &Value, text: &str, replies: &[(f32, &str)]) -> String {
+    write(ty, asked, text, &Vec::from_iter(replies.iter().map(|(share, reply)| (*share, reply.to_string()))))
+        .text
+}
+
+fn list(items: Value) -> Value {
+    json!({"type": "array", "items": items})
+}
+
+#[test]
+fn a_list_whose_first_item_the_input_lacks_may_be_empty() {
+    let ty = record(json!({"a": list(json!({"type": "string"}))}));
+    let replies = [(0.8, r#"{"a": ["Smith"]}"#), (0.2, r#"{"a": []}"#)];
+    assert_eq!(whole(&ty, &ty, "Hello", &replies), replies[1].1);
+    assert_eq!(whole(&ty, &ty, "Hello Smith", &replies), replies[0].1);
+}
+
+#[test]
+fn a_list_of_lists_cannot_loop() {
+    let ty = list(record(json!({"a": list(record(json!({"b": {"type": "string"}})))})));
+    let group = r#"{"a": [{"b": "tea"}, {"b": "rice"}]}"#;
+    let looping = format!("[{}]", [group; 20].join(", "));
+    assert_eq!(whole(&ty, &ty, "tea, rice", &[(1.0, &looping)]), format!("[{group}]"));
+    assert_eq!(whole(&ty, &ty, "tea, rice\ntea, rice", &[(1.0, &looping)]), format!("[{group}, {group}]"));
+
+    let ty =
+        list(record(json!({"a": {"type": "string"}, "b": list(record(json!({"c": {"type": "string"}})))})));
+    let both = r#"[{"a": "Ann", "b": [{"c": "tea"}]}, {"a": "Bob", "b": [{"c": "tea"}]}]"#;
+    for text in ["Ann and Bob each had tea", "Ann and her brother each had tea"] {
+        assert_eq!(whole(&ty, &ty, text, &[(1.0, both)]), both);
+    }
+}
+
+#[test]
+fn a_hollow_row_is_not_copied_into_the_next_list() {
+    let lists = |price: Value| {
+        let rows = list(record(json!({"unit": {"type": "string"}, "price": price})));
+        record(json!({"a": rows, "b": rows}))
+    };
+    let price = json!({"type": "number"});
+    let hollow = r#"[{"unit": "kg", "price": null}]"#;
+    let reply = format!(r#"{{"a": {hollow}, "b": {hollow}}}"#);
+    let written = whole(&lists(price.clone()), &lists(or_null(&price)), "Sold by the kg", &[(1.0, &reply)]);
+    assert_eq!(written, format!(r#"{{"a": {hollow}, "b": []}}"#));
 }

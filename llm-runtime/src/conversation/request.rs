@@ -7,8 +7,8 @@ use super::task::Task;
 use crate::model::{Message, Mode, ModelError, ModelErrorKind, Output, Request, ToolChoice, ToolSpec};
 use crate::schema::Schema;
 use crate::{Cause, Dialect};
-use llm_core::__private::{Asking, asking};
-use llm_evidence::guide::Guide;
+use llm_core::__private::{Asking, asking, outline};
+use llm_evidence::guide::{Guide, with_plain_amounts};
 use llm_evidence::lesson::{adapter_for, examples_for, shared_examples};
 use llm_evidence::readers::SecondLook;
 use llm_evidence::split::shown;
@@ -58,15 +58,19 @@ impl Frame {
         let examples = own.chain(learned.map(|one| (&one.text, &one.value))).flat_map(|(input, answer)| {
             [Message::user(input), Message::assistant(asking.example(answer.clone()))]
         });
-        let text = task.shown.clone().unwrap_or_else(|| shown(&task.text));
+        // Instructions may tie one field to another, or ask for anything.
+        let is_extraction = tools.is_empty() && task.instructions.is_empty();
+        let is_guided = info.is_embedded && is_extraction && matches!(output, Output::Schema { .. });
+        let mut text = task.shown.clone().unwrap_or_else(|| shown(&task.text));
+        if is_guided && outline(&task.ty).has_amounts {
+            text = with_plain_amounts(&text);
+        }
         let asked = Message::User { text, media: task.media.clone() };
         let messages: Vec<_> = examples.chain(task.history.iter().cloned()).chain([asked]).collect();
-        // Examples and earlier turns show whole answers, and instructions may tie one field to another.
-        let is_extraction = tools.is_empty() && task.instructions.is_empty();
+        // Examples and earlier turns show whole answers.
         let is_bare = messages.len() == 1 && is_extraction && !task.is_piece && adapter.is_none();
         let standalone_fields = if is_bare { asking.standalone_fields.clone() } else { Default::default() };
         let shared_examples = task.examples.len() + shown_lesson.map_or(0, shared_examples);
-        let is_guided = info.is_embedded && is_extraction && matches!(output, Output::Schema { .. });
         let opening = Request {
             system: prompt::system(task, told),
             messages,

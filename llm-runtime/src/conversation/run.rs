@@ -7,7 +7,7 @@ use super::state::{Accepted, Build, Conversation};
 use super::step::Verdict;
 use super::task::Task;
 use super::tool;
-use super::transport::{self, View};
+use super::transport::{self, View, Watcher};
 use crate::clock::Clock;
 use crate::model::{Message, Reply, ToolResult};
 use crate::{Cause, ParseOptions};
@@ -46,8 +46,13 @@ impl Run<'_> {
             let request = conversation.request();
             let options = conversation.options();
             let view = self.view.as_deref_mut().filter(|_| !conversation.is_second_look());
-            let view = view.map(|view| (view as &mut dyn View, &options, repetition(conversation)));
-            let reply = match transport::send(settings, request, view, &mut self.log, &self.clock).await {
+            // A server is asked for a stream only if the caller wants one. To watch an embedded model costs nothing.
+            let watcher = (view.is_some() || settings.model.info().is_embedded).then(|| Watcher {
+                view: view.map(|view| view as &mut dyn View),
+                options: &options,
+                repetition: repetition(conversation),
+            });
+            let reply = match transport::send(settings, request, watcher, &mut self.log, &self.clock).await {
                 Ok(reply) => reply,
                 // What is supported stands without a second look. No turns are kept, so no cache repeats the loss.
                 Err(cause) if conversation.is_second_look() => {

@@ -43,6 +43,11 @@ impl Settings {
         self.temperature.or(self.model.info().temperature.filter(|_| !reasons))
     }
 
+    /// Whether the same request always gets the same reply. A server's may not, even at temperature 0.
+    pub fn is_deterministic(&self) -> bool {
+        self.model.info().is_embedded && self.temperature() == Some(0.0)
+    }
+
     /// The form in which the model is asked for an answer.
     pub fn dialect(&self) -> Dialect {
         let info = self.model.info();

@@ -198,6 +198,10 @@ impl<'c> Conversation<'c> {
             Err(error) => return self.or_earlier(Verdict::Invalid { reply, error }, build),
         };
         let is_first = self.refusal.is_none();
+        // A further re-ask would be the same request.
+        if self.settings.is_deterministic() && self.refusal.as_ref().is_some_and(|(last, _)| *last == reply) {
+            self.position.re_asks = self.settings.re_asks;
+        }
         self.candidates.add_answer(answer, self.refusal.take().map(|(_, error)| error));
         // Tools run only before the first answer, so the input is now whole.
         let lesson = self.task.lesson.as_ref().filter(|_| is_first);

@@ -26,14 +26,20 @@ pub trait View: Send {
     fn show(&mut self, piece: &str, options: &ParseOptions<'_>);
 }
 
-/// A view, with the options by which it is to read, and what tells when to stop the model.
-pub type Watcher<'w> = (&'w mut dyn View, &'w ParseOptions<'w>, Repetition<'w>);
+/// Follows a reply while it is written.
+pub struct Watcher<'w> {
+    pub view: Option<&'w mut dyn View>,
+    /// Those by which the view is to read.
+    pub options: &'w ParseOptions<'w>,
+    /// Tells when to stop the model.
+    pub repetition: Repetition<'w>,
+}
 
 /// Gives a reply whose attempt the caller is to record. Failed attempts are recorded here.
 pub async fn send(
     settings: &Settings,
     mut request: Cow<'_, Request>,
-    mut view: Option<Watcher<'_>>,
+    mut watcher: Option<Watcher<'_>>,
     log: &mut Log,
     clock: &Clock,
 ) -> Result<Reply, Cause> {
@@ -45,7 +51,7 @@ pub async fn send(
     let patience = || clock.left_of(settings.timeout).min(MAX_HINT);
     loop {
         let turn = settings.pace.turn(clock, patience()).await;
-        let result = send_once(settings, &request, &mut view, log).await;
+        let result = send_once(settings, &request, &mut watcher, log).await;
         turn.end(&result);
         let (error, reply) = match result {
             Ok(reply) => match &reply.stop {
@@ -109,19 +115,19 @@ fn is_about(error: &ModelError, limit: u32) -> bool {
 async fn send_once(
     settings: &Settings,
     request: &Request,
-    view: &mut Option<Watcher<'_>>,
+    watcher: &mut Option<Watcher<'_>>,
     log: &mut Log,
 ) -> Result<Reply, ModelError> {
     let span = telemetry::request_span(settings.model.info(), request);
     let started = Instant::now();
     log.pending = Some(Default::default());
     let looped = &OnceLock::new();
-    let mut show = view.as_mut().map(|(view, options, repetition)| {
-        view.begin();
+    let mut show = watcher.as_mut().map(|Watcher { view, options, repetition }| {
+        view.iter_mut().for_each(|view| view.begin());
         let mut text = String::new();
         let mut next_look = 0;
         move |piece: &str| {
-            view.show(piece, options);
+            view.iter_mut().for_each(|view| view.show(piece, options));
             text.push_str(piece);
             // Looking less often at a long reply keeps the work linear.
             if text.len() >= next_look {

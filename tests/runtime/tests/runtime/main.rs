@@ -5,6 +5,7 @@ mod capable_model;
 mod client;
 mod contract;
 mod documents;
+mod embedded;
 mod errors;
 mod escalation;
 mod evidence;
