@@ -1,9 +1,9 @@
 //! One bad value does not cost the record. An invalid value that the type can do without is withheld.
 
-use super::sums::terms;
+use super::sums::{absent_terms, terms};
 use super::verdict::{Draft, Leaf, Status};
 use crate::report::Reason;
-use llm_core::__private::{Data, Need};
+use llm_core::__private::{Data, Need, Sum};
 use llm_core::{Fault, FaultKind, Path, Segment};
 use std::collections::HashMap;
 
@@ -12,22 +12,35 @@ pub fn withhold<'f>(draft: &mut Draft, faults: impl IntoIterator<Item = &'f Faul
     let mut going: HashMap<Path, &Fault> = HashMap::new();
     for fault in faults {
         let way = way_to(&draft.root, fault.location());
-        going.insert(dispensable(&way).ok_or(Required)?.path.clone(), fault);
         // A sum that fails does not say which of its terms is wrong.
+        let mut is_explained = false;
         if let (FaultKind::Sum, [.., record, field]) = (fault.kind, &way[..]) {
-            let own = record
-                .role
-                .sums
-                .iter()
-                .filter(|sum| field.path.last() == Some(&Segment::Field(sum.field().into())));
-            let terms = own.filter(|sum| !sum.has_rows()).flat_map(|sum| terms(sum, record));
-            going.extend(terms.filter(|term| is_optional(term)).map(|term| (term.path.clone(), fault)));
+            let is_own = |sum: &&Sum| field.path.last() == Some(&Segment::Field(sum.field().into()));
+            for sum in record.role.sums.iter().filter(is_own).filter(|sum| !sum.has_rows()) {
+                let terms = terms(sum, record);
+                is_explained |= lacks_an_operand(sum, record, &terms, field);
+                let optional = terms.into_iter().filter(|term| is_optional(term));
+                going.extend(optional.map(|term| (term.path.clone(), fault)));
+            }
+        }
+        match dispensable(&way) {
+            _ if is_explained => {}
+            Some(part) => _ = going.insert(part.path.clone(), fault),
+            None => return Err(Required),
         }
     }
     if !going.is_empty() {
         mark(&mut draft.root, &going);
     }
     Ok(())
+}
+
+/// Whether a sum can do without all its operands, and one of them is absent or does not stand. That it fails
+/// then says nothing against its field.
+fn lacks_an_operand(sum: &Sum, record: &Leaf, terms: &[&Leaf], field: &Leaf) -> bool {
+    let mut operands = terms.iter().filter(|term| term.path != field.path);
+    operands.clone().all(|term| is_optional(term))
+        && (operands.any(|term| !term.note.is_supported()) || !absent_terms(sum, record).is_empty())
 }
 
 /// A fault is in a value that the type cannot do without.

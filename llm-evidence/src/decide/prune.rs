@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 /// Moves what does not stand to `withheld`, and gives the required fields that are left without a value.
 pub fn prune(draft: &mut Draft, input: &Input, withheld: &mut Vec<Withheld>) -> Vec<Path> {
-    let mut pruning = Pruning { input, withheld, has_changed: false };
+    let mut pruning = Pruning { input, withheld, stated: stated(&draft.root, false), has_changed: false };
     let (_, count) = pruning.part(&mut draft.root);
     if pruning.has_changed {
         draft.is_edited = true;
@@ -64,6 +64,8 @@ pub fn without_repeats(withheld: &mut Vec<Withheld>) {
 struct Pruning<'i> {
     input: &'i Input,
     withheld: &'i mut Vec<Withheld>,
+    /// How many values the whole answer has.
+    stated: usize,
     has_changed: bool,
 }
 
@@ -71,6 +73,7 @@ impl Pruning<'_> {
     /// Tells whether a part stays in what holds it, and how many required values are lacking in it.
     fn part(&mut self, part: &mut Leaf) -> (bool, usize) {
         let withheld_before = self.withheld.len();
+        let is_small_list = matches!(part.data, Data::List(_)) && stated(part, false) * 2 <= self.stated;
         let lacking = self.inside(part);
         let is_gone = match &part.data {
             Data::Null => return (true, usize::from(part.role.need == Need::Required)),
@@ -81,6 +84,8 @@ impl Pruning<'_> {
             Data::List(_) | Data::Object(_) if lacking > 0 && part.role.need == Need::Item => {
                 stated(part, false) == 0
             }
+            // An optional list is whole or absent. If it is most of the answer, an error that keeps its rows is worth more.
+            Data::List(_) if lacking > 0 => is_small_list,
             // An optional object of which most is lacking is not what the input is about.
             Data::Object(_) if lacking > 0 => stated(part, true) <= lacking,
             // Nothing is left of it, or the whole answer is optional and says nothing.

@@ -2,7 +2,7 @@
 
 use super::confidence;
 use super::verdict::{Draft, Leaf, Status, Verdict};
-use crate::input::Input;
+use crate::input::{Input, line_around};
 use crate::policy::Policy;
 use crate::readers::sums::{Term, fails, holds, search};
 use crate::report::Reason;
@@ -32,9 +32,9 @@ pub fn settle(draft: &mut Draft, input: &Input, policy: &Policy) -> Settled {
         return Settled::default();
     }
     let taken = draft.root.leaves().into_iter().filter_map(|leaf| Some(leaf.note.place()?.start)).collect();
-    let mut settling = Settling { input, policy, taken, settled: Settled::default() };
+    let mut settling = Settling { input, policy, taken, settled: Settled::default(), has_mended: false };
     settling.part(&mut draft.root, false);
-    draft.is_edited |= !settling.settled.replaced.is_empty();
+    draft.is_edited |= settling.has_mended;
     settling.settled
 }
 
@@ -43,6 +43,7 @@ struct Settling<'s> {
     policy: &'s Policy,
     taken: HashSet<usize>,
     settled: Settled,
+    has_mended: bool,
 }
 
 impl Settling<'_> {
@@ -65,24 +66,35 @@ impl Settling<'_> {
 
     fn mend(&mut self, sum: &Sum, record: &mut Leaf, is_in_row: bool) {
         let within = if is_in_row { lines_of(record, self.input.text()) } else { 0..self.input.text().len() };
-        let terms = terms(sum, record).into_iter();
+        // An absent term counts as zero, and the input may have another number for it.
+        let mut filled = record.clone();
+        absent_terms(sum, record).into_iter().for_each(|name| put(&mut filled, sum, name, None));
+        let terms = terms(sum, &filled).into_iter();
         let terms = Vec::from_iter(terms.map(|leaf| Term {
             leaf,
             place: leaf.note.place().filter(|_| leaf.note.origin.trace.is_found()),
         }));
-        let candidates = search(sum, record, &terms, self.input, within, &self.taken);
-        for leaf in record.leaves_mut() {
-            let Some(candidate) = candidates.iter().find(|one| one.path == leaf.path) else { continue };
-            let mut old =
-                std::mem::replace(leaf, candidate.map(&mut |own| Verdict::of(own, &own.note, self.policy)));
-            old.note.withhold(Reason::Overruled);
-            self.settled.replaced.push(old);
+        for candidate in search(sum, &filled, &terms, self.input, within, &self.taken) {
+            let new = candidate.map(&mut |own| Verdict::of(own, &own.note, self.policy));
+            if let Some(leaf) = record.leaves_mut().into_iter().find(|leaf| leaf.path == new.path) {
+                let mut old = std::mem::replace(leaf, new);
+                old.note.withhold(Reason::Overruled);
+                self.settled.replaced.push(old);
+            } else if let Some(Segment::Field(name)) = candidate.path.last() {
+                put(record, sum, name, Some(new));
+            }
+            self.has_mended = true;
         }
     }
 
     /// If the input has all the terms but one, that one follows from them. Doubt alone withholds none of them.
     fn vouch(&self, sum: &Sum, record: &mut Leaf) {
         let terms = terms(sum, record);
+        // A model that gives the total as the net amount too, and no tax, has shown nothing by that.
+        let is_zero = |leaf: &Leaf| leaf.text().parse() == Ok(0.0);
+        if !sum.has_rows() && terms.iter().filter(|leaf| !is_zero(leaf)).count() < 3 {
+            return;
+        }
         let places = Vec::from_iter(terms.iter().filter_map(|leaf| leaf.note.place()));
         let start = places.iter().map(|place| place.start).min();
         let end = places.iter().map(|place| place.end).max();
@@ -121,13 +133,27 @@ pub fn terms<'r>(sum: &Sum, record: &'r Leaf) -> Vec<&'r Leaf> {
     terms
 }
 
+/// The record's own fields that a sum reads, and that have no value.
+pub fn absent_terms<'s>(sum: &'s Sum, record: &Leaf) -> Vec<&'s str> {
+    let is_absent = |name: &&str| record.member(name).is_none_or(|term| matches!(term.data, Data::Null));
+    sum.paths().filter(|path| path.len() == 1).flatten().filter(is_absent).collect()
+}
+
+/// Gives a record a value for an absent term, or else a zero. The sum's own field shows what such a member is like.
+fn put(record: &mut Leaf, sum: &Sum, name: &str, value: Option<Leaf>) {
+    let path = record.path.child(Segment::Field(name.into()));
+    let Data::Object(members) = &mut record.data else { return };
+    let Some([key, like]) = members.iter().find(|[key, _]| key.text() == sum.field()) else { return };
+    let key = Leaf { path: path.clone(), ..key.with_text(name.into()) };
+    let zero = Leaf { path, note: Verdict::default(), ..like.with_text("0".into()) };
+    members.retain(|[own, _]| own.text() != name);
+    members.push([key, value.unwrap_or(zero)]);
+}
+
 /// The lines that a row's own texts are on. Its numbers may be those of another row.
 fn lines_of(row: &Leaf, text: &str) -> Range<usize> {
     let mut quoted = row.leaves().into_iter().filter(|leaf| leaf.note.is_quoted());
     let anchor = quoted.find(|leaf| leaf.role.nature == Nature::Text);
     let Some(place) = anchor.and_then(|leaf| leaf.note.place()) else { return 0..0 };
-    let from = text.ceil_char_boundary(place.start.saturating_sub(MAX_ROW_BYTES));
-    let to = text.floor_char_boundary(place.end + MAX_ROW_BYTES);
-    let start = text[from..place.start].rfind('\n').map_or(from, |at| from + at);
-    start..text[place.end..to].find('\n').map_or(to, |at| place.end + at)
+    line_around(text, place, MAX_ROW_BYTES)
 }

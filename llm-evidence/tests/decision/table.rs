@@ -211,6 +211,39 @@ fn each_kind_of_candidate_and_trace() {
     gives  tax 38 Inferred «200 net, 238»
     gives  total 238 Quoted «238»
 
+    # A term that the model left out is found likewise.
+    type   net?: number, tax?: number, total: number = net + tax
+    input  Net 200⏎VAT 38⏎Total 238
+    reply  {"net": 200, "tax": null, "total": 238}
+    gives  net 200 Quoted «200»
+    gives  tax 38 Quoted «38»
+    gives  total 238 Quoted «238»
+
+    # If it is not, the sum says nothing against the total, and the other terms go.
+    type   net?: number, tax?: number, total: number = net + tax
+    input  Net 200⏎Total 238
+    reply  {"net": 200, "tax": null, "total": 238}
+    gives  total 238 Quoted «238»
+    holds  net 200 Invalid
+    asks   again for total
+
+    # With all its terms, it does.
+    type   net?: number, tax?: number, total: number = net + tax
+    input  Net 200⏎VAT 30⏎Total 238
+    reply  {"net": 200, "tax": 30, "total": 238}
+    gives  net 200 Quoted «200»
+    gives  tax 30 Quoted «30»
+    gives  total 238 Quoted «238»
+    asks   again for total
+    fails  as invalid: total: expected net + tax, which is 230, found 238
+
+    # That the total equals itself vouches for nothing.
+    type   net?: number, tax?: number, total: number = net + tax
+    input  Net 200⏎Total 238
+    reply  {"net": 238@0.2, "tax": null, "total": 238@0.8}
+    gives  total 238 Quoted «238»
+    holds  net 238 Contested
+
     # 5. CONFIDENCE. A value that is found may still be in the wrong field, and an unsure model shows it.
 
     type   age?: integer
@@ -262,6 +295,23 @@ fn each_kind_of_candidate_and_trace() {
     fails  for want of probabilities
 
     # 6. WHAT IS AROUND A VALUE. A list loses an item, and an optional object that is mostly lacking goes whole.
+
+    # So does an optional list with a row that lacks a field, unless it is most of the answer.
+    type   shop: text, town: text, rows?: [name: text, price: number]
+    input  Acme, Oslo: tea
+    reply  {"shop": "Acme", "town": "Oslo", "rows": [{"name": "tea", "price": null}]}
+    gives  shop "Acme" Quoted «Acme»
+    gives  town "Oslo" Quoted «Oslo»
+    holds  rows[0].name "tea" Incomplete
+
+    type   shop: text, rows?: [name: text, price: number]
+    input  Acme: rice 4, tea
+    reply  {"shop": "Acme", "rows": [{"name": "rice", "price": 4}, {"name": "tea", "price": null}]}
+    gives  shop "Acme" Quoted «Acme»
+    gives  rows[0].name "rice" Quoted «rice»
+    gives  rows[0].price 4 Quoted «4»
+    gives  rows[1].name "tea" Quoted «tea»
+    fails  as not stated: rows[1].price
 
     type   tags: [text]
     input  Tea and rice

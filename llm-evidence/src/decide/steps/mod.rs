@@ -12,8 +12,8 @@ use crate::candidate::{Candidate, Rows};
 use crate::input::Input;
 use crate::policy::Policy;
 use crate::readers;
-use llm_core::__private::{assign_roles, refusal, shape_of};
-use llm_core::{DynamicType, ParseOptions};
+use llm_core::__private::{assign_roles, refusal, shape_of, with_faults};
+use llm_core::{DynamicType, Fault, ParseOptions, Segment};
 
 /// What the readers said of one text, by how it was read.
 #[derive(Clone)]
@@ -51,6 +51,11 @@ pub fn weigh(ty: &DynamicType, input: &Input, steps: &Steps, policy: &Policy) ->
     for step in &steps.parts {
         let part = step.weigh(input, &of_parts);
         left_out.extend(part.left_out);
+        // Rows may move or be overruled, so their faults are found afresh.
+        let is_in_row =
+            |fault: &Fault| fault.location().segments().iter().any(|one| matches!(one, Segment::Index(_)));
+        let faults = part.questions.re_ask.into_iter().flat_map(|error| error.faults);
+        questions.re_ask = with_faults(questions.re_ask, faults.filter(|fault| !is_in_row(fault)).collect());
         if let Err(path) = parts::join(&mut root, part.answer.root) {
             questions.re_ask =
                 Some(refusal(format!("two parts of the type were given different items for `{path}`")));
