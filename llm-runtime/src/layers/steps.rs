@@ -3,7 +3,7 @@
 use super::fallback::{self, Decided, Job, Tier};
 use crate::conversation::Build;
 use crate::model::{ModelError, ModelErrorKind::InputTooLong};
-use crate::{CacheUse, Cause, DynamicType, Error, Extraction, Rest};
+use crate::{CacheUse, Cause, DynamicType, Error, Extraction, Fault, ParseError, Rest};
 use llm_core::__private::{append_repairs, shortened};
 use llm_evidence::{Answered, Decision, Failure, Step};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -60,6 +60,14 @@ impl<'j> Steps<'j> {
         let is_own_model = one.model == self.tiers[0].settings.model_name;
         let Decided { answered, policy, .. } = one.value;
         Ok(Step { ty: ty.clone(), answered, policy: (!is_own_model).then_some(policy) })
+    }
+
+    /// Whether a model has already been told of one of these faults.
+    pub fn has_re_asked_for(&self, error: &ParseError) -> bool {
+        let is_named =
+            |told: &Fault| error.faults.iter().any(|own| own.kind == told.kind && own.path == told.path);
+        let mut causes = self.all.attempts.iter().filter_map(|attempt| attempt.error.as_ref());
+        causes.any(|cause| matches!(cause, Cause::Parse(told) if told.faults.iter().any(is_named)))
     }
 
     /// Ends with the value of a decision, for which [`build`] has succeeded.

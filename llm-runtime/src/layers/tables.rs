@@ -59,16 +59,18 @@ async fn read<'r>(
     match steps::build(&decision, &mut *build) {
         Ok(()) => steps.succeed(decision, Answered::InSteps(answers)),
         // Only a model that writes the whole value can be asked to mend it, or be replaced by a fallback.
-        Err(cause) if is_one_reply && may_be_mended(&cause, tiers) => {
+        Err(cause) if is_one_reply && may_be_mended(&cause, tiers, &steps) => {
             steps.give_way_to(pieces::extract(tiers, job, view, build).await)
         }
         Err(cause) => steps.fail(cause, (!is_one_reply).then(|| Rest::from(decision))),
     }
 }
 
-fn may_be_mended(cause: &Cause, tiers: &[Tier]) -> bool {
+fn may_be_mended(cause: &Cause, tiers: &[Tier], steps: &Steps<'_>) -> bool {
     match cause {
-        Cause::Parse(_) => tiers.len() > 1 || tiers[0].settings.re_asks > 0,
+        Cause::Parse(error) => {
+            tiers.len() > 1 || (tiers[0].settings.re_asks > 0 && !steps.has_re_asked_for(error))
+        }
         Cause::NotStated(_) => tiers.len() > 1,
         _ => false,
     }

@@ -82,9 +82,12 @@ impl<'a> Filling<'a> {
     fn with_cells(&mut self, mut given: Leaf, cells: &Candidate) -> Leaf {
         match &cells.data {
             Data::Object(others) => {
-                for member in given.parts_mut().chunks_exact_mut(2) {
-                    if let Some([_, cell]) = others.iter().find(|[name, _]| name.text() == member[0].text()) {
-                        member[1] = self.with_cells(std::mem::take(&mut member[1]), cell);
+                let Data::Object(members) = &mut given.data else { return given };
+                for [name, cell] in others {
+                    match members.iter_mut().find(|[own, _]| own.text() == name.text()) {
+                        Some([_, own]) => *own = self.with_cells(std::mem::take(own), cell),
+                        None if cell.leaves().is_empty() => {}
+                        None => members.push([name, cell].map(|part| self.weighed(part))),
                     }
                 }
             }

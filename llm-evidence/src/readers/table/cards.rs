@@ -3,6 +3,7 @@
 //! A small model that loses its way among the columns of a table, or at a decimal comma, reads these.
 
 use super::figures::{Figure, Value};
+use super::product::Product;
 use super::sheet::Sheet;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -40,8 +41,11 @@ pub fn telling(sheet: &Sheet<'_>, mut rows: Vec<usize>) -> Vec<usize> {
 
 fn card(sheet: &Sheet<'_>, row: usize) -> String {
     let filled = (0..sheet.grid.width).filter(|column| !sheet.grid.cell(row, *column).is_empty());
+    let product = Product::find(sheet.cells()).map(|product| product.column);
     let line = |column| match sheet.grid.cell(0, column) {
         "" => cell(sheet, row, column),
+        // A small model takes the first price for the amount, unless it knows the header's word.
+        header if Some(column) == product => format!("{header} (total): {}", cell(sheet, row, column)),
         header => format!("{header}: {}", cell(sheet, row, column)),
     };
     filled.map(line).collect::<Vec<_>>().join("\n")

@@ -1,9 +1,11 @@
 //! Learns from a model's values which column a field stands in, and reads that field in any row.
 
 use super::figures::Styles;
+use super::product::Product;
 use super::source::{CellReader, Cells, Readings, Source, Way, candidate, is_figure, is_number};
 use crate::candidate::Candidate;
 use crate::equality::key;
+use crate::input::own_words;
 use crate::trace::Trace;
 use llm_core::__private::Need;
 use std::collections::{BTreeSet, HashMap};
@@ -24,6 +26,8 @@ pub struct Field<'a> {
     labels: HashMap<&'a str, &'a Candidate>,
     /// That of the surest value that it took from these columns, times their share of the cells that it took.
     probability: Option<f32>,
+    /// Whether the model gave it for each card that has it, so that to leave it out in the table was a slip.
+    is_always_wanted: bool,
 }
 
 pub enum Cell {
@@ -39,6 +43,14 @@ type Given<'a> = (usize, &'a Candidate);
 
 fn given<'a>(examples: &[Example<'a>]) -> Vec<Given<'a>> {
     examples.iter().filter_map(|(row, value)| Some((*row, (*value)?))).collect()
+}
+
+fn is_called_a_total(value: &Candidate) -> bool {
+    let words = own_words(value).to_lowercase();
+    let has_any = |all: &[&str]| all.iter().any(|word| words.contains(word));
+    is_number(value)
+        && has_any(&["total", "金额", "合计", "小计", "总"])
+        && !has_any(&["unit", "each", "per ", "quantity", "单价", "数量"])
 }
 
 impl<'a> Field<'a> {
@@ -58,11 +70,15 @@ impl<'a> Field<'a> {
             extent: found().min().zip(found().max()).unwrap_or_default(),
             labels: HashMap::new(),
             probability: None,
+            is_always_wanted: false,
         };
         match field.like().role.is_label {
             true => field.find_labels(&all),
             false => field.find_sources(examples, &given(cards)),
         }
+        let mut on_cards = cards.iter().filter(|(row, _)| field.readings(*row).is_some()).peekable();
+        let is_always_wanted = on_cards.peek().is_some() && on_cards.all(|(_, value)| value.is_some());
+        field.is_always_wanted = is_always_wanted;
         let mut own_cells = 0.0;
         let mut other_cells = 0.0;
         for (row, value) in all {
@@ -111,7 +127,7 @@ impl<'a> Field<'a> {
     /// Whether the model meant something else than its column says. To miscopy a cell, or to take the next, is a slip.
     pub fn dissents(&self, (row, value): Example<'_>) -> bool {
         // An optional field may be left out on purpose, as a credit is for a negative amount.
-        let is_optional = self.like().role.need != Need::Required;
+        let is_optional = self.like().role.need != Need::Required && !self.is_always_wanted;
         let Some(value) = value else { return is_optional && self.readings(row).is_some() };
         let grid = self.reader.cells.grid;
         let in_any_column = |way| self.is_in_any_column(row, value, way);
@@ -163,6 +179,9 @@ impl<'a> Field<'a> {
         let reader = &self.reader;
         let mut open = [cards.to_vec(), given(examples)];
         let mut sources = reader.sources();
+        if let Some(column) = self.column_of_total(&open.concat()) {
+            sources.retain(|source| source.column == column);
+        }
         loop {
             let count = |values: &Vec<Given<'_>>, source| {
                 values.iter().filter(|(row, value)| reader.agrees(*row, source, value)).count()
@@ -194,6 +213,21 @@ impl<'a> Field<'a> {
         if agreeing <= all.iter().filter(dissents).count() {
             self.sources.clear();
         }
+    }
+
+    /// If the model wavers between a price and the amount that it gives, a field that is called a total has the amount.
+    fn column_of_total(&self, given: &[Given<'a>]) -> Option<usize> {
+        let Product { column, factors } =
+            is_called_a_total(self.like()).then(|| Product::find(self.reader.cells))??;
+        let is_only_in = |(row, value): &Given<'a>, wanted: &[usize]| {
+            let is_in = |column: &usize| {
+                self.reader.agrees(*row, Source { column: *column, way: Way::AsWritten }, value)
+            };
+            let columns = Vec::from_iter((0..self.reader.cells.grid.width).filter(is_in));
+            !columns.is_empty() && columns.iter().all(|column| wanted.contains(column))
+        };
+        let takes = |wanted: &[usize]| given.iter().any(|value| is_only_in(value, wanted));
+        (takes(&[column]) && takes(&factors)).then_some(column)
     }
 
     /// Takes a column whose cells spell the labels, or stand for them one to one, as `DR` and `CR` may.

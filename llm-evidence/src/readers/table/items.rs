@@ -6,6 +6,7 @@ use super::sheet::Sheet;
 use super::source::is_number;
 use crate::candidate::Candidate;
 use crate::equality::key;
+use crate::policy::Policy;
 use llm_core::__private::{Data, Nature};
 use llm_core::{Path, Segment};
 use std::cmp::Reverse;
@@ -33,7 +34,7 @@ pub struct Given<'a> {
     is_mixed: bool,
 }
 
-pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer]) -> Vec<Given<'a>> {
+pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer], policy: &Policy) -> Vec<Given<'a>> {
     let grids: Vec<&Grid<'_>> = sheets.iter().map(|sheet| &sheet.grid).collect();
     let mut by_start = BTreeMap::new();
     for (at, grid) in grids.iter().enumerate() {
@@ -45,9 +46,19 @@ pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer]) -> Vec<Give
     };
     let mut all: Vec<Given<'a>> = grids.iter().map(|_| Given::default()).collect();
     for (answer, TableAnswer { root, is_from_cards, .. }) in answers.iter().enumerate() {
-        for (list, item) in items(root) {
+        for (number, (list, item)) in items(root).into_iter().enumerate() {
             let (weight, placed) = row_of(item, row_at);
             let Some((at, row)) = row_with_more(item, weight, sheets).or(placed) else { continue };
+            // The first item shows the table. A later one that the model doubted would only blur the columns,
+            // unless it names another row of a table that has items.
+            let subject = item.leaves().into_iter().find(|leaf| leaf.role.nature == Nature::Text);
+            let is_next_row = row > 0 && !all[at].items.is_empty() && !all[at].items.contains_key(&row);
+            if let Some(subject) =
+                subject.filter(|leaf| number > 0 && !is_from_cards && is_doubted(leaf, policy))
+                && !(is_next_row && grids[at].texts(row).contains(&subject.text()))
+            {
+                continue;
+            }
             // A small model makes further items of a card's headers, which the text of the question lacks.
             let is_header =
                 |leaf: &&Candidate| leaf.role.nature == Nature::Text && leaf.note.trace.is_lacking();
@@ -61,7 +72,7 @@ pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer]) -> Vec<Give
             all[at].add(answer, list, item, (row, grids[at].rows[row].section));
         }
     }
-    all.into_iter().map(|given| if given.is_plain() { given } else { Given::default() }).collect()
+    all.into_iter().map(|given| if given.is_plain(policy) { given } else { Given::default() }).collect()
 }
 
 /// The records that are items of a list and hold no such list themselves, each after the path of its list.
@@ -76,6 +87,10 @@ pub fn items(part: &Candidate) -> Vec<(&Path, &Candidate)> {
     all
 }
 
+pub fn is_doubted(leaf: &Candidate, policy: &Policy) -> bool {
+    leaf.note.probability.is_some_and(|own| own < policy.thresholds.doubtful)
+}
+
 /// A text counts double, since a number is more often found by chance.
 fn weight(leaf: &Candidate) -> usize {
     1 + usize::from(leaf.role.nature == Nature::Text)
@@ -86,13 +101,16 @@ fn row_of(
     item: &Candidate,
     row_at: impl Fn(usize) -> Option<(usize, usize)>,
 ) -> (usize, Option<(usize, usize)>) {
-    let mut weights = BTreeMap::<_, usize>::new();
+    // Each with whether it has a text, since two numbers may be in a row by chance.
+    let mut weights = BTreeMap::<_, (usize, bool)>::new();
     for leaf in item.leaves() {
         let Some(place) = leaf.note.trace.place() else { continue };
-        *weights.entry(row_at(place.start)).or_default() += weight(leaf);
+        let (sum, has_text) = weights.entry(row_at(place.start)).or_default();
+        *sum += weight(leaf);
+        *has_text |= leaf.role.nature == Nature::Text;
     }
     let best = weights.into_iter().rev().max_by_key(|(row, weight)| (*weight, row.is_some()));
-    best.map_or((0, None), |(row, weight)| (weight, row))
+    best.map_or((0, None), |(row, (weight, _))| (weight, row))
 }
 
 /// The first row whose cells are more of an item's values. Each may have been found elsewhere, as in a note.
@@ -130,12 +148,18 @@ impl<'a> Given<'a> {
         }
     }
 
-    fn is_plain(&self) -> bool {
+    fn is_plain(&self, policy: &Policy) -> bool {
         let has_several = |items: &&Vec<(usize, &Candidate)>| {
-            // A model that slips gives a row twice too, but then not with values from the row each time.
+            // A model that slips gives a row twice too, but then not with values from the row each time, or not surely.
             let is_found = |item: &Candidate| item.leaves().iter().all(|leaf| !leaf.note.trace.is_lacking());
-            let found = items.iter().filter(|(answer, item)| *answer == 0 && is_found(item));
-            HashSet::<String>::from_iter(found.map(|(_, item)| key(item))).len() > 1
+            let is_meant = |at: usize, item: &Candidate| {
+                at == 0 || !item.leaves().iter().any(|leaf| is_doubted(leaf, policy))
+            };
+            let found = items
+                .iter()
+                .enumerate()
+                .filter(|(at, (answer, item))| *answer == 0 && is_found(item) && is_meant(*at, item));
+            HashSet::<String>::from_iter(found.map(|(_, (_, item))| key(item))).len() > 1
         };
         !self.is_mixed && self.items.values().filter(has_several).count() * 2 <= self.items.len()
     }

@@ -15,6 +15,7 @@ mod figures;
 mod grid;
 mod items;
 mod plain;
+mod product;
 mod reading;
 mod record;
 mod rows;

@@ -6,6 +6,7 @@ use super::record::{Examples, Record};
 use super::rows::{Judge, Outcome};
 use super::sample::is_at_an_end;
 use super::sheet::Sheet;
+use super::totals;
 use crate::candidate::{Candidate, Row, Rows};
 use crate::policy::Policy;
 use crate::trace::Trace;
@@ -46,7 +47,7 @@ struct List<'a> {
 
 pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> TableReading {
     let Some(first) = answers.first() else { return TableReading::default() };
-    let given = items::by_grid(sheets, answers);
+    let given = items::by_grid(sheets, answers, policy);
     let mut lists = Vec::new();
     for (at, sheet) in sheets.iter().enumerate().filter(|(_, sheet)| sheet.may_be_a_list()) {
         for (pattern, examples) in given[at].by_pattern(&sheet.grid) {
@@ -79,6 +80,7 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
         broke_off: first.broke_off,
         is_settled: sheets.iter().map(|sheet| sheet.is_sampled.clone()).collect(),
         rows: HashMap::new(),
+        complete: HashSet::new(),
         reading: TableReading {
             patterns: lists.iter().map(|list| list.pattern.clone()).collect(),
             ..TableReading::default()
@@ -106,7 +108,7 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
             reader.judge(list, is_main);
         }
     }
-    reader.drop_strays(&all_items, &mains);
+    reader.drop_strays(&all_items, &mains, policy);
     reader.finish()
 }
 
@@ -118,15 +120,18 @@ struct Reader<'a> {
     /// For each row of each sheet, whether it is known what becomes of it.
     is_settled: Vec<Vec<bool>>,
     rows: HashMap<&'a Path, Vec<Row>>,
+    /// The patterns of the lists whose rows add up to a total that the text states.
+    complete: HashSet<&'a str>,
     reading: TableReading,
 }
 
 impl<'a> Reader<'a> {
-    fn judge(&mut self, list: &List<'a>, is_main: bool) {
+    fn judge(&mut self, list: &'a List<'a>, is_main: bool) {
         let sheet = &self.sheets[list.sheet];
         let given = &self.given[list.sheet];
         let judge =
             Judge::new(sheet, &list.record, &list.examples.items, MAX_SHOWINGS + u8::from(self.broke_off));
+        let mut item_rows = Vec::new();
         for (row, path) in given.rows_of(&sheet.grid, &list.pattern) {
             let outcome = judge.outcome(row);
             self.is_settled[list.sheet][row] =
@@ -135,13 +140,23 @@ impl<'a> Reader<'a> {
                 self.reading.unread.push((list.sheet, row));
             }
             let cells = if let Outcome::Item(cells) = outcome { Some(cells) } else { None };
+            item_rows.extend(cells.is_some().then_some(row));
             let start = sheet.grid.rows[row].line.start;
             self.rows.entry(path).or_default().push(Row { start, items: given.paths_in(row), cells });
         }
+        if is_main && totals::is_sum_stated(sheet.cells(), &item_rows) {
+            self.complete.insert(&list.pattern);
+        }
     }
 
-    /// Where a list stands in a table, an item from elsewhere must be all there. Else it is a total, or a heading.
-    fn drop_strays(&mut self, items: &[(&'a Path, &'a Candidate)], mains: &HashMap<&str, &List<'a>>) {
+    /// Where a list stands in a table, an item from elsewhere must be all there, and the table's own total must leave
+    /// room for it. Else it is a total, or a heading.
+    fn drop_strays(
+        &mut self,
+        items: &[(&'a Path, &'a Candidate)],
+        mains: &HashMap<&str, &List<'a>>,
+        policy: &Policy,
+    ) {
         let of_first =
             self.rows.values().flatten().flat_map(|row| &row.items).filter(|(answer, _)| *answer == 0);
         let judged: HashSet<Path> = of_first.map(|(_, path)| path.clone()).collect();
@@ -158,13 +173,11 @@ impl<'a> Reader<'a> {
                     || matches!(leaf.note.trace, Trace::NotSought | Trace::Blank | Trace::Unsearchable)
             };
             let borrows = leaves.iter().any(|leaf| is_in(&self.sheets[main.sheet], leaf).is_some());
-            let is_in_a_table =
-                leaves.iter().all(|leaf| self.sheets.iter().any(|sheet| is_in(sheet, leaf).is_some()));
-            let is_whole = leaves.iter().all(is_traced)
-                && !borrows
-                && (!is_in_a_table || main.record.has_usual_fields(item));
+            let is_sure = !leaves.iter().any(|leaf| items::is_doubted(leaf, policy));
+            let is_whole =
+                leaves.iter().all(is_traced) && is_sure && !borrows && main.record.has_usual_fields(item);
             // Of a reply that looped, only what a table bears out can be trusted.
-            if !is_whole || self.broke_off {
+            if !is_whole || self.broke_off || self.complete.contains(&main.pattern[..]) {
                 self.rows.entry(list).or_default().push(Row {
                     start: 0,
                     items: vec![(0, item.path.clone())],

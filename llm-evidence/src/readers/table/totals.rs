@@ -2,6 +2,7 @@
 
 use super::record::Record;
 use super::source::{Cells, Way, is_number};
+use llm_core::__private::{Mention, Quantity, mentions};
 
 /// Less than half a cent.
 const TOLERANCE: f64 = 0.004;
@@ -9,6 +10,8 @@ const TOLERANCE: f64 = 0.004;
 const MAX_FOOT_ROWS: usize = 8;
 /// How many rows between two totals may have a sum by chance.
 const MAX_OPEN_RUNS: usize = 3;
+/// How far below a table its sum may stand.
+const MAX_FOOT_BYTES: usize = 4_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Total {
@@ -84,6 +87,22 @@ pub fn find(cells: Cells<'_>, record: &Record<'_>, is_item: impl Fn(usize) -> bo
         }
     }
     totals
+}
+
+/// Whether the text after some rows states what their numbers in a column add up to.
+pub fn is_sum_stated(Cells { grid, figures }: Cells<'_>, rows: &[usize]) -> bool {
+    let sum_of = |column| rows.iter().filter_map(|row| figures.size(*row, column)).sum::<f64>();
+    let sums = Vec::from_iter((0..grid.width).map(sum_of));
+    let Some(start) = rows.last().map(|row| grid.rows[*row].line.end) else { return false };
+    let text = &grid.text[start..grid.text.floor_char_boundary(start + MAX_FOOT_BYTES)];
+    let is_sum = |mention: &Mention| {
+        let Quantity::Number(number) = &mention.quantity else { return false };
+        let size = number.plain().and_then(|plain| plain.parse::<f64>().ok());
+        // A number of one or two digits is often there by chance.
+        mention.span.len() > 2
+            && size.is_some_and(|size| size != 0.0 && sums.iter().any(|sum| (size - sum).abs() < TOLERANCE))
+    };
+    mentions(text).iter().any(is_sum)
 }
 
 impl Run {

@@ -391,7 +391,7 @@ async fn a_model_that_misreads_the_numbers_is_shown_some_rows_as_cards() {
     assert_eq!(Vec::from_iter(done.value.lines.iter().map(|line| line.amount)), [80.0, 15.0, 2.0, 12.0]);
     let requests = model.requests();
     let cards = shown(requests.last().unwrap());
-    assert!(cards.contains("\n\nItem: Brass hook\nQty: 10\nPrice: 1.5\nAmount: 15\n\n"), "{cards}");
+    assert!(cards.contains("\n\nItem: Brass hook\nQty: 10\nPrice: 1.5\nAmount (total): 15\n\n"), "{cards}");
 }
 
 #[tokio::test]
@@ -619,4 +619,61 @@ async fn a_column_that_the_model_took_in_only_some_rows_has_less_confidence() {
     let confidences = Vec::from_iter(done.evidence.iter().filter_map(|one| one.confidence));
     // The cells that the model read itself keep its own confidence.
     assert_eq!(confidences, [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.75]);
+}
+
+/// The amounts that come of a model's answers about the table, and about its rows as cards.
+async fn amounts(name: &str, first: [Option<f64>; 4], on_cards: [f64; 4]) -> Vec<Value> {
+    let name = name.to_owned();
+    let ty = list_of(&[("name", "string"), (&format!("{name}?"), "number")]);
+    let field = name.clone();
+    let client = Client::new(model(move |text| {
+        let amounts = if text.contains('|') { first } else { on_cards.map(Some) };
+        let rows = RIGHT.iter().zip(amounts).filter(|(line, _)| text.contains(line.0));
+        rows.map(|(line, amount)| json!({"name": line.0, &field: amount})).collect()
+    }));
+    let done = client.extract_as(&ty, INVOICE).await.unwrap();
+    done.value.as_array().unwrap().iter().map(|line| line[&name].clone()).collect()
+}
+
+#[tokio::test]
+async fn of_a_price_and_its_amount_a_total_has_the_amount_if_the_model_wavers() {
+    let prices = [40.0, 1.5, 0.1, 4.0];
+    let wavering = [80.0, 1.5, 0.1, 4.0].map(Some);
+    assert_eq!(amounts("line_total", wavering, prices).await, [80.0, 15.0, 2.0, 12.0]);
+    assert_eq!(amounts("unit_price", wavering, prices).await, prices);
+    assert_eq!(amounts("line_total", prices.map(Some), prices).await, prices);
+}
+
+#[tokio::test]
+async fn a_field_that_the_model_gives_on_cards_is_read_where_it_left_it_out() {
+    let right = [80.0, 15.0, 2.0, 12.0];
+    assert_eq!(amounts("amount", [Some(8_000.0), None, None, None], right).await, right);
+}
+
+#[tokio::test]
+async fn nothing_outside_a_table_is_an_item_if_its_rows_add_up_to_the_total() {
+    let table = "| Item | Amount |\n|---|---|\n| Oak shelf | 80.00 |\n| Glue | 12.00 |";
+    let reply = json!([
+        {"name": "Oak shelf", "amount": 80}, {"name": "Glue", "amount": 12}, {"name": "Delivery", "amount": 7.5}
+    ]);
+    for (below, count) in [("Subtotal: 92.00. Delivery is 7.50.", 2), ("Delivery is 7.50.", 3)] {
+        let client = Client::new(Scripted::new([reply.to_string()]));
+        assert_eq!(
+            client.extract::<Vec<Line>>(format!("{table}\n\n{below}")).await.unwrap().value.len(),
+            count
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_fault_that_re_asks_did_not_mend_is_not_asked_about_afresh() {
+    let properties = json!({
+        "lines": Value::from(list_of(&[("name", "string"), ("amount", "number")]).json_schema()),
+        "net": {"type": "number", "maximum": 100},
+    });
+    let ty = json!({"type": "object", "properties": properties, "required": ["lines", "net"]});
+    let reply = json!({"lines": Vec::from_iter(RIGHT.map(|line| json!({"name": line.0, "amount": line.2}))), "net": 109});
+    let client = Client::new(model(move |_| reply.clone()));
+    let error = client.extract_as(&DynamicType::from_json_schema(&ty).unwrap(), INVOICE).await.unwrap_err();
+    assert!(matches!(error.cause, Cause::Parse(_)) && error.attempts.len() == 3, "{error}");
 }
