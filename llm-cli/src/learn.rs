@@ -68,10 +68,8 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         "`learn` takes neither --lesson nor --min-confidence: ask for a --precision"
     );
     ensure!(model.escalate.is_none(), "a lesson is for one model, so `learn` takes no --escalate");
-    ensure!(
-        precision.is_none_or(|precision| precision > 0.0 && precision < 1.0),
-        LessonError::Precision(precision.unwrap_or_default())
-    );
+    // A teacher is paid before the lesson is begun.
+    LessonError::check_precision(precision)?;
     let answers = out.with_extension("teacher.jsonl");
     // Learning takes minutes, so a place that cannot take the lesson is refused first.
     let out = Destination::new(

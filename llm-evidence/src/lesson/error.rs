@@ -60,3 +60,11 @@ fn list(misfits: &[Misfit]) -> String {
     let more = (misfits.len() > SHOWN).then(|| format!("and {} more", misfits.len() - SHOWN));
     misfits.iter().take(SHOWN).map(line).chain(more).collect::<Vec<_>>().join("\n")
 }
+
+impl LessonError {
+    #[doc(hidden)]
+    pub fn check_precision(precision: Option<f64>) -> Result<(), Self> {
+        let wrong = precision.filter(|precision| !(*precision > 0.0 && *precision < 1.0));
+        wrong.map_or(Ok(()), |precision| Err(Self::Precision(precision)))
+    }
+}

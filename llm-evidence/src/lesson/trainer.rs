@@ -69,9 +69,7 @@ impl Trainer {
         model: String,
         Options { hint, example_tokens, precision }: Options,
     ) -> Result<Self, LessonError> {
-        if let Some(precision) = precision.filter(|precision| !(*precision > 0.0 && *precision < 1.0)) {
-            return Err(LessonError::Precision(precision));
-        }
+        LessonError::check_precision(precision)?;
         let confirmed = HashSet::from_iter(samples.iter().map(|sample| sample.text.trim().to_owned()));
         let count = samples.len();
         let mut samples = fitted(ty, [samples, model_labelled].concat())?;

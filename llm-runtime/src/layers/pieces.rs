@@ -7,9 +7,10 @@ use crate::model::{ModelError, Provider};
 use crate::{Cause, Dialect};
 use futures_util::{StreamExt, future, stream};
 use llm_core::__private::{asking, outline};
+use llm_evidence::lesson::{Lesson, adapter_for, example_tokens};
 use llm_evidence::pieces::{InPieces, Next, Round};
 use llm_evidence::split::{self, Piece};
-use llm_evidence::{Answered, Decision, Reading, Step, lesson};
+use llm_evidence::{Answered, Decision, Reading, Step};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A text of no more tokens is not what was too much for a model.
@@ -60,8 +61,10 @@ fn tokens(size: PieceSize, tiers: &[Tier], task: &Task) -> usize {
     let context = tiers.iter().filter_map(|tier| tier.settings.model.info().context_tokens).min();
     let listing = &asking(&task.ty, Dialect::Local).listing;
     let told = (listing, &task.instructions, &task.hint, &task.examples, &task.history);
+    let is_shown =
+        |lesson: &&Lesson| tiers.iter().any(|tier| adapter_for(lesson, &tier.settings.model_name).is_none());
     let prompt = split::tokens(&serde_json::to_string(&told).unwrap_or_default())
-        + task.lesson.as_ref().map_or(0, lesson::example_tokens);
+        + task.lesson.as_ref().filter(is_shown).map_or(0, example_tokens);
     split::piece_tokens(&task.text, outline(&task.ty).gathers() && can_be_cut(task), context, prompt)
         .min(most)
 }

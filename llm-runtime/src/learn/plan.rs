@@ -40,6 +40,12 @@ impl Plan {
         let mut answers = run.try_examples().await?;
         let refused = run.refused_examples().await;
         if !refused.is_empty() {
+            let all = self.samples.iter().chain(&self.model_labelled);
+            for (number, _) in (1..).zip(all).filter(|(_, sample)| refused.contains(&sample.text)) {
+                tracing::warn!(
+                    "sample {number} is left out of the lesson, since the model gives no answer for it"
+                );
+            }
             self.samples.retain(|sample| !refused.contains(&sample.text));
             self.model_labelled.retain(|sample| !refused.contains(&sample.text));
             run = self.start()?;
