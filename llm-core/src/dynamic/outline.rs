@@ -21,6 +21,8 @@ pub struct Outline {
     pub has_entries: bool,
     /// It has a number that need not be whole.
     pub has_amounts: bool,
+    /// One of those is inside a list.
+    pub has_amounts_in_lists: bool,
 }
 
 /// Looks through a type once.
@@ -61,7 +63,9 @@ impl Outline {
             }
             _ if shape.children().is_empty() && !matches!(shape.kind, Kind::Struct(_)) => {
                 self.has_facts |= !is_in_list;
-                self.has_amounts |= matches!(shape.kind, Kind::Float { .. } | Kind::Decimal);
+                let is_amount = matches!(shape.kind, Kind::Float { .. } | Kind::Decimal);
+                self.has_amounts |= is_amount;
+                self.has_amounts_in_lists |= is_amount && is_in_list;
                 self.has_judgement |= !is_in_list && matches!(shape.kind, Kind::Bool);
             }
             _ => shape.children().into_iter().for_each(|child| self.visit(child, is_in_list, seen)),

@@ -68,6 +68,9 @@ pub fn by_grid<'a>(sheets: &[Sheet<'_>], answers: &'a [TableAnswer], policy: &Po
             {
                 continue;
             }
+            if *is_from_cards && all[at].lists.is_empty() {
+                all[at].lists.insert(grids[at].rows[row].section, list);
+            }
             all[at].cards.extend(is_from_cards.then_some((row, item)));
             all[at].add(answer, list, item, (row, grids[at].rows[row].section));
         }

@@ -40,6 +40,7 @@ pub struct Tables<'t> {
     sheets: Vec<Sheet<'t>>,
     /// Whether rows are put to the model as cards, since it did not read the table well.
     uses_cards: bool,
+    wants_amounts: bool,
 }
 
 /// A question about some rows.
@@ -62,7 +63,12 @@ impl<'t> Tables<'t> {
         grids.retain(|grid| grid.rows.len() > 1);
         // A judgement of the whole text, such as a count, cannot be made from a sample.
         let sheets: Vec<_> = grids.into_iter().map(|grid| Sheet::new(grid, !outline.has_judgement)).collect();
-        sheets.iter().any(Sheet::may_be_a_list).then_some(Self { text, sheets, uses_cards: false })
+        sheets.iter().any(Sheet::may_be_a_list).then_some(Self {
+            text,
+            sheets,
+            uses_cards: false,
+            wants_amounts: outline.has_amounts_in_lists,
+        })
     }
 
     pub fn is_shortened(&self) -> bool {
@@ -77,7 +83,7 @@ impl<'t> Tables<'t> {
 
     /// `answers` are those to the first question and to each later one.
     pub fn read(&self, answers: &[TableAnswer], policy: &Policy) -> TableReading {
-        reading::read(&self.sheets, answers, policy)
+        reading::read(&self.sheets, answers, self.wants_amounts, policy)
     }
 
     /// If a shortened table is no plain list, the next [`first_text`](Self::first_text) has all of it.

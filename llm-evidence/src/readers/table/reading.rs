@@ -2,10 +2,12 @@
 
 use super::cards;
 use super::items::{self, Given, TableAnswer};
+use super::product::Product;
 use super::record::{Examples, Record};
 use super::rows::{Judge, Outcome};
 use super::sample::is_at_an_end;
 use super::sheet::Sheet;
+use super::source::is_number;
 use super::totals;
 use crate::candidate::{Candidate, Row, Rows};
 use crate::policy::Policy;
@@ -45,7 +47,13 @@ struct List<'a> {
     record: Record<'a>,
 }
 
-pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> TableReading {
+/// `wants_amounts` says whether the type's rows have any.
+pub fn read(
+    sheets: &[Sheet<'_>],
+    answers: &[TableAnswer],
+    wants_amounts: bool,
+    policy: &Policy,
+) -> TableReading {
     let Some(first) = answers.first() else { return TableReading::default() };
     let given = items::by_grid(sheets, answers, policy);
     let mut lists = Vec::new();
@@ -71,8 +79,13 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
     let has_start = |list: &&List<'_>| {
         list.examples.items.iter().any(|(row, _)| given[list.sheet].has_any(*row, &starts))
     };
-    let mains: HashMap<&str, &List<'_>> =
+    let mut mains: HashMap<&str, &List<'_>> =
         lists.iter().filter(has_start).map(|list| (&list.pattern[..], list)).collect();
+    // Unless it starts with the lines of a letterhead, and never comes to the items. Then it is shown those as cards.
+    let missed = missed_sheet(sheets, &all_items).filter(|_| wants_amounts);
+    let has_numbers = |list: &&List<'_>| list.record.columns().any(|field| is_number(field.like()));
+    let found = lists.iter().filter(|list| Some(list.sheet) == missed).filter(has_numbers);
+    mains.extend(found.map(|list| (&list.pattern[..], list)));
 
     let mut reader = Reader {
         sheets,
@@ -108,8 +121,20 @@ pub fn read(sheets: &[Sheet<'_>], answers: &[TableAnswer], policy: &Policy) -> T
             reader.judge(list, is_main);
         }
     }
+    if let Some(at) = missed {
+        let rows = Vec::from_iter((0..sheets[at].grid.rows.len()).filter(|row| sheets[at].is_sampled[*row]));
+        reader.reading.telling = cards::telling(&sheets[at], rows).into_iter().map(|row| (at, row)).collect();
+        reader.reading.patterns.extend(all_items.first().map(|(list, _)| list.pattern()));
+    }
     reader.drop_strays(&all_items, &mains, policy);
     reader.finish()
+}
+
+/// The first sheet with prices and their amounts, if the model gave items and none has a number.
+fn missed_sheet(sheets: &[Sheet<'_>], items: &[(&Path, &Candidate)]) -> Option<usize> {
+    let is_missed =
+        !items.is_empty() && !items.iter().any(|(_, item)| item.leaves().into_iter().any(is_number));
+    sheets.iter().position(|sheet| is_missed && sheet.has_header() && Product::find(sheet.cells()).is_some())
 }
 
 struct Reader<'a> {

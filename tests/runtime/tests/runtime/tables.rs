@@ -677,3 +677,19 @@ async fn a_fault_that_re_asks_did_not_mend_is_not_asked_about_afresh() {
     let error = client.extract_as(&DynamicType::from_json_schema(&ty).unwrap(), INVOICE).await.unwrap_err();
     assert!(matches!(error.cause, Cause::Parse(_)) && error.attempts.len() == 3, "{error}");
 }
+
+#[tokio::test]
+async fn a_model_that_lists_the_letterhead_is_shown_the_items_and_may_still_refuse_them() {
+    let ty = list_of(&[("name", "string"), ("amount?", "number")]);
+    for (takes_items, names) in [(true, RIGHT.map(|line| line.0).to_vec()), (false, vec!["Phone", "Fax"])] {
+        let client = Client::new(model(move |text| match text.contains("Fax") {
+            true => json!([{"name": "Phone", "amount": null}, {"name": "Fax", "amount": null}]),
+            false => {
+                let lines = RIGHT.iter().filter(|line| takes_items && text.contains(line.0));
+                lines.map(|line| json!({"name": line.0, "amount": line.2})).collect()
+            }
+        }));
+        let done = client.extract_as(&ty, format!("Phone or Fax us.\n\n{INVOICE}")).await.unwrap();
+        assert_eq!(Vec::from_iter(done.value.as_array().unwrap().iter().map(|line| &line["name"])), names);
+    }
+}
