@@ -4,14 +4,20 @@ use super::verdict::{Draft, Leaf, Status, Verdict};
 use crate::candidate::Reader;
 use crate::policy::Policy;
 use crate::report::Support;
-use llm_core::__private::{Data, Nature};
+use llm_core::__private::{Data, Nature, Need};
 use llm_core::{FaultKind, ParseError, Path};
 use std::collections::{HashMap, HashSet};
 
 /// Puts back what an earlier answer had right. `error` is why that one was refused.
 pub fn keep_supported(draft: &mut Draft, earlier: &Draft, error: &ParseError, policy: &Policy) {
     let faulted = error.faults.iter().map(|fault| fault.location()).collect();
-    let mut merge = Merge { policy, faulted, restored: HashSet::new() };
+    let sums = error
+        .faults
+        .iter()
+        .filter(|fault| fault.kind == FaultKind::Sum)
+        .map(|fault| fault.location())
+        .collect();
+    let mut merge = Merge { policy, faulted, sums, restored: HashSet::new() };
     merge.part(&mut draft.root, &earlier.root, Doubt::None);
     draft.is_edited |= !merge.restored.is_empty();
     // A constraint that is still broken shows when the edited answer is checked again.
@@ -26,6 +32,8 @@ pub fn keep_supported(draft: &mut Draft, earlier: &Draft, error: &ParseError, po
 struct Merge<'e> {
     policy: &'e Policy,
     faulted: HashSet<&'e Path>,
+    /// Those of them whose sums failed.
+    sums: HashSet<&'e Path>,
     restored: HashSet<Path>,
 }
 
@@ -50,6 +58,22 @@ impl Merge<'_> {
             && old.note.origin.reader == Reader::SecondLook
         {
             new.note = Verdict::of(new, &old.note.origin, self.policy);
+        }
+        // A model that copies a value from its last reply is sure of that, and no surer of the value.
+        if new.is_leaf()
+            && new.text() == old.text()
+            && old.note.origin.probability < new.note.origin.probability
+        {
+            new.note.origin.probability = old.note.origin.probability.or(new.note.origin.probability);
+        }
+        // A sum that fails does not say that its field is not stated.
+        if matches!(new.data, Data::Null)
+            && new.role.need == Need::Required
+            && self.sums.contains(&old.path)
+            && found(old) > 0
+        {
+            self.restored.insert(old.path.clone());
+            *new = old.clone();
         }
         let is_enum = new.role.nature == Nature::Judgement;
         match (&mut new.data, &old.data) {

@@ -26,9 +26,9 @@ const CONTESTED: f32 = 0.02;
 const UNTRACED: f32 = 0.02;
 /// It is a number that ends at a comma, where one of the input's goes on, as `1,` may be the start of `1,368.82`.
 const STOPPED_SHORT: f32 = 0.2;
-/// It is `null` for a required number that is written by itself. A small model writes that for many an amount
-/// which it can find, and so would fail the record.
-const UNWRITTEN: f32 = 0.04;
+/// It is `null` for a required number that is written by itself, and the model is not sure of that. A small one
+/// writes it as often for an amount that it can find as for one that is not there.
+const UNWRITTEN: f32 = 0.005;
 /// It is `null` for a required field that the model has chosen to fill.
 const LACKING: f32 = 0.02;
 /// No second look can save it.
@@ -237,7 +237,8 @@ impl Follower {
     /// A model that has begun a row has chosen to fill it.
     fn end_null(&mut self, start: usize, bytes: Range<usize>) -> Option<Finding> {
         let is_in_row = self.cursor.list().is_some();
-        let is_by_itself = self.start_len > 0;
+        let is_by_itself =
+            self.start_len > 0 && self.cursor.text[self.start_len..start].trim_ascii().is_empty();
         (is_in_row || is_by_itself).then_some(())?;
         let Role { nature, need, .. } = self.leaf(start, "1")?.role;
         let weight = match nature {

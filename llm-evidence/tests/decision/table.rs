@@ -237,6 +237,14 @@ fn each_kind_of_candidate_and_trace() {
     asks   again for total
     fails  as invalid: total: expected net + tax, which is 230, found 238
 
+    # A re-ask neither loses the total, nor makes a doubted term any surer.
+    type   net?: number, tax?: number, total: number = net + tax
+    input  Item 5⏎Total 238
+    reply  {"net": 5@0.1, "tax": null, "total": 238@0.9}
+    reply  {"net": 5@0.99, "tax": null, "total": null}
+    gives  total 238 Quoted «238»
+    holds  net 5 LowConfidence
+
     # That the total equals itself vouches for nothing.
     type   net?: number, tax?: number, total: number = net + tax
     input  Net 200⏎Total 238

@@ -11,6 +11,9 @@ use llm_runtime::model::guide::{Finding, Follower};
 use llm_runtime::model::{ModelError, Request, Stop};
 use std::ops::Range;
 
+/// A `null` that is this likely is not put to the guide.
+const SURE_OF_NULL: f32 = 0.9;
+
 /// Whether the reply stops.
 pub type Progress = Result<Option<Stop>, ModelError>;
 
@@ -93,13 +96,17 @@ impl<'a> Decoder<'a> {
         };
         let choice = if self.follower.is_some() { choice.in_any_case(self.vocabulary) } else { choice };
         let token = choice.token;
+        let is_sure = choice.logprob.exp() >= SURE_OF_NULL;
         if self.vocabulary.is_end(token) {
             return Ok(Some(Stop::End));
         }
         self.grammar.consume_token(token).map_err(grammar_error)?;
         self.writer.push(token, Some(choice));
-        // Only a mark can follow, and it costs a pass to hear which.
         if Some(token) == null {
+            if is_sure {
+                return Ok(Some(Stop::End));
+            }
+            // The guide weighs a value once a mark has ended it, and it would cost a pass to hear which mark.
             self.rewrite(self.writer.bytes().len(), b",");
         }
         self.go_on()

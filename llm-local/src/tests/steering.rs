@@ -225,7 +225,7 @@ fn a_required_number_is_null_only_if_the_model_has_none_in_mind() {
         reply.text.trim_matches([' ', ',']).to_owned()
     };
     assert_eq!(alone("number", &["x"], "Total 238", &[(0.8, "null"), (0.2, "238")]), "238");
-    assert_eq!(alone("number", &["x"], "Room 238", &[(0.99, "null"), (0.01, "238")]), "null");
+    assert_eq!(alone("number", &["x"], "Room 238", &[(0.92, "null"), (0.08, "238")]), "null");
     assert_eq!(alone("number", &["x"], "Hello", &[(0.6, "null"), (0.4, "238")]), "null");
     assert_eq!(alone("number", &[], "Total 238", &[(0.8, "null"), (0.2, "238")]), "null");
     assert_eq!(alone("string", &["x"], "Tom", &[(0.8, "null"), (0.2, r#""Tom""#)]), "null");
