@@ -5,6 +5,7 @@ use super::verdict::Leaf;
 use crate::policy::{Policy, Thresholds};
 use crate::report::Reason;
 use llm_core::__private::Need;
+use llm_core::Segment;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -21,6 +22,8 @@ struct Contest {
     /// The sum of the confidence of the others that claim its words.
     against: f32,
     is_beaten: bool,
+    /// It is a guess at a cell that a row has.
+    is_borrowed: bool,
 }
 
 /// A value that was found.
@@ -29,6 +32,7 @@ struct Claim<'l> {
     place: &'l Range<usize>,
     confidence: f32,
     is_required: bool,
+    is_in_row: bool,
 }
 
 impl Rivals {
@@ -54,10 +58,11 @@ impl Rivals {
         }
     }
 
-    /// A required value keeps its words, since doubt alone is no reason to fail a record.
+    /// A required value keeps its words, since doubt alone is no reason to fail a record. But a model that finds no
+    /// total takes the amount of some row, and then it is more than doubt.
     pub fn withhold_losers(&self, leaves: &mut [&mut Leaf]) {
         for (leaf, contest) in leaves.iter_mut().zip(&self.0) {
-            if contest.is_beaten && leaf.role.need != Need::Required {
+            if contest.is_borrowed || (contest.is_beaten && leaf.role.need != Need::Required) {
                 leaf.note.withhold(Reason::Contested);
             }
         }
@@ -68,6 +73,11 @@ impl Contest {
     fn meet(&mut self, own: &Claim<'_>, other: &Claim<'_>, thresholds: &Thresholds) {
         // A model that is sure of both means both. And `oz` is no worse for a neighbour that says `16 oz`.
         if own.confidence.min(other.confidence) >= thresholds.sure || other.holds(own) {
+            return;
+        }
+        if own.borrows_from(other, thresholds) {
+            self.is_borrowed = true;
+        } else if other.borrows_from(own, thresholds) {
             return;
         }
         if !own.holds(other) {
@@ -85,7 +95,19 @@ impl Contest {
 impl<'l> Claim<'l> {
     fn of(at: usize, leaf: &'l Leaf) -> Option<Self> {
         let is_required = leaf.role.need == Need::Required;
-        Some(Self { leaf: at, place: leaf.note.place()?, confidence: leaf.note.confidence?, is_required })
+        let is_in_row = leaf.path.ancestors().any(|path| matches!(path.last(), Some(Segment::Index(_))));
+        Some(Self {
+            leaf: at,
+            place: leaf.note.place()?,
+            confidence: leaf.note.confidence?,
+            is_required,
+            is_in_row,
+        })
+    }
+
+    fn borrows_from(&self, cell: &Self, thresholds: &Thresholds) -> bool {
+        let is_guess = self.confidence < thresholds.doubtful && cell.confidence >= thresholds.likely;
+        is_guess && !self.is_in_row && cell.is_in_row && self.place == cell.place
     }
 
     fn holds(&self, other: &Self) -> bool {
