@@ -26,6 +26,13 @@ pub fn cpu_seconds(id: u32) -> Result<f64> {
     Ok(ticks.with_context(|| format!("there is no process {id}"))? / TICKS_PER_SECOND)
 }
 
+/// That of this process's children that have ended and been waited for.
+pub fn cpu_seconds_of_ended_children() -> Result<f64> {
+    let stat = fs::read_to_string("/proc/self/stat")?;
+    let times = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(13).take(2);
+    Ok(times.map(str::parse::<f64>).sum::<Result<f64, _>>()? / TICKS_PER_SECOND)
+}
+
 /// The most memory that a running process has had resident.
 pub fn peak_megabytes(id: u32) -> Result<f64> {
     let status = fs::read_to_string(format!("/proc/{id}/status"))?;
