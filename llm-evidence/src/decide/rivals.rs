@@ -106,7 +106,7 @@ impl<'l> Claim<'l> {
     }
 
     fn borrows_from(&self, cell: &Self, thresholds: &Thresholds) -> bool {
-        let is_guess = self.confidence < thresholds.doubtful && cell.confidence >= thresholds.likely;
+        let is_guess = self.confidence < thresholds.guess && cell.confidence >= thresholds.likely;
         is_guess && !self.is_in_row && cell.is_in_row && self.place == cell.place
     }
 

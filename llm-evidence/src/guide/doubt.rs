@@ -82,7 +82,7 @@ fn first_number(written: &[u8]) -> Option<&str> {
 }
 
 /// The start of a JSON text, as the input would have it on one line.
-fn unescaped(json: &[u8]) -> Vec<u8> {
+pub(super) fn unescaped(json: &[u8]) -> Vec<u8> {
     let mut bytes = json.iter().copied();
     let mut text = Vec::new();
     while let Some(byte) = bytes.next() {

@@ -1,7 +1,7 @@
 //! Follows one reply, and weighs each value when it ends.
 
 use super::cursor::{Cursor, End, List};
-use super::doubt::Doubt;
+use super::doubt::{Doubt, unescaped};
 use super::rows::{Cell, Rows, overlap};
 use super::spellings::Spellings;
 use crate::candidate::Candidate;
@@ -178,7 +178,10 @@ impl Follower {
         }
         let end = &text[text.len() - RUNAWAY_BYTES..];
         let rounds = text.windows(end.len()).filter(|words| words == &end).count();
-        if rounds < RUNAWAY_ROUNDS || rounds <= self.spellings().count(end) || !self.may_change(start) {
+        if rounds < RUNAWAY_ROUNDS
+            || rounds <= self.spellings().count(&unescaped(end))
+            || !self.may_change(start)
+        {
             return None;
         }
         Some(match self.cursor.list().filter(|_| self.cursor.is_at_item()) {

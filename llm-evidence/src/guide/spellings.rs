@@ -62,7 +62,7 @@ impl Spellings {
 
     /// How often the input has these bytes, in any case.
     pub fn count(&self, bytes: &[u8]) -> usize {
-        self.words.windows(bytes.len()).filter(|words| words.eq_ignore_ascii_case(bytes)).count()
+        self.words.windows(bytes.len().max(1)).filter(|words| words.eq_ignore_ascii_case(bytes)).count()
     }
 
     /// `12.50`, where the input has `12,5`.

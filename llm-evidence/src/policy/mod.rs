@@ -38,6 +38,8 @@ pub enum Job {
 /// Each is a confidence, from 0 to 1.
 #[derive(Clone, Copy)]
 pub struct Thresholds {
+    /// A value with less is a guess. Even a required one then gives up its words to a row.
+    pub guess: f32,
     /// Words that were found, and have less, are mostly in the wrong field.
     pub doubtful: f32,
     /// A value with this much is likelier right than wrong. A tagger's value needs it, and so does one that was
@@ -49,7 +51,7 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { doubtful: 0.35, likely: 0.5, sure: 0.9 }
+        Self { guess: 0.1, doubtful: 0.35, likely: 0.5, sure: 0.9 }
     }
 }
 

@@ -275,7 +275,7 @@ fn each_kind_of_candidate_and_trace() {
     # A required value keeps them too, unless it is a guess at a row's cell.
     type   rows: [price: number], total: number
     input  Tea 3⏎Rice 4
-    reply  {"rows": [{"price": 3@0.9}, {"price": 4@0.9}], "total": 4@0.1}
+    reply  {"rows": [{"price": 3@0.9}, {"price": 4@0.9}], "total": 4@0.05}
     gives  rows[0].price 3 Quoted «3»
     gives  rows[1].price 4 Quoted «4»
     holds  total 4 Contested

@@ -71,7 +71,9 @@ pub async fn run(client: &Client, options: &Options) -> Result<()> {
             .extract_as(&ty, sample)
             .instructions("Extract data from the user's text. Copy its exact words.");
         let (done, seconds) = timed(call.in_pieces().into_future()).await?;
-        let given = done?.value["transactions"].as_array().map_or(0, Vec::len);
+        // Only the time counts here, so a small model's wrong rows do too.
+        let attempts = done.map_or_else(|error| error.attempts, |done| done.attempts);
+        let given: usize = attempts.iter().map(|attempt| attempt.reply.matches("payee").count()).sum();
         let for_all = seconds / given as f64 * options.rows as f64;
         println!("\nThe model copies {given} rows in {seconds:.1} CPU seconds, and so all in {for_all:.0}.");
     }

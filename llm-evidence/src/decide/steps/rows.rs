@@ -2,11 +2,11 @@
 
 use crate::candidate::{Candidate, Row, Rows};
 use crate::decide::confidence;
-use crate::decide::verdict::{Leaf, Verdict};
+use crate::decide::verdict::{Leaf, Status, Verdict};
 use crate::equality::key;
 use crate::policy::Policy;
 use crate::report::Reason;
-use llm_core::__private::Data;
+use llm_core::__private::{Data, Need};
 use llm_core::Path;
 use std::collections::HashMap;
 
@@ -18,7 +18,21 @@ pub fn put_in(root: &mut Leaf, lists: &[Rows], follow_ups: &[Leaf], policy: &Pol
     }
     let lists = lists.iter().map(|rows| (&rows.list, &rows.rows[..])).collect();
     filling.visit(root, &lists);
+    give_back(root, &filling.displaced, policy);
     filling.displaced
+}
+
+/// A required total that lost its words to an item has them again if that item proves to be the total's own line.
+fn give_back(root: &mut Leaf, displaced: &[Leaf], policy: &Policy) {
+    let is_lost = |leaf: &&mut Leaf| {
+        leaf.role.need == Need::Required && leaf.note.status == Status::Withheld(Reason::Contested)
+    };
+    for leaf in root.leaves_mut().into_iter().filter(is_lost) {
+        if displaced.iter().flat_map(Leaf::leaves).any(|cell| cell.note.place() == leaf.note.place()) {
+            leaf.note.status = Verdict::of(leaf, &leaf.note.origin, policy).status;
+            confidence::hold_to_callers_minimum(leaf, policy);
+        }
+    }
 }
 
 struct Filling<'a> {

@@ -693,3 +693,23 @@ async fn a_model_that_lists_the_letterhead_is_shown_the_items_and_may_still_refu
         assert_eq!(Vec::from_iter(done.value.as_array().unwrap().iter().map(|line| &line["name"])), names);
     }
 }
+
+#[tokio::test]
+async fn a_doubted_total_keeps_its_words_if_the_item_that_has_them_is_none() {
+    let text =
+        "| Item | Qty | Amount |\n|---|---|---|\n| Oak shelf | 2 | 80 |\n| Glue | 3 | 12 |\n| Sum | | 92 |";
+    let lines = json!([{"name": "Oak shelf", "amount": 80}, {"name": "Glue", "amount": 12}, {"name": "Sum", "amount": 92}]);
+    let properties = json!({
+        "lines": Value::from(list_of(&[("name", "string"), ("amount", "number")]).json_schema()),
+        "total": {"type": "number"},
+    });
+    let ty = json!({"type": "object", "properties": properties, "required": ["lines", "total"]});
+    for (total, stands) in [(92, true), (12, false)] {
+        let reply = format!(r#"{{"lines": {lines}, "total": {total}}}"#);
+        let doubt = |at: usize| if at + 2 == reply.len() { -3.0 } else { 0.0 };
+        let tokens = (0..reply.len()).map(|at| Token { bytes: at..at + 1, logprob: doubt(at) }).collect();
+        let client = Client::new(Scripted::new([Reply { tokens, ..reply.into() }]));
+        let done = client.extract_as(&DynamicType::from_json_schema(&ty).unwrap(), text).await;
+        assert_eq!(done.is_ok(), stands, "{done:?}");
+    }
+}
