@@ -81,7 +81,7 @@ pub enum Failure {
 pub fn decide(ty: &DynamicType, input: &Input, candidates: Read<'_>, policy: &Policy) -> Decision {
     // 1. Give each value a verdict from its trace, choose among the rivals for each path, and weigh the winners.
     let whole::Weighed { mut answer, mut left_out, mut questions } = match candidates {
-        Read::Whole(candidates) => whole::weigh(ty, candidates, policy),
+        Read::Whole(candidates) => whole::weigh(ty, candidates, &policy.for_text(input.text())),
         Read::InPieces(pieces) => merge::weigh(ty, input, pieces, policy),
         Read::InSteps(steps) => steps::weigh(ty, input, steps, policy),
     };

@@ -6,6 +6,7 @@ mod leaks;
 pub use curve::{Curves, Opinions};
 pub use leaks::Leaks;
 
+use crate::split::{self, LONG_TEXT};
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
@@ -62,6 +63,15 @@ impl Policy {
         let is_by_tagger = self.curves.is_some_and(|curves| curves.hears_tagger() && !curves.hears_model());
         let needs_probabilities = self.needs_probabilities || (minimum > Some(0.0) && !is_by_tagger);
         Self { min_confidence, needs_probabilities, ..self }
+    }
+
+    /// The same, for a model that read all of a text at once. In a long one it is less sure of right values too.
+    pub(crate) fn for_text(&self, text: &str) -> Self {
+        let mut policy = self.clone();
+        if self.curves.is_none() && text.len() > LONG_TEXT && split::tokens(text) > LONG_TEXT {
+            policy.thresholds.doubtful = self.thresholds.guess;
+        }
+        policy
     }
 
     /// The confidence of a value of which no tagger has an opinion.

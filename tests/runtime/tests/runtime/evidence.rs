@@ -462,3 +462,13 @@ async fn a_re_ask_names_the_sum_that_fails() {
         last_text(&model.requests()[1]).contains("total: expected sum(amounts.price), which is 3, found 7")
     );
 }
+
+#[tokio::test]
+async fn a_value_needs_less_confidence_in_a_long_text() {
+    for (filler, probability, stands) in [(1, 0.2_f32, false), (1_000, 0.2, true), (1_000, 0.05, false)] {
+        let text = format!("The law of Ohio governs it.{}", " The usual terms apply.".repeat(filler));
+        let tokens = vec![Token { bytes: 2..6, logprob: probability.ln() }];
+        let client = Client::new(Scripted::new([Reply { tokens, ..r#"["Ohio"]"#.into() }]));
+        assert_eq!(client.extract::<Vec<String>>(text).await.unwrap().value.len(), usize::from(stands));
+    }
+}
