@@ -63,7 +63,9 @@ impl PrefixCache {
 /// of a call, would let a caller find out another's input word by word.
 pub fn shared_len(tokens: &[u32], other: &[u32], other_prompt_len: usize, vocabulary: &Vocabulary) -> usize {
     let same = tokens[..tokens.len() - 1].iter().zip(other).take_while(|(a, b)| a == b).count();
-    if same >= other_prompt_len {
+    // A second look has all of a turn's text, and then goes on.
+    let has_whole_turn = other.get(same).is_some_and(|token| vocabulary.is_control(*token));
+    if same >= other_prompt_len || has_whole_turn {
         return same;
     }
     tokens[..same].iter().rposition(|token| vocabulary.is_control(*token)).map_or(0, |last| last + 1)

@@ -236,3 +236,22 @@ async fn a_tool_call_follows_its_schema_and_is_not_streamed() {
         4
     );
 }
+
+#[test]
+fn a_text_that_is_asked_about_again_is_not_read_again() {
+    let engine = Tiny::llama().engine().unwrap();
+    let text = "abbab babba abab";
+    let requests = [text, "abbab babba abaa", &format!("{text}\n\nQuote it.")]
+        .map(|text| request("Extract.", text, Some(schema())));
+    let mut scheduler = Scheduler::new(&engine);
+    let [_, other, again] = requests.map(|request| {
+        let mut events = submit(&mut scheduler, &request);
+        while !scheduler.is_idle() {
+            scheduler.step();
+        }
+        let done = std::iter::from_fn(|| events.try_recv().ok()).last();
+        let Some(Event::Done(reply)) = done else { panic!("it did not end") };
+        reply.unwrap().usage.cached_tokens
+    });
+    assert!(again > other + 4, "{again} and {other}");
+}
