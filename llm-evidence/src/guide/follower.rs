@@ -173,7 +173,7 @@ impl Follower {
     fn runaway(&mut self) -> Option<Finding> {
         let start = self.cursor.open_value()?;
         let text = &self.cursor.text[start..];
-        if text.len() % (RUNAWAY_BYTES * RUNAWAY_ROUNDS) != 0 || text[0] != b'"' {
+        if !text.len().is_multiple_of(RUNAWAY_BYTES * RUNAWAY_ROUNDS) || text[0] != b'"' {
             return None;
         }
         let end = &text[text.len() - RUNAWAY_BYTES..];
