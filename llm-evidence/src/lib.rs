@@ -28,6 +28,7 @@ mod document;
 pub mod equality;
 pub mod guide;
 mod input;
+mod item;
 mod key;
 pub mod lesson;
 pub mod pieces;

@@ -13,7 +13,7 @@ pub fn write(document: &Document) -> String {
     roots().for_each(|form| add_objects(form, &mut objects));
     // Inner objects come first, so that an outer one is measured with their names in it.
     for (object, count) in objects {
-        if listing.object(object, 0).len() * (count - 1) >= MIN_SAVED_BYTES {
+        if count > 1 && listing.object(object, 0).len() * (count - 1) >= MIN_SAVED_BYTES {
             listing.repeated.push(object);
         }
     }

@@ -2,10 +2,10 @@
 //! their confidence, and the likeliest keeps the words.
 
 use super::verdict::Leaf;
+use crate::item::item_of;
 use crate::policy::{Policy, Thresholds};
 use crate::report::Reason;
 use llm_core::__private::Need;
-use llm_core::Segment;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -95,7 +95,7 @@ impl Contest {
 impl<'l> Claim<'l> {
     fn of(at: usize, leaf: &'l Leaf) -> Option<Self> {
         let is_required = leaf.role.need == Need::Required;
-        let is_in_row = leaf.path.ancestors().any(|path| matches!(path.last(), Some(Segment::Index(_))));
+        let is_in_row = item_of(&leaf.path).is_some();
         Some(Self {
             leaf: at,
             place: leaf.note.place()?,

@@ -2,8 +2,9 @@
 
 use super::cursor::List;
 use crate::input::{Input, line_around};
+use crate::item::item_of;
 use llm_core::__private::{Nature, Need, Quantity};
-use llm_core::{Path, Segment};
+use llm_core::Path;
 use serde_json::{Map, Value};
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -65,8 +66,7 @@ impl Rows {
 
     /// Learns which list of the type this is, from the path of a value in it.
     pub fn name_list(&mut self, list: List, value: &Path) {
-        let item = value.ancestors().find(|path| matches!(path.last(), Some(Segment::Index(_))));
-        let pattern = item.map(Path::pattern).unwrap_or_default();
+        let pattern = item_of(value).map(Path::pattern).unwrap_or_default();
         self.firsts.insert(list.start, *self.by_pattern.entry(pattern).or_insert(list.start));
     }
 

@@ -1,5 +1,6 @@
 //! Chooses among the places that a value has in the input.
 
+use crate::item::item_of;
 use llm_core::__private::{Part, Places};
 use llm_core::{Path, Segment};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -33,7 +34,7 @@ fn object(leaf: &Part) -> Option<&Path> {
 
 /// The innermost item of a list that a leaf is a field of.
 fn row(leaf: &Part) -> Option<&Path> {
-    object(leaf)?.ancestors().find(|path| matches!(path.last(), Some(Segment::Index(_))))
+    item_of(object(leaf)?)
 }
 
 struct Chooser<'a> {

@@ -10,10 +10,11 @@ use super::verdict::{Draft, Leaf};
 use super::whole::{self, Weighed};
 use crate::candidate::{Candidate, Rows};
 use crate::input::Input;
+use crate::item::item_of;
 use crate::policy::Policy;
 use crate::readers;
 use llm_core::__private::{assign_roles, refusal, shape_of, with_faults};
-use llm_core::{DynamicType, Fault, ParseOptions, Segment};
+use llm_core::{DynamicType, Fault, ParseOptions};
 
 /// What the readers said of one text, by how it was read.
 #[derive(Clone)]
@@ -52,8 +53,7 @@ pub fn weigh(ty: &DynamicType, input: &Input, steps: &Steps, policy: &Policy) ->
         let part = step.weigh(input, &of_parts);
         left_out.extend(part.left_out);
         // Rows may move or be overruled, so their faults are found afresh.
-        let is_in_row =
-            |fault: &Fault| fault.location().segments().iter().any(|one| matches!(one, Segment::Index(_)));
+        let is_in_row = |fault: &Fault| item_of(fault.location()).is_some();
         let faults = part.questions.re_ask.into_iter().flat_map(|error| error.faults);
         questions.re_ask = with_faults(questions.re_ask, faults.filter(|fault| !is_in_row(fault)).collect());
         if let Err(path) = parts::join(&mut root, part.answer.root) {

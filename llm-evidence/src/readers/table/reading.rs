@@ -82,7 +82,7 @@ pub fn read(
     let mut mains: HashMap<&str, &List<'_>> =
         lists.iter().filter(has_start).map(|list| (&list.pattern[..], list)).collect();
     // Unless it starts with the lines of a letterhead, and never comes to the items. Then it is shown those as cards.
-    let missed = missed_sheet(sheets, &all_items).filter(|_| wants_amounts);
+    let missed = if wants_amounts { missed_sheet(sheets, &all_items) } else { None };
     let has_numbers = |list: &&List<'_>| list.record.columns().any(|field| is_number(field.like()));
     let found = lists.iter().filter(|list| Some(list.sheet) == missed).filter(has_numbers);
     mains.extend(found.map(|list| (&list.pattern[..], list)));
@@ -106,7 +106,7 @@ pub fn read(
         if is_main && (first.broke_off || list.record.is_in_doubt(&list.examples, policy)) {
             // A card does not show why a row was passed over.
             let shown = match first.broke_off {
-                true => (0..sheet.grid.rows.len()).filter(|row| sheet.is_sampled[*row]).collect(),
+                true => sheet.sampled_rows(),
                 false => list.examples.items.iter().map(|(row, _)| *row).collect(),
             };
             reader
@@ -122,7 +122,7 @@ pub fn read(
         }
     }
     if let Some(at) = missed {
-        let rows = Vec::from_iter((0..sheets[at].grid.rows.len()).filter(|row| sheets[at].is_sampled[*row]));
+        let rows = sheets[at].sampled_rows();
         reader.reading.telling = cards::telling(&sheets[at], rows).into_iter().map(|row| (at, row)).collect();
         reader.reading.patterns.extend(all_items.first().map(|(list, _)| list.pattern()));
     }

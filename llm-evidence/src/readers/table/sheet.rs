@@ -48,6 +48,10 @@ impl<'t> Sheet<'t> {
         self.showings = self.is_sampled.iter().map(|is_sampled| u8::from(*is_sampled)).collect();
     }
 
+    pub fn sampled_rows(&self) -> Vec<usize> {
+        (0..self.grid.rows.len()).filter(|row| self.is_sampled[*row]).collect()
+    }
+
     pub fn has_header(&self) -> bool {
         (0..self.grid.width).all(|column| self.figures.in_cell(0, column).is_empty())
     }
